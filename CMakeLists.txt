@@ -1,0 +1,53 @@
+cmake_minimum_required(VERSION 3.25)
+project(Heddle VERSION 0.1.0 DESCRIPTION "An automatic parallelizer" LANGUAGES C CXX)
+
+if(NOT CMAKE_BUILD_TYPE)
+  set(CMAKE_BUILD_TYPE Release CACHE STRING "Build type" FORCE)
+endif()
+set(CMAKE_C_STANDARD 17)
+set(CMAKE_CXX_STANDARD 17)
+set(CMAKE_C_STANDARD_REQUIRED ON)
+set(CMAKE_POSITION_INDEPENDENT_CODE ON)
+set(CMAKE_EXPORT_COMPILE_COMMANDS ON)
+
+# The build tree has the layout of an installed one, and both can be moved.
+set(CMAKE_RUNTIME_OUTPUT_DIRECTORY ${PROJECT_BINARY_DIR}/bin)
+set(CMAKE_LIBRARY_OUTPUT_DIRECTORY ${PROJECT_BINARY_DIR}/lib)
+
+include(cmake/Dependencies.cmake)
+
+add_compile_options(-Wall -Wextra -Wshadow -Wno-missing-field-initializers)
+set(CMAKE_COMPILE_WARNING_AS_ERROR ON)
+add_compile_definitions(_GNU_SOURCE HEDDLE_VERSION="${PROJECT_VERSION}")
+include_directories(${PROJECT_SOURCE_DIR})
+
+# Every source file of the named folders.
+function(heddle_sources variable)
+  list(TRANSFORM ARGN PREPEND ${PROJECT_SOURCE_DIR}/)
+  list(TRANSFORM ARGN APPEND /*.c OUTPUT_VARIABLE c_patterns)
+  list(TRANSFORM ARGN APPEND /*.cpp OUTPUT_VARIABLE cpp_patterns)
+  file(GLOB sources CONFIGURE_DEPENDS ${c_patterns} ${cpp_patterns})
+  set(${variable} ${sources} PARENT_SCOPE)
+endfunction()
+
+heddle_sources(support_sources support)
+add_library(support STATIC ${support_sources})
+
+heddle_sources(plugin_sources passes bridge analysis transform)
+add_library(plugin MODULE ${plugin_sources})
+set_target_properties(plugin PROPERTIES OUTPUT_NAME heddle PREFIX "" C_VISIBILITY_PRESET hidden CXX_VISIBILITY_PRESET hidden)
+target_link_libraries(plugin PRIVATE support Heddle::llvm Heddle::isl PkgConfig::JSON_C m)
+
+heddle_sources(runtime_sources runtime)
+add_library(runtime STATIC ${runtime_sources})
+set_target_properties(runtime PROPERTIES OUTPUT_NAME heddle_rt ARCHIVE_OUTPUT_DIRECTORY ${PROJECT_BINARY_DIR}/lib)
+
+add_subdirectory(driver)
+
+install(TARGETS plugin runtime LIBRARY DESTINATION lib ARCHIVE DESTINATION lib)
+install(FILES runtime/abi.h DESTINATION include/heddle)
+
+include(CTest)
+if(BUILD_TESTING)
+  add_subdirectory(test)
+endif()

@@ -1,0 +1,17 @@
+/* Arrays whose conflicts go away when iterations work on copies. */
+#ifndef HEDDLE_ANALYSIS_COPIES_H
+#define HEDDLE_ANALYSIS_COPIES_H
+
+#include "analysis/nest.h"
+
+/* Whether the references can be pointed at a copy; if so, sets its extent (private_arrays.c). */
+bool can_be_copied(Nest *nest, Copy *copy);
+
+/* Whether no iteration reads what another wrote, and the last one leaves all that is read later. May add guards
+ * (private_arrays.c). */
+bool is_private_array(Nest *nest, Copy *copy);
+
+/* Whether each element is only ever updated by one operator; if so, sets the reduction (reduction_arrays.c). */
+bool is_reduction_array(Nest *nest, Copy *copy);
+
+#endif

@@ -1,0 +1,223 @@
+#include "analysis/findings.h"
+
+#include "analysis/names.h"
+#include "analysis/structure.h"
+#include "analysis/traits.h"
+
+#include <llvm-c/DebugInfo.h>
+#include <string.h>
+
+static void release_json(void *object)
+{
+    json_object_put(object);
+}
+
+static json_object *add_array(json_object *object, const char *key)
+{
+    json_object *array = json_object_new_array();
+    json_object_object_add(object, key, array);
+    return array;
+}
+
+static void add_text(json_object *object, const char *key, const char *text)
+{
+    json_object_object_add(object, key, text ? json_object_new_string(text) : NULL);
+}
+
+static void add_number(json_object *object, const char *key, int64_t number)
+{
+    json_object_object_add(object, key, json_object_new_int64(number));
+}
+
+static void add_truth(json_object *object, const char *key, bool truth)
+{
+    json_object_object_add(object, key, json_object_new_boolean(truth));
+}
+
+static void add_position(json_object *object, Position position)
+{
+    add_text(object, "file", position.file);
+    add_number(object, "line", position.line);
+    add_number(object, "column", position.column);
+}
+
+static json_object *append_object(json_object *entry, const char *key)
+{
+    json_object *object = json_object_new_object();
+    json_object_array_add(json_object_object_get(entry, key), object);
+    return object;
+}
+
+static void append_texts(json_object *entry, const char *key, Strings texts)
+{
+    EACH (text, texts)
+        json_object_array_add(json_object_object_get(entry, key), json_object_new_string(text));
+}
+
+Findings *findings_new(Arena *arena)
+{
+    Findings *findings = NEW(arena, Findings);
+    findings->arena = arena;
+    findings->document = json_object_new_object();
+    findings->ids = json_object_new_object();
+    arena_defer(arena, release_json, findings->document);
+    arena_defer(arena, release_json, findings->ids);
+    add_number(findings->document, "schema", FINDINGS_SCHEMA);
+    findings->loops = add_array(findings->document, "loops");
+    findings->functions = add_array(findings->document, "functions");
+    return findings;
+}
+
+static void count_one_more(json_object *object, const char *key)
+{
+    add_number(object, key, json_object_get_int(json_object_object_get(object, key)) + 1);
+}
+
+static json_object *function_entry(Findings *findings, LLVMValueRef function, Position position)
+{
+    json_object *entry = map_get(&findings->entries, function);
+    if (entry)
+        return entry;
+    entry = append_object(findings->document, "functions");
+    add_text(entry, "name", function_name(findings->arena, function));
+    add_text(entry, "file", position.file);
+    add_number(entry, "line", LLVMGetSubprogram(function) ? LLVMDISubprogramGetLine(LLVMGetSubprogram(function)) : 0);
+    add_number(entry, "loops", 0);
+    add_number(entry, "launched", 0);
+    map_put(findings->arena, &findings->entries, function, entry);
+    return entry;
+}
+
+/* Loops from one macro or template share a position; all but the first get a number as well. */
+static const char *new_id(Findings *findings, Position position)
+{
+    const char *id = arena_format(findings->arena, "%s:%d:%d", position.file, position.line, position.column);
+    count_one_more(findings->ids, id);
+    int count = json_object_get_int(json_object_object_get(findings->ids, id));
+    return count == 1 ? id : arena_format(findings->arena, "%s#%d", id, count);
+}
+
+json_object *add_loop_entry(Findings *findings, LLVMValueRef function, BridgeLoop *loop)
+{
+    Position position = position_of(findings->arena, bridge_loop_location(loop));
+    json_object *entry = append_object(findings->document, "loops");
+    json_object *parent = bridge_loop_parent(loop) ? map_get(&findings->entries, bridge_loop_parent(loop)) : NULL;
+    add_text(entry, "id", new_id(findings, position));
+    add_position(entry, position);
+    add_text(entry, "function", function_name(findings->arena, function));
+    add_text(entry, "parent", json_object_get_string(json_object_object_get(parent, "id")));
+    add_text(entry, "verdict", "sequential");
+    add_array(entry, "guards");
+    add_truth(entry, "canonical", false);
+    add_truth(entry, "perfect", false);
+    add_number(entry, "exits", 1);
+    static const char *const lists[] = {"private", "firstprivate", "lastprivate", "induction", "reduction", "dependences",
+                                        "in", "out", "local", "blockers", "decisions"};
+    for (int i = 0; i < COUNT(lists); i++)
+        add_array(entry, lists[i]);
+    json_object *owner = function_entry(findings, function, position);
+    count_one_more(owner, "loops");
+    map_put(findings->arena, &findings->entries, loop, entry);
+    map_put(findings->arena, &findings->entries, entry, owner);
+    return entry;
+}
+
+/* Where an instruction stands in the source: at its own line, in whichever function that is. */
+static Position position_at(Arena *arena, LLVMValueRef instruction)
+{
+    return position_of(arena, instruction ? LLVMInstructionGetDebugLoc(instruction) : NULL);
+}
+
+void add_entry_blocker(json_object *entry, Arena *arena, Blocker blocker)
+{
+    json_object *object = append_object(entry, "blockers");
+    add_text(object, "code", blocker.code);
+    add_text(object, "message", blocker.message);
+    Position at = position_at(arena, blocker.at), other = position_at(arena, blocker.other);
+    if (!at.line)
+        at = (Position){json_object_get_string(json_object_object_get(entry, "file")), NULL,
+                        json_object_get_int(json_object_object_get(entry, "line")),
+                        json_object_get_int(json_object_object_get(entry, "column"))};
+    add_position(object, at);
+    add_text(object, "advice", blocker.advice);
+    if (other.line) {
+        json_object *related = json_object_new_object();
+        add_position(related, other);
+        json_object_object_add(object, "related", related);
+    }
+}
+
+static json_object *distance_end(int64_t distance)
+{
+    return distance == UNBOUNDED ? NULL : json_object_new_int64(distance);
+}
+
+static void add_dependence(json_object *entry, const Dependence *dependence)
+{
+    static const char *const kinds[] = {"flow", "anti", "output"};
+    json_object *object = json_object_new_object(), *all = json_object_object_get(entry, "dependences");
+    add_text(object, "name", dependence->name);
+    add_text(object, "kind", kinds[dependence->kind]);
+    add_truth(object, "certain", dependence->is_certain);
+    json_object *distances = add_array(object, "distance");
+    for (int i = 0; i < dependence->depth; i++) {
+        json_object *range = json_object_new_array();
+        json_object_array_add(range, distance_end(dependence->least[i]));
+        json_object_array_add(range, distance_end(dependence->greatest[i]));
+        json_object_array_add(distances, range);
+    }
+    for (size_t i = 0; i < json_object_array_length(all); i++)
+        if (json_object_equal(json_object_array_get_idx(all, i), object)) {
+            json_object_put(object);
+            return;
+        }
+    json_object_array_add(all, object);
+}
+
+static bool is_perfect(const Nest *nest)
+{
+    const Loop *loop = nest->root;
+    while (loop && loop->children.count)
+        loop = perfectly_nested(nest, loop);
+    return loop != NULL;
+}
+
+void describe_nest(json_object *entry, Nest *nest)
+{
+    static const char *const verdicts[] = {"sequential", "pipeline", "parallel"};
+    add_text(entry, "verdict", verdicts[nest->verdict]);
+    EACH (blocker, nest->blockers)
+        add_entry_blocker(entry, nest->arena, blocker);
+    if (!nest->blocks.count)
+        return;
+    add_truth(entry, "canonical", nest->root->end != NULL);
+    add_truth(entry, "perfect", is_perfect(nest));
+    add_number(entry, "exits", nest->root->exits.count + nest->error_exits.count);
+    EACH (dependence, nest->dependences)
+        add_dependence(entry, &dependence);
+
+    Traits traits = traits_of(nest);
+    append_texts(entry, "guards", traits.guards);
+    append_texts(entry, "private", traits.privates);
+    append_texts(entry, "firstprivate", traits.first_privates);
+    append_texts(entry, "lastprivate", traits.last_privates);
+    append_texts(entry, "induction", traits.inductions);
+    append_texts(entry, "in", traits.in);
+    append_texts(entry, "out", traits.out);
+    append_texts(entry, "local", traits.locals);
+    EACH (reduction, traits.reductions) {
+        json_object *object = append_object(entry, "reduction");
+        add_text(object, "name", reduction.name);
+        add_text(object, "op", reduction.op);
+    }
+}
+
+void add_decision(Findings *findings, json_object *entry, const char *runs_on, const char *why)
+{
+    json_object *decision = append_object(entry, "decisions");
+    add_text(decision, "called_from", NULL);
+    add_text(decision, "runs_on", runs_on);
+    add_text(decision, "why", why);
+    if (strcmp(runs_on, "sequential") != 0)
+        count_one_more(map_get(&findings->entries, entry), "launched");
+}

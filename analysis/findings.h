@@ -1,0 +1,30 @@
+/* The findings: what was learnt about each source loop, as the JSON that users and tools read. */
+#ifndef HEDDLE_ANALYSIS_FINDINGS_H
+#define HEDDLE_ANALYSIS_FINDINGS_H
+
+#include "analysis/nest.h"
+
+#include <json-c/json.h>
+
+enum { FINDINGS_SCHEMA = 1 };
+
+typedef struct {
+    Arena *arena;
+    json_object *document, *loops, *functions;
+    Map entries; /* BridgeLoop or function -> its entry */
+    json_object *ids;
+} Findings;
+
+/* The findings last as long as the arena. */
+Findings *findings_new(Arena *arena);
+
+/* Adds the entry for a loop of `function`, after those of the loops around it. It starts as sequential. */
+json_object *add_loop_entry(Findings *findings, LLVMValueRef function, BridgeLoop *loop);
+
+/* Fills an entry in from the analysis of its loop. */
+void describe_nest(json_object *entry, Nest *nest);
+
+void add_entry_blocker(json_object *entry, Arena *arena, Blocker blocker);
+void add_decision(Findings *findings, json_object *entry, const char *runs_on, const char *why);
+
+#endif

@@ -1,0 +1,33 @@
+/* The footprint of a nest: which bytes of which object each iteration reads and writes. */
+#ifndef HEDDLE_ANALYSIS_FOOTPRINT_H
+#define HEDDLE_ANALYSIS_FOOTPRINT_H
+
+#include "analysis/nest.h"
+
+/* Lists the nest's accesses, with the scalars that it keeps in registers as writes (accesses.c). */
+void collect_accesses(Nest *nest);
+
+/* Sorts the accesses into objects and references (objects.c). */
+void group_accesses(Nest *nest);
+
+/* Gives the references of a written object their subscripts, with guards where a row may spill over (shape.c). */
+void delinearize(Nest *nest, Object *object);
+
+/* Whether `pointer` points into memory that the running iteration of the root has made for itself. */
+bool is_made_in_iteration(Nest *nest, LLVMValueRef pointer);
+
+/* The offset in its table of the pointer at which a row starts. */
+const Poly *row_offset(Nest *nest, const Symbol *row, Symbol **table_base);
+
+int table_count(const Object *object);
+
+/* The first and last byte that `references` may touch, from their base. */
+Interval bytes_touched(Nest *nest, const Object *object, const References *references);
+
+/* The first and last offset at which the table `levels` above `object` is read for it. */
+Interval table_entries(Nest *nest, const Object *object, int levels, const Formula **exist);
+
+/* What the host function has for an argument of the extract; any other value as it is. */
+LLVMValueRef host_value(const Nest *nest, LLVMValueRef value);
+
+#endif

@@ -1,0 +1,204 @@
+#include "analysis/hazards.h"
+
+#include "analysis/counting.h"
+#include "analysis/effects.h"
+#include "analysis/footprint.h"
+#include "analysis/places.h"
+#include "analysis/structure.h"
+#include "analysis/symbols.h"
+
+#include <string.h>
+
+void check_form(Nest *nest)
+{
+    Loop *root = nest->root;
+    count_loop(nest, root);
+    LLVMValueRef test = LLVMGetBasicBlockTerminator(root->header->ir);
+    EACH (exit, root->exits)
+        if (exit.from != root->exiting)
+            test = LLVMGetBasicBlockTerminator(exit.from->ir);
+    if (root->exits.count > 1)
+        add_blocker(nest, (Blocker){"multiple-exits", "the loop can be left early here, so later iterations may not run",
+                                    "record the condition in a variable, and act on it after the loop", test, NULL});
+    if (!root->end || !nest->finish)
+        add_blocker(nest, (Blocker){"not-canonical", "the number of iterations is not known when the loop starts",
+                                    "step one counter by a fixed amount towards a bound that the body does not change",
+                                    root->exits.count > 1 ? NULL : test, NULL});
+}
+
+static void exclude(Nest *nest, const Place *place)
+{
+    PUSH(nest->arena, nest->exclusions, (Exclusion){place->branch, place->side});
+    EACH (block, nest->blocks)
+        block->is_excluded |= is_behind_edge(nest, place->branch, place->side, block->ir);
+}
+
+static bool has_fixed_branch(Nest *nest, const Place *place)
+{
+    return place->branch && !scope_of(nest, LLVMGetCondition(place->branch));
+}
+
+/* Rules `block` out by the nearest condition around it that is fixed for the nest, if there is one. */
+static bool exclude_block(Nest *nest, Block *block)
+{
+    for (const Place *place = place_of(nest, block); place; place = place->parent)
+        if (has_fixed_branch(nest, place) && is_behind_edge(nest, place->branch, place->side, block->ir)) {
+            exclude(nest, place);
+            return true;
+        }
+    return false;
+}
+
+static const char *describe_call(Arena *arena, LLVMValueRef call, const char *culprit)
+{
+    const char *callee = callee_of(call) ? symbol_name(callee_of(call)) : NULL;
+    if (!callee)
+        return culprit && strchr(culprit, ' ') ? arena_format(arena, "code behind %s", culprit) : "this code";
+    if (!culprit || strcmp(culprit, callee) == 0)
+        return arena_format(arena, "`%s`", callee);
+    return arena_format(arena, strchr(culprit, ' ') ? "`%s`, through %s," : "`%s`, through `%s`,", callee, culprit);
+}
+
+static Blocker blocker_for(Nest *nest, LLVMValueRef instruction, const Effects *effects)
+{
+    Arena *arena = nest->arena;
+    const char *subject = describe_call(arena, instruction, effects->culprit);
+    if (effects->hazard == HAZARD_IO)
+        return (Blocker){"io", arena_format(arena, "%s does input or output, which must keep its order", subject),
+                         "collect the values in an array, and read or print them in a loop of their own", instruction, NULL};
+    if (effects->hazard == HAZARD_VOLATILE)
+        return (Blocker){"volatile", "volatile and atomic accesses must keep their order",
+                         "work on a plain variable in the loop, and store it once afterwards", instruction, NULL};
+    if (effects->culprit && strcmp(effects->culprit, "__errno_location") == 0)
+        return (Blocker){"unsafe-call", "`errno` is used inside the loop, where it depends on earlier iterations",
+                         "test the results themselves, or read `errno` once after the loop", instruction, NULL};
+    if (effects->hazard == HAZARD_UNTRACKED_WRITE)
+        return (Blocker){"unsafe-call", arena_format(arena, "%s changes memory that cannot be followed", subject),
+                         "pass what it changes as an argument, or move the call out of the loop", instruction, NULL};
+    return (Blocker){"unsafe-call", arena_format(arena, "%s may have effects that depend on the order of calls", subject),
+                     "move it out of the loop, or let Heddle see its definition; if it only computes a value, declare it "
+                     "`__attribute__((const))`", instruction, NULL};
+}
+
+static bool restores_stack(const Nest *nest)
+{
+    EACH (block, nest->blocks)
+        EACH_INSTRUCTION (instruction, block->ir)
+            if (calls_intrinsic(instruction, "llvm.stackrestore"))
+                return true;
+    return false;
+}
+
+static Effects effects_in_nest(Nest *nest, LLVMValueRef instruction)
+{
+    Effects effects = effects_of_instruction(nest->program, instruction);
+    if (effects.hazard)
+        return effects;
+    if (effects.frees && !is_made_in_iteration(nest, operand(instruction, 0)))
+        return (Effects){.hazard = HAZARD_UNSAFE, .culprit = "free"};
+    if (opcode(instruction) == LLVMAlloca && !restores_stack(nest))
+        return (Effects){.hazard = HAZARD_UNSAFE, .culprit = "a call of alloca"};
+    if (opcode(instruction) == LLVMInvoke)
+        return (Effects){.hazard = HAZARD_UNSAFE, .culprit = "a possible exception"};
+    return effects;
+}
+
+static bool has_work_left(Nest *nest)
+{
+    EACH (block, nest->blocks)
+        EACH_INSTRUCTION (instruction, block->ir) {
+            bool is_work = loop_carrying(nest, instruction) ? !step_of(nest, instruction)
+                                                            : bridge_has_side_effects(instruction) && !is_annotation(instruction);
+            if (block->loop && !block->is_excluded && is_work)
+                return true;
+        }
+    return false;
+}
+
+void check_side_effects(Nest *nest)
+{
+    Blocker first_excluded = {0};
+    EACH (block, nest->blocks)
+        EACH_INSTRUCTION (instruction, block->ir) {
+            if (!block->loop || block->is_excluded)
+                break;
+            Effects effects = effects_in_nest(nest, instruction);
+            if (!effects.hazard)
+                continue;
+            if (!exclude_block(nest, block))
+                add_blocker(nest, blocker_for(nest, instruction, &effects));
+            else if (!first_excluded.code)
+                first_excluded = blocker_for(nest, instruction, &effects);
+        }
+    if (first_excluded.code && !has_work_left(nest))
+        add_blocker(nest, first_excluded);
+}
+
+static bool add_to_slice(Nest *nest, LLVMValueRef value, Values *pending)
+{
+    if (!LLVMIsAInstruction(value) || !map_mark(nest->arena, &nest->error_slice, value))
+        return true;
+    PUSH(nest->arena, *pending, value);
+    if (!block_around(nest, value)->loop)
+        return opcode(value) != LLVMAlloca;
+    Effects effects = effects_of_instruction(nest->program, value);
+    return opcode(value) != LLVMAlloca && !effects.allocates && !effects.sets_errno;
+}
+
+/* Adds the branches that decide whether `block` runs, and how often. */
+static void add_deciding_branches(Nest *nest, Block *block, Values *pending)
+{
+    EACH (earlier, nest->blocks) {
+        bool leaves_loop = false;
+        EACH (next, earlier->next)
+            leaves_loop |= !is_within(next->loop, common_loop(earlier->loop, block->loop));
+        bool may_bypass = earlier->order < block->order && (!earlier->join || earlier->join->order > block->order);
+        if (earlier->loop && !earlier->is_excluded && (may_bypass || leaves_loop))
+            add_to_slice(nest, LLVMGetBasicBlockTerminator(earlier->ir), pending);
+    }
+}
+
+/* Collects all that the exit's branch depends on; returns whether that can run alone, before the nest. */
+static bool slice_error_exit(Nest *nest, Exit exit)
+{
+    Values pending = {0};
+    Map blocks = {0};
+    bool is_pure = add_to_slice(nest, LLVMGetBasicBlockTerminator(exit.from->ir), &pending);
+    for (int i = 0; is_pure && i < pending.count; i++) {
+        LLVMValueRef instruction = pending.items[i];
+        Block *block = block_around(nest, instruction);
+        if (block->loop && map_mark(nest->arena, &blocks, block))
+            add_deciding_branches(nest, block, &pending);
+        for (int k = 0; block->loop && k < LLVMGetNumOperands(instruction); k++) {
+            is_pure &= add_to_slice(nest, operand(instruction, k), &pending);
+            if (opcode(instruction) == LLVMPHI)
+                add_to_slice(nest, LLVMGetBasicBlockTerminator(LLVMGetIncomingBlock(instruction, (unsigned)k)), &pending);
+        }
+    }
+    EACH (access, nest->accesses)
+        if (map_get(&nest->error_slice, access->instruction)) {
+            Object *object = access->reference->object;
+            object->must_stay = true;
+            is_pure &= !object->is_written && !object->is_unknown && !object->is_local;
+        }
+    /* A scalar that iterations accumulate would be right too, but the test would then cost as much as the loop. */
+    EACH (scalar, nest->scalars)
+        is_pure &= scalar->kind == SCALAR_INDUCTION || !map_get(&nest->error_slice, scalar->phi);
+    return is_pure;
+}
+
+void check_error_paths(Nest *nest)
+{
+    EACH (exit, nest->error_exits) {
+        if (exit.from->is_excluded)
+            continue;
+        const Place *edge = place_of_edge(nest, exit.from, block_for(nest, exit.to));
+        if (edge->branch == LLVMGetBasicBlockTerminator(exit.from->ir) && has_fixed_branch(nest, edge))
+            PUSH(nest->arena, nest->exclusions, (Exclusion){edge->branch, edge->side});
+        else if (!slice_error_exit(nest, exit))
+            add_blocker(nest, (Blocker){"multiple-exits",
+                                        "the program may end here, on a condition that cannot be tested before the loop",
+                                        "check the condition in a loop of its own, before or after this one",
+                                        LLVMGetBasicBlockTerminator(exit.from->ir), NULL});
+    }
+}

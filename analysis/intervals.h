@@ -1,0 +1,24 @@
+/* Bounds of polynomials over a nest's iterations, as formulas that can be evaluated before the nest. */
+#ifndef HEDDLE_ANALYSIS_INTERVALS_H
+#define HEDDLE_ANALYSIS_INTERVALS_H
+
+#include "analysis/nest.h"
+
+/* Holds every value that `poly` takes at `place`. If control never gets there, the ends mean nothing. */
+Interval interval_of(Nest *nest, const Poly *poly, Place *place);
+
+/* A product of symbols that change within the nest, and its coefficient, which does not. */
+typedef struct {
+    Term monomial;
+    const Poly *coefficient;
+} VaryingTerm;
+
+typedef LIST(VaryingTerm) VaryingTerms;
+
+/* Collects the terms of `poly` by their varying factors, and stores the rest. */
+VaryingTerms varying_terms(Nest *nest, const Poly *poly, const Poly **fixed);
+
+/* A number that divides the difference of any two values of `poly`; 0 if it has only one. */
+int64_t stride_of(const Poly *poly);
+
+#endif

@@ -1,0 +1,86 @@
+#include "analysis/effects.h"
+
+#include <string.h>
+
+#define ARGUMENT(index) (UINT64_C(1) << (index))
+
+/* Lists of names have a space on both sides of each. */
+static const char pure_mathematics[] = " ceil copysign creal cimag conj fabs floor fmax fmin nearbyint rint round trunc ";
+static const char mathematics_with_errno[] =
+    " acos acosh asin asinh atan atan2 atanh cbrt cos cosh erf erfc exp exp2 exp10 expm1 fdim fma fmod hypot ilogb ldexp"
+    " llrint llround log log10 log1p log2 logb lrint lround nextafter pow remainder scalbn sin sinh sqrt tan tanh tgamma"
+    " j0 j1 jn y0 y1 yn cabs carg cacos casin catan ccos ccosh cexp clog cpow csin csinh csqrt ctan ctanh ";
+static const char pure_functions[] = " abs labs llabs div ldiv lldiv ffs __mulsc3 __muldc3 __mulxc3 __divsc3 __divdc3 __divxc3 ";
+static const char string_readers[] = " strlen strnlen strcmp strncmp strchr strrchr strstr strspn strcspn ";
+static const char thread_state[] = " __errno_location __h_errno_location pthread_self omp_get_thread_num gettid ";
+static const char input_and_output[] =
+    " printf fprintf vprintf vfprintf dprintf puts fputs putc fputc putchar fwrite fflush perror scanf fscanf getc fgetc"
+    " getchar fgets getline fread ungetc fopen fopen64 freopen fclose fseek ftell rewind feof ferror read write open"
+    " close pread pwrite remove rename system __printf_chk __fprintf_chk __vfprintf_chk __isoc99_scanf __isoc99_fscanf"
+    " __isoc23_scanf __isoc23_fscanf __overflow __uflow ";
+
+static const struct {
+    const char *name;
+    Effects effects;
+} particular[] = {
+    {"memcpy", {.reads = ARGUMENT(1), .writes = ARGUMENT(0), .extent = 1, .extent_factors = ARGUMENT(2), .writes_all = true}},
+    {"memmove", {.reads = ARGUMENT(1), .writes = ARGUMENT(0), .extent = 1, .extent_factors = ARGUMENT(2), .writes_all = true}},
+    {"memset", {.writes = ARGUMENT(0), .extent = 1, .extent_factors = ARGUMENT(2), .writes_all = true}},
+    {"memcmp", {.reads = ARGUMENT(0) | ARGUMENT(1), .extent = 1, .extent_factors = ARGUMENT(2)}},
+    {"memchr", {.reads = ARGUMENT(0), .extent = 1, .extent_factors = ARGUMENT(2)}},
+    {"frexp", {.writes = ARGUMENT(1), .extent = sizeof(int), .writes_all = true}},
+    {"frexpf", {.writes = ARGUMENT(1), .extent = sizeof(int), .writes_all = true}},
+    {"modf", {.writes = ARGUMENT(1), .extent = sizeof(double), .writes_all = true}},
+    {"modff", {.writes = ARGUMENT(1), .extent = sizeof(float), .writes_all = true}},
+    {"sincos", {.writes = ARGUMENT(1) | ARGUMENT(2), .extent = sizeof(double), .writes_all = true, .sets_errno = true}},
+    {"sincosf", {.writes = ARGUMENT(1) | ARGUMENT(2), .extent = sizeof(float), .writes_all = true, .sets_errno = true}},
+    {"qsort", {.reads = ARGUMENT(0), .writes = ARGUMENT(0), .extent = 1, .extent_factors = ARGUMENT(1) | ARGUMENT(2)}},
+    {"malloc", {.allocates = true, .sets_errno = true}},
+    {"calloc", {.allocates = true, .sets_errno = true}},
+    {"aligned_alloc", {.allocates = true, .sets_errno = true}},
+    {"free", {.frees = true}},
+};
+
+static bool is_listed(const char *list, const char *name, size_t length)
+{
+    for (const char *word = list + 1; *word; word = strchr(word, ' ') + 1)
+        if (strncmp(word, name, length) == 0 && word[length] == ' ')
+            return true;
+    return false;
+}
+
+/* Also matches the `float` and `long double` forms. */
+static bool is_listed_in_any_precision(const char *list, const char *name, size_t length)
+{
+    bool has_suffix = length > 1 && (name[length - 1] == 'f' || name[length - 1] == 'l');
+    return is_listed(list, name, length) || (has_suffix && is_listed(list, name, length - 1));
+}
+
+static bool is_stream_operation(const char *name)
+{
+    return strncmp(name, "_ZNSo", 5) == 0 || strncmp(name, "_ZNSi", 5) == 0 ||
+           (strncmp(name, "_ZSt", 4) == 0 && (strstr(name, "basic_ostream") || strstr(name, "basic_istream")));
+}
+
+bool library_effects(const char *name, Effects *effects)
+{
+    size_t length = strlen(name);
+    for (int i = 0; i < COUNT(particular); i++)
+        if (strcmp(particular[i].name, name) == 0) {
+            *effects = particular[i].effects;
+            return true;
+        }
+    if (is_listed_in_any_precision(pure_mathematics, name, length) || is_listed(pure_functions, name, length))
+        *effects = (Effects){0};
+    else if (is_listed_in_any_precision(mathematics_with_errno, name, length))
+        *effects = (Effects){.sets_errno = true};
+    else if (is_listed(string_readers, name, length))
+        *effects = (Effects){.reads = ARGUMENT(0) | ARGUMENT(1)};
+    else if (is_listed(thread_state, name, length))
+        *effects = (Effects){.hazard = HAZARD_UNSAFE, .culprit = name};
+    else if (is_listed(input_and_output, name, length) || is_stream_operation(name))
+        *effects = (Effects){.hazard = HAZARD_IO, .culprit = name};
+    else
+        return false;
+    return true;
+}

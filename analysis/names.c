@@ -1,0 +1,148 @@
+#include "analysis/names.h"
+
+#include "analysis/footprint.h"
+#include "analysis/structure.h"
+
+#include <llvm-c/DebugInfo.h>
+
+enum { DEEPEST_NAME = 4 };
+
+/* An expression of the source. With `is_storage` the IR value is its address. */
+typedef struct {
+    const char *text;
+    LLVMMetadataRef type;
+    bool is_storage;
+} Name;
+
+typedef struct {
+    BridgeVariable best;
+    LLVMBasicBlockRef home;
+} Naming;
+
+static int rank_of(const BridgeVariable *variable, LLVMBasicBlockRef home)
+{
+    return (variable->name.length ? 8 : 0) + (variable->is_inlined ? 0 : 4) + (variable->is_storage ? 2 : 0) + (variable->block == home);
+}
+
+static void prefer(void *context, const BridgeVariable *variable)
+{
+    Naming *naming = context;
+    int lead = rank_of(variable, naming->home) - rank_of(&naming->best, naming->home);
+    if (lead > 0 || (lead == 0 && variable->line < naming->best.line))
+        naming->best = *variable;
+}
+
+/* Descends into the struct members that hold byte `offset`. */
+static Name with_members(Arena *arena, Name name, uint64_t offset, const char *separator)
+{
+    for (BridgeText member; (member = bridge_enter_member(&name.type, &offset)).length; separator = ".")
+        name.text = arena_format(arena, "%s%s%.*s", name.text, separator, (int)member.length, member.bytes);
+    return name;
+}
+
+static Name name_of_variable(Arena *arena, const BridgeVariable *variable)
+{
+    Name name = {arena_format(arena, "%.*s", (int)variable->name.length, variable->name.bytes), variable->type, variable->is_storage};
+    return variable->is_storage ? name : with_members(arena, name, variable->offset, ".");
+}
+
+static Name name_of(Nest *nest, LLVMValueRef value, int depth);
+
+/* The name of what is stored at `pointer`. An element of an array goes by the array's name. */
+static Name name_at(Nest *nest, LLVMValueRef pointer, int depth)
+{
+    int64_t offset;
+    LLVMValueRef base = bridge_strip_constant_offset(nest->program->module, pointer, &offset);
+    Name holder = name_of(nest, base, depth);
+    if (!holder.text || holder.is_storage)
+        return holder.text ? with_members(nest->arena, (Name){holder.text, holder.type, false}, (uint64_t)offset, ".") : holder;
+    holder.type = bridge_pointee_type(holder.type);
+    return with_members(nest->arena, holder, (uint64_t)offset, "->");
+}
+
+static Name name_of(Nest *nest, LLVMValueRef value, int depth)
+{
+    value = host_value(nest, value);
+    LLVMValueRef moved = LLVMIsAAllocaInst(value) ? map_get(&nest->extract->moved_variables, value) : NULL;
+    value = moved ? moved : value;
+    Naming naming = {.home = LLVMIsAInstruction(value) ? block_of(value) : NULL};
+    bridge_variables_of(value, prefer, &naming);
+    Name own = naming.best.name.length ? name_of_variable(nest->arena, &naming.best) : (Name){0};
+    if (own.text && !naming.best.is_inlined)
+        return own;
+    Name derived = {0};
+    if (LLVMIsAGlobalValue(value))
+        derived.text = symbol_name(value);
+    else if (depth < DEEPEST_NAME && opcode(value) == LLVMLoad)
+        derived = name_at(nest, operand(value, 0), depth + 1);
+    else if (depth < DEEPEST_NAME && calls_intrinsic(value, "llvm.threadlocal.address"))
+        derived = name_of(nest, operand(value, 0), depth + 1);
+    else if (depth < DEEPEST_NAME && (opcode(value) == LLVMGetElementPtr || opcode(value) == LLVMPHI || LLVMIsACastInst(value)))
+        derived.text = name_of(nest, operand(value, 0), depth + 1).text;
+    return derived.text ? derived : own;
+}
+
+const char *object_name(Nest *nest, const Object *object)
+{
+    const char *name = object->pointer ? name_of(nest, object->pointer, 0).text : "whatever the call reads";
+    return name && *name ? name : "an unnamed array";
+}
+
+LLVMValueRef result_of(const Nest *nest, LLVMValueRef phi)
+{
+    if (nest->finish)
+        EACH_INSTRUCTION (store, nest->finish->ir)
+            if (opcode(store) == LLVMStore && without_exit_phis(operand(store, 0)) == phi)
+                return store;
+    return NULL;
+}
+
+const char *result_name(Nest *nest, LLVMValueRef store)
+{
+    int64_t offset;
+    bool is_slot = bridge_strip_constant_offset(nest->program->module, accessed_pointer(store), &offset) ==
+                   LLVMGetLastParam(nest->extract->function);
+    return (is_slot ? name_of(nest, nest->extract->carried.items[offset / RESULT_SLOT_BYTES], DEEPEST_NAME)
+                    : name_at(nest, accessed_pointer(store), 0)).text;
+}
+
+const char *scalar_name(Nest *nest, LLVMValueRef phi)
+{
+    LLVMValueRef store = result_of(nest, phi);
+    const char *name = store ? result_name(nest, store) : NULL;
+    name = name ? name : name_of(nest, phi, DEEPEST_NAME).text;
+    return name ? name : "a temporary";
+}
+
+typedef struct {
+    Arena *arena;
+    Strings names;
+} Assigned;
+
+static void note_assignment(void *context, const BridgeVariable *variable)
+{
+    Assigned *assigned = context;
+    if (!variable->is_inlined && variable->name.length)
+        strings_add_once(assigned->arena, &assigned->names,
+                         arena_format(assigned->arena, "%.*s", (int)variable->name.length, variable->name.bytes));
+}
+
+Strings assigned_variables(Nest *nest)
+{
+    Assigned assigned = {.arena = nest->arena};
+    BasicBlocks blocks = blocks_in(nest->extract->host_loop);
+    EACH (block, blocks)
+        bridge_variables_set_in(block, note_assignment, &assigned);
+    return assigned.names;
+}
+
+const char *tested_name(Nest *nest, LLVMValueRef condition)
+{
+    return name_of(nest, LLVMIsACmpInst(condition) ? operand(condition, 0) : condition, 0).text;
+}
+
+const char *function_name(Arena *arena, LLVMValueRef function)
+{
+    BridgeText name = bridge_function_name(function);
+    return arena_format(arena, "%.*s", (int)name.length, name.bytes);
+}

@@ -1,0 +1,26 @@
+/* The source's names for the values of a nest. Without debug information they are the IR's, or placeholders. */
+#ifndef HEDDLE_ANALYSIS_NAMES_H
+#define HEDDLE_ANALYSIS_NAMES_H
+
+#include "analysis/nest.h"
+
+const char *object_name(Nest *nest, const Object *object);
+
+/* The variable that a phi of the root's header holds. */
+const char *scalar_name(Nest *nest, LLVMValueRef phi);
+
+/* The variable that a store of the extract's results is for. */
+const char *result_name(Nest *nest, LLVMValueRef store);
+
+/* The store of the results that a phi of the root's header goes to, or NULL. */
+LLVMValueRef result_of(const Nest *nest, LLVMValueRef phi);
+
+/* The variables that the host's loop assigns in registers. */
+Strings assigned_variables(Nest *nest);
+
+/* The variable that a fixed condition tests, or NULL. */
+const char *tested_name(Nest *nest, LLVMValueRef condition);
+
+const char *function_name(Arena *arena, LLVMValueRef function);
+
+#endif

@@ -1,0 +1,202 @@
+#include "analysis/effects.h"
+#include "analysis/footprint.h"
+#include "analysis/indirection.h"
+#include "analysis/intervals.h"
+#include "analysis/places.h"
+#include "analysis/symbols.h"
+#include "runtime/abi.h"
+
+enum { MOST_UNDERLYING = 8 };
+
+LLVMValueRef host_value(const Nest *nest, LLVMValueRef value)
+{
+    for (int i = 0; LLVMIsAArgument(value) && i < nest->extract->inputs.count; i++)
+        if (LLVMGetParam(nest->extract->function, (unsigned)i) == value)
+            return nest->extract->inputs.items[i];
+    return value;
+}
+
+bool is_made_in_iteration(Nest *nest, LLVMValueRef pointer)
+{
+    LLVMValueRef objects[MOST_UNDERLYING];
+    int count = bridge_underlying_objects(pointer, objects, MOST_UNDERLYING);
+    for (int i = 0; i < count; i++)
+        if (!LLVMIsAAllocaInst(objects[i]) && !(is_call(objects[i]) && effects_of_call(nest->program, objects[i]).allocates))
+            return false;
+    return count > 0;
+}
+
+const Poly *row_offset(Nest *nest, const Symbol *row, Symbol **table_base)
+{
+    const Poly *offset = NULL;
+    *table_base = split_pointer(nest, row->argument, &offset);
+    return offset;
+}
+
+int table_count(const Object *object)
+{
+    return object->table ? 1 + table_count(object->table) : 0;
+}
+
+static Object *new_object(Nest *nest, Object contents)
+{
+    Object *object = NEW(nest->arena, Object);
+    *object = contents;
+    PUSH(nest->arena, nest->objects, object);
+    return object;
+}
+
+static int64_t common_factor(const Poly *poly)
+{
+    int64_t factor = 0;
+    EACH_TERM (term, poly)
+        factor = term->degree ? greatest_common_divisor(factor, term->coefficient) : factor;
+    return factor;
+}
+
+static int64_t phase_of(const Poly *offset, int64_t stride)
+{
+    return poly_constant_term(offset) - (floor_divide(poly_constant_term(offset), stride) * stride);
+}
+
+static Object *object_for(Nest *nest, Map *known, Symbol *base);
+
+/* The rows that `base` is one of, if it is loaded from a table that can be walked before the nest. A fixed row joins
+ * the rows that vary, so that `a[k][j]` can be compared with `a[i][j]`. */
+static Object *rows_for(Nest *nest, Map *known, Symbol *base)
+{
+    Symbol *table_base;
+    const Poly *offset = row_offset(nest, base, &table_base);
+    Object *table = offset ? object_for(nest, known, table_base) : NULL;
+    if (!table || table->is_unknown || table->is_local || table_count(table) == HEDDLE_MAX_TABLES)
+        return NULL;
+    int64_t stride = common_factor(offset);
+    EACH (rows, nest->objects)
+        if (rows->table == table && stride % rows->table_stride == 0 && phase_of(offset, rows->table_stride) == rows->table_phase)
+            return rows;
+    if (!base->scope)
+        return NULL;
+    stride = stride ? stride : INT32_MAX;
+    return new_object(nest, (Object){.base = table->base, .table = table, .table_stride = stride,
+                                     .table_phase = phase_of(offset, stride), .pointer = base->value});
+}
+
+static Object *object_for(Nest *nest, Map *known, Symbol *base)
+{
+    if (!base)
+        return new_object(nest, (Object){.is_unknown = true});
+    Object *object = map_get(known, base);
+    if (!object && base->kind == SYMBOL_LOAD)
+        object = rows_for(nest, known, base);
+    if (!object) {
+        bool is_local = base->scope && is_made_in_iteration(nest, base->value);
+        bool is_whole = is_local && (LLVMIsAAllocaInst(base->value) || is_call(base->value));
+        object = new_object(nest, (Object){.base = base, .pointer = base->value, .is_local = is_local,
+                                           .is_unknown = base->scope && !is_whole});
+    }
+    map_put(nest->arena, known, base, object);
+    return object;
+}
+
+/* Stores the bytes of `access` relative to the start of `reference`, if both have constant places and sizes. */
+static bool relate(const Reference *reference, const Access *access, int64_t *start, int64_t *end, int64_t *length)
+{
+    int64_t size;
+    return reference->base == access->base && poly_differ_by_constant(access->offset, reference->offset, start) &&
+           poly_is_constant(reference->size, length) && poly_is_constant(access->size, &size) &&
+           !__builtin_add_overflow(*start, size, end);
+}
+
+static bool is_just_written(const Object *object, const Access *access)
+{
+    int64_t start, end, length;
+    for (int i = object->references.count; i-- > 0 && object->references.items[i]->block == access->block;) {
+        const Reference *write = object->references.items[i];
+        if (write->writes && !write->is_partial && relate(write, access, &start, &end, &length) && start >= 0 && end <= length)
+            return true;
+    }
+    return false;
+}
+
+static bool absorb(Nest *nest, Reference *reference, Access *access)
+{
+    int64_t start, end, length;
+    if (!relate(reference, access, &start, &end, &length) || start > length || end < 0)
+        return false;
+    int64_t shift = start < 0 ? start : 0;
+    reference->offset = poly_offset(nest->arena, reference->offset, shift);
+    reference->size = poly_constant(nest->arena, (end > length ? end : length) - shift);
+    reference->position = access->writes ? access->position : reference->position;
+    return true;
+}
+
+static void add_to_reference(Nest *nest, Object *object, Access *access)
+{
+    bool follows_write = !access->writes && is_just_written(object, access);
+    for (int i = object->references.count; !access->reference && i-- > 0;) {
+        Reference *reference = object->references.items[i];
+        if (reference->block != access->block)
+            break;
+        if (reference->writes == access->writes && reference->is_partial == access->is_partial &&
+            reference->follows_write == follows_write && absorb(nest, reference, access))
+            access->reference = reference;
+    }
+    if (!access->reference) {
+        access->reference = NEW(nest->arena, Reference);
+        *access->reference = (Reference){.object = object, .block = access->block, .position = access->position,
+                                         .writes = access->writes, .is_partial = access->is_partial,
+                                         .follows_write = follows_write, .base = access->base,
+                                         .offset = access->offset, .size = access->size};
+        PUSH(nest->arena, object->references, access->reference);
+    }
+    PUSH(nest->arena, access->reference->accesses, access);
+    object->is_written |= access->writes;
+    object->is_cell |= access->block == nest->entry;
+}
+
+void group_accesses(Nest *nest)
+{
+    Map known = {0};
+    EACH (access, nest->accesses)
+        if (access->base && access->base->scope)
+            object_for(nest, &known, access->base);
+    EACH (access, nest->accesses)
+        add_to_reference(nest, object_for(nest, &known, access->base), access);
+}
+
+Interval bytes_touched(Nest *nest, const Object *object, const References *references)
+{
+    Arena *arena = nest->arena;
+    Interval hull = {0};
+    for (int i = 0; i < references->count && (!i || interval_is_bounded(hull)); i++) {
+        const Reference *reference = references->items[i];
+        Place *place = place_of(nest, reference->block);
+        const Poly *last = poly_offset(arena, poly_add(arena, reference->offset, reference->size), -1);
+        Interval own = {interval_of(nest, reference->offset, place).low, interval_of(nest, last, place).high};
+        hull = i ? interval_hull(arena, hull, own) : own;
+    }
+    LLVMValueRef whole = object->table || object->is_unknown ? NULL : host_value(nest, object->pointer);
+    int64_t size = whole ? (int64_t)bridge_object_size(nest->program->module, whole) : 0;
+    if (size && (!interval_is_bounded(hull) || hull.low->has_scan || hull.high->has_scan))
+        return (Interval){formula_constant(arena, 0), formula_constant(arena, size - 1)};
+    return hull;
+}
+
+Interval table_entries(Nest *nest, const Object *object, int levels, const Formula **exist)
+{
+    Interval hull = {0};
+    EACH (reference, object->references) {
+        Symbol *row = reference->base, *above;
+        for (int level = 1; level < levels; level++)
+            row_offset(nest, row, &row);
+        const Poly *offset = row_offset(nest, row, &above);
+        Interval own = interval_of(nest, offset, place_of(nest, reference->block));
+        hull = reference == object->references.items[0] ? own : interval_hull(nest->arena, hull, own);
+        Block *loader = block_around(nest, row->value);
+        bool is_tight = table_count(object) == 1 &&
+                        formula_equal(own.low, interval_of(nest, offset, place_of(nest, loader)).low) &&
+                        formula_equal(own.high, interval_of(nest, offset, place_of(nest, loader)).high);
+        *exist = formula_min(nest->arena, *exist, is_tight ? reads_both_ends(nest, row->value, offset) : formula_constant(nest->arena, -1));
+    }
+    return hull;
+}

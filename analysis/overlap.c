@@ -1,0 +1,165 @@
+#include "analysis/overlap.h"
+
+#include "analysis/footprint.h"
+#include "analysis/liveness.h"
+#include "analysis/names.h"
+#include "analysis/places.h"
+
+enum { MOST_ORIGINS = 8, MOST_TYPE_QUERIES = 400 };
+
+/* The values in the host, or the loads in the nest, that an object's base may come from; none if that is unknown. */
+static Values origins_of(Nest *nest, const Object *object)
+{
+    Values origins = {0};
+    LLVMValueRef inner[MOST_ORIGINS], outer[MOST_ORIGINS];
+    int inner_count = object->pointer ? bridge_underlying_objects(object->pointer, inner, MOST_ORIGINS) : 0;
+    for (int i = 0; i < inner_count; i++) {
+        int outer_count = bridge_underlying_objects(host_value(nest, inner[i]), outer, MOST_ORIGINS);
+        if (outer_count <= 0)
+            return (Values){0};
+        for (int k = 0; k < outer_count; k++)
+            PUSH(nest->arena, origins, outer[k]);
+    }
+    return origins;
+}
+
+static bool is_out_of_reach(Nest *nest, LLVMValueRef object, LLVMValueRef other)
+{
+    if (LLVMIsAGlobalVariable(object) && LLVMIsGlobalConstant(object))
+        return true;
+    if (!bridge_is_identified_object(object) || (LLVMIsAInstruction(object) && is_generated(function_of(object))))
+        return false;
+    if (bridge_is_identified_object(other) || (LLVMIsAArgument(other) && bridge_is_function_local_object(object)))
+        return true;
+    bool comes_from_outside = LLVMIsAArgument(other) || opcode(other) == LLVMLoad;
+    return comes_from_outside && !has_escaped(nest->program, object);
+}
+
+static bool have_distinct_origins(Nest *nest, const Object *a, const Object *b)
+{
+    Values own = origins_of(nest, a), other = origins_of(nest, b);
+    EACH (x, own)
+        EACH (y, other)
+            if (x == y || !(is_out_of_reach(nest, x, y) || is_out_of_reach(nest, y, x)))
+                return false;
+    return own.count && other.count;
+}
+
+/* One instruction for each type-based alias tag among an object's accesses. */
+static Values typical_accesses(Nest *nest, const Object *object, bool only_writes)
+{
+    Values typical = {0};
+    Map tags = {0};
+    unsigned kind = LLVMGetMDKindIDInContext(LLVMGetModuleContext(nest->program->module), "tbaa", 4);
+    EACH (reference, object->references)
+        EACH (access, reference->accesses) {
+            LLVMValueRef tag = LLVMGetMetadata(access->instruction, kind);
+            if ((access->writes || !only_writes) && map_mark(nest->arena, &tags, tag ? (void *)tag : (void *)nest))
+                PUSH(nest->arena, typical, access->instruction);
+        }
+    return typical;
+}
+
+static bool may_write_type_of(Nest *nest, const Object *writer, const Object *other)
+{
+    Values writes = typical_accesses(nest, writer, true), accesses = typical_accesses(nest, other, false);
+    EACH (write, writes)
+        EACH (access, accesses)
+            if (writes.count * accesses.count > MOST_TYPE_QUERIES || bridge_types_may_alias(write, access))
+                return true;
+    return false;
+}
+
+static bool have_same_path(Nest *nest, Symbol *a, Symbol *b, int tables)
+{
+    return !tables || (poly_equal(row_offset(nest, a, &a), row_offset(nest, b, &b)) && have_same_path(nest, a, b, tables - 1));
+}
+
+static bool shadows(Nest *nest, const Reference *write, const Reference *read)
+{
+    const Place *place = place_of(nest, read->block);
+    while (place && place != place_of(nest, write->block))
+        place = place->parent;
+    return place && write->writes && !write->copy && write->block->loop == read->block->loop &&
+           poly_equal(write->offset, read->offset) && poly_equal(write->size, read->size) &&
+           have_same_path(nest, write->base, read->base, table_count(write->object));
+}
+
+/* With `w[i] = x[i] + 1`, `x` may be `w` itself: each read then lies on a write, whose dependences are known. */
+static bool can_coincide(Nest *nest, const Object *written, const Object *read)
+{
+    if (read->is_written || read->must_stay || written->is_cell || table_count(written) != table_count(read))
+        return false;
+    EACH (reference, read->references) {
+        bool is_shadowed = false;
+        EACH (write, written->references)
+            is_shadowed = is_shadowed || shadows(nest, write, reference);
+        if (!is_shadowed)
+            return false;
+    }
+    return true;
+}
+
+static bool has_known_extent(Nest *nest, Object *object)
+{
+    const Formula *exist = NULL;
+    if (object->is_unknown)
+        return false;
+    if (!interval_is_bounded(object->bytes))
+        object->bytes = bytes_touched(nest, object, &object->references);
+    for (int level = 1; level <= table_count(object); level++)
+        if (!interval_is_bounded(table_entries(nest, object, level, &exist)))
+            return false;
+    return interval_is_bounded(object->bytes);
+}
+
+static LLVMValueRef first_access(const Object *object, bool writes)
+{
+    EACH (reference, object->references)
+        if (reference->writes || !writes)
+            return reference->accesses.items[0]->instruction;
+    return NULL;
+}
+
+static void separate(Nest *nest, Object *written, Object *other)
+{
+    Arena *arena = nest->arena;
+    if (has_known_extent(nest, written) && has_known_extent(nest, other)) {
+        PUSH(arena, nest->separations, (Separation){written, other, written != other && can_coincide(nest, written, other)});
+        return;
+    }
+    const char *name = object_name(nest, written), *other_name = object_name(nest, other);
+    const char *message = written == other
+                              ? arena_format(arena, "rows of `%s` may overlap, and their lengths cannot be known beforehand", name)
+                              : arena_format(arena, "`%s` may overlap `%s`, and no test before the loop can tell", name, other_name);
+    const char *advice = written == other ? "keep the rows in one array, and index it by the loop's counter"
+                                          : "if they never overlap, pass them as `restrict` pointers";
+    add_blocker(nest, (Blocker){"dependence", message, advice, first_access(written, true), first_access(other, false)});
+}
+
+void separate_objects(Nest *nest)
+{
+    for (int i = 0; i < nest->objects.count; i++) {
+        Object *written = nest->objects.items[i];
+        if (!written->is_written || written->is_local)
+            continue;
+        if (written->table)
+            separate(nest, written, written);
+        for (int k = 0; k < nest->objects.count && (!nest->blockers.count || nest->program->explains); k++) {
+            Object *other = nest->objects.items[k];
+            if (k == i || other->is_local || !other->references.count || (other->is_written && k < i))
+                continue;
+            if (!have_distinct_origins(nest, written, other) &&
+                (may_write_type_of(nest, written, other) || may_write_type_of(nest, other, written)))
+                separate(nest, written, other);
+        }
+    }
+}
+
+bool may_coincide(const Nest *nest, const Object *a, const Object *b)
+{
+    EACH (separation, nest->separations)
+        if ((separation.first == a && separation.second == b) || (separation.first == b && separation.second == a))
+            return separation.may_coincide;
+    return false;
+}

@@ -1,0 +1,13 @@
+/* Whether different base pointers may lead to the same memory. */
+#ifndef HEDDLE_ANALYSIS_OVERLAP_H
+#define HEDDLE_ANALYSIS_OVERLAP_H
+
+#include "analysis/nest.h"
+
+/* Keeps each written object apart from every other, by proof or by a guard; or else blocks the loop. */
+void separate_objects(Nest *nest);
+
+/* Whether the guards let the two objects be one and the same. */
+bool may_coincide(const Nest *nest, const Object *a, const Object *b);
+
+#endif

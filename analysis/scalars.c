@@ -1,0 +1,94 @@
+#include "analysis/scalars.h"
+
+#include "analysis/counting.h"
+#include "analysis/names.h"
+#include "analysis/structure.h"
+#include "analysis/webs.h"
+
+bool is_inexact(Reduction reduction, LLVMTypeRef type)
+{
+    return is_floating(type) && (reduction.op == OP_SUM || reduction.op == OP_PRODUCT);
+}
+
+/* Whether the old value is only ever kept or replaced, never looked at. */
+static bool is_only_kept(Nest *nest, const Scalar *scalar)
+{
+    Loop *loop = loop_carrying(nest, scalar->phi);
+    EACH (member, scalar->web.members) {
+        bool is_kept = opcode(member) == LLVMPHI || (opcode(member) == LLVMSelect && integer_width(operand(member, 0)) &&
+                                                     !in_web(&scalar->web, operand(member, 0)));
+        if (!is_kept || (member != scalar->phi && loop_carrying(nest, member) == loop))
+            return false;
+    }
+    return true;
+}
+
+static void classify(Nest *nest, Loop *loop, Scalar *scalar)
+{
+    LLVMValueRef next = next_value(loop, scalar->phi);
+    scalar->step = step_of(nest, scalar->phi);
+    scalar->web = web_from(nest, scalar->phi, loop);
+    bool feeds_other = false;
+    EACH (member, scalar->web.members)
+        feeds_other |= member != scalar->phi && loop_carrying(nest, member) == loop;
+    if (in_web(&scalar->web, next) && !feeds_other)
+        scalar->reduction.op = arithmetic_of(&scalar->web, scalar->phi, NULL);
+    if (scalar->step)
+        scalar->kind = SCALAR_INDUCTION;
+    else if (scalar->reduction.op)
+        scalar->kind = SCALAR_REDUCTION;
+    else if (is_only_kept(nest, scalar))
+        scalar->kind = SCALAR_LAST;
+}
+
+Scalars classify_scalars(Nest *nest, Loop *loop)
+{
+    Scalars scalars = {0};
+    EACH_PHI (phi, loop->header->ir) {
+        Scalar *scalar = NEW(nest->arena, Scalar);
+        scalar->phi = phi;
+        classify(nest, loop, scalar);
+        PUSH(nest->arena, scalars, scalar);
+    }
+    EACH (scalar, scalars)
+        if (scalar->kind == SCALAR_CARRIED && find_extreme(nest, scalar, &scalars))
+            scalar->kind = SCALAR_REDUCTION;
+    return scalars;
+}
+
+/* The first instruction with a source position that reads, or with `is_write` sets, the scalar. */
+static LLVMValueRef typical_use(Nest *nest, const Scalar *scalar, bool is_write)
+{
+    LLVMValueRef next = next_value(nest->root, scalar->phi);
+    for (int steps = 0; is_write && opcode(next) == LLVMPHI && steps < DEEPEST_NEST; steps++)
+        next = operand(next, operand(next, 0) == scalar->phi && LLVMGetNumOperands(next) > 1);
+    if (is_write)
+        return LLVMIsAInstruction(next);
+    EACH (member, scalar->web.members)
+        if (opcode(member) != LLVMPHI)
+            return member;
+    return NULL;
+}
+
+void check_scalars(Nest *nest)
+{
+    Arena *arena = nest->arena;
+    EACH (scalar, nest->scalars) {
+        bool is_reordered = scalar->kind == SCALAR_REDUCTION && is_inexact(scalar->reduction, LLVMTypeOf(scalar->phi));
+        if (scalar->kind != SCALAR_CARRIED && !(is_reordered && nest->program->options.strict_floating_point))
+            continue;
+        const char *name = scalar_name(nest, scalar->phi);
+        Dependence dependence = {.name = name, .is_certain = true, .is_scalar = true, .depth = 1, .least = {1}, .greatest = {1},
+                                 .source = typical_use(nest, scalar, true), .sink = typical_use(nest, scalar, false)};
+        PUSH(arena, nest->dependences, dependence);
+        Blocker blocker = {"dependence", arena_format(arena, "this uses the value that an earlier iteration left in `%s`", name),
+                           arena_format(arena, "compute `%s` from the loop's counter, or store its values in an array in a loop of "
+                                        "their own; a sum or a maximum must not be read until the loop ends", name),
+                           dependence.sink, dependence.source};
+        if (is_reordered) {
+            blocker.message = arena_format(arena, "`%s` is accumulated in floating point, and `-fheddle-fp=strict` keeps its order", name);
+            blocker.advice = "compile with `-fheddle-fp=reorder`, or store the terms in an array and add them up afterwards";
+        }
+        add_blocker(nest, blocker);
+    }
+}

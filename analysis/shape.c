@@ -1,0 +1,187 @@
+/* Recovers the subscripts of `a[i * n + j]` from a flat offset.
+ *
+ * Any offset can be written as quotient * stride + rest. If the rests of all references to an object fit into one
+ * window that is no wider than the stride, two of them meet only where their quotients and their rests do. */
+#include "analysis/footprint.h"
+#include "analysis/guards.h"
+#include "analysis/intervals.h"
+#include "analysis/names.h"
+#include "analysis/places.h"
+#include "analysis/sets.h"
+#include "analysis/symbols.h"
+
+#include <stdlib.h>
+
+/* The references of an object, with what is left of their offsets after the strides found so far. */
+typedef struct {
+    Nest *nest;
+    Object *object;
+    const Poly **rests;
+} Shape;
+
+/* Moves whole strides between quotient and rest so that the rest starts in the first row. */
+static int64_t rows_off(Nest *nest, const Poly *rest, const Poly *stride, Place *place)
+{
+    Arena *arena = nest->arena;
+    int64_t length, low;
+    if (poly_is_constant(stride, &length)) {
+        const Formula *start = interval_of(nest, rest, place).low;
+        if (formula_is_constant(start, &low))
+            return floor_divide(low, length);
+        bool counts_down = start && start->poly && start->poly->terms[0].coefficient < 0;
+        return floor_divide(poly_constant_term(rest) + (counts_down ? 0 : length / 2), length);
+    }
+    bool counts_down = false;
+    EACH_TERM (term, rest)
+        counts_down |= term->degree && term->coefficient < 0;
+    return counts_down && is_proved(nest, condition_at_least(arena, poly_constant(arena, 0), rest, 1), place) ? -1 : 0;
+}
+
+/* Divides by a constant stride; NULL if a coefficient is neither near a multiple of it nor small beside it. */
+static const Poly *divide_by_constant(Arena *arena, const Poly *offset, int64_t stride, const Poly **quotient)
+{
+    *quotient = poly_constant(arena, 0);
+    EACH_TERM (term, offset) {
+        if (!term->degree)
+            continue;
+        Term whole = *term;
+        whole.coefficient = term->coefficient / stride;
+        int64_t left = term->coefficient % stride;
+        if (2 * llabs(left) > stride) {
+            whole.coefficient += left < 0 ? -1 : 1;
+            left += left < 0 ? stride : -stride;
+            if (!(term->coefficient / stride) && term->factors[0]->scope && 16 * llabs(left) > stride)
+                return NULL;
+        }
+        *quotient = poly_add(arena, *quotient, poly_term(arena, whole));
+    }
+    return poly_subtract(arena, offset, poly_scale(arena, *quotient, stride));
+}
+
+static void try_stride(Shape *shape, const Poly *stride)
+{
+    Nest *nest = shape->nest;
+    Arena *arena = nest->arena;
+    Object *object = shape->object;
+    int count = object->references.count;
+    const Poly **quotients = NEW_ARRAY(arena, const Poly *, count), **rests = NEW_ARRAY(arena, const Poly *, count);
+    Interval window = {0};
+    bool is_first = true;
+    int64_t length;
+    for (int i = 0; i < count; i++) {
+        if (!shape->rests[i])
+            continue;
+        const Reference *reference = object->references.items[i];
+        Place *place = place_of(nest, reference->block);
+        rests[i] = poly_is_constant(stride, &length) ? divide_by_constant(arena, shape->rests[i], length, &quotients[i])
+                                                     : poly_divide(arena, shape->rests[i], stride, &quotients[i]);
+        int64_t shift = rests[i] ? rows_off(nest, rests[i], stride, place) : 0;
+        rests[i] = poly_subtract(arena, rests[i], poly_scale(arena, stride, shift));
+        quotients[i] = poly_offset(arena, quotients[i], shift);
+        Interval own = {interval_of(nest, rests[i], place).low,
+                        interval_of(nest, poly_add(arena, rests[i], reference->size), place).high};
+        window = is_first ? own : interval_hull(arena, window, own);
+        is_first = false;
+        if (!interval_is_bounded(window) || !quotients[i])
+            return;
+    }
+    const Formula *width = formula_subtract(arena, window.high, window.low);
+    const Formula *fits = formula_subtract(arena, formula_poly(arena, stride), width);
+    if (!poly_is_constant(stride, &length) && !formula_is_constant(fits, &length))
+        fits = formula_max(arena, fits, formula_subtract(arena, formula_poly(arena, poly_scale(arena, stride, -1)), width));
+    const char *text = arena_format(arena, "no row of `%s` spills into the next", object_name(nest, object));
+    if (object->subscript_count == MAX_SUBSCRIPTS - 1 || !require(nest, (Guard){GUARD_BOUNDS, fits, text}))
+        return;
+    for (int i = 0; i < count; i++)
+        object->references.items[i]->subscripts[object->subscript_count] = quotients[i];
+    object->subscript_count++;
+    shape->rests = rests;
+}
+
+/* The largest multiple of `unit` that divides every term that its leading monomial divides. */
+static const Poly *widest_multiple(const Shape *shape, const Poly *unit)
+{
+    int64_t factor = 0;
+    for (int i = 0; i < shape->object->references.count; i++)
+        for (int t = 0; shape->rests[i] && t < shape->rests[i]->count; t++) {
+            const Term *term = &shape->rests[i]->terms[t];
+            if (monomial_divides(&unit->terms[0], term))
+                factor = greatest_common_divisor(factor, term->coefficient);
+        }
+    return factor % unit->terms[0].coefficient ? NULL : poly_scale(shape->nest->arena, unit, factor / unit->terms[0].coefficient);
+}
+
+typedef struct {
+    const Poly *unit;
+    int depth; /* of the loop that steps by it */
+} Candidate;
+
+static bool is_better(Candidate a, Candidate b)
+{
+    const Term *own = &a.unit->terms[0], *other = &b.unit->terms[0];
+    if (own->degree != other->degree)
+        return own->degree > other->degree;
+    return monomial_equal(own, other) ? a.unit->count < b.unit->count : a.depth < b.depth;
+}
+
+/* The outermost stride that is not a constant and has not been tried. */
+static const Poly *next_symbolic_stride(const Shape *shape, Map *tried)
+{
+    Nest *nest = shape->nest;
+    Candidate best = {0};
+    for (int i = 0; i < shape->object->references.count; i++) {
+        const Poly *fixed;
+        VaryingTerms terms = shape->rests[i] ? varying_terms(nest, shape->rests[i], &fixed) : (VaryingTerms){0};
+        EACH (term, terms) {
+            int64_t content;
+            Candidate own = {poly_primitive(nest->arena, term.coefficient, &content), poly_scope(poly_term(nest->arena, term.monomial))->depth};
+            if (own.unit->terms[0].degree && !map_get(tried, linear_symbol(nest, &own.unit->terms[0])) && (!best.unit || is_better(own, best)))
+                best = own;
+        }
+    }
+    if (best.unit)
+        map_mark(nest->arena, tried, linear_symbol(nest, &best.unit->terms[0]));
+    return best.unit;
+}
+
+/* The largest coefficient below `limit`, or 0. */
+static int64_t next_constant_stride(const Shape *shape, int64_t limit)
+{
+    int64_t best = 0;
+    for (int i = 0; i < shape->object->references.count; i++)
+        for (int t = 0; shape->rests[i] && t < shape->rests[i]->count; t++) {
+            const Term *term = &shape->rests[i]->terms[t];
+            if (term->degree && llabs(term->coefficient) < limit && llabs(term->coefficient) > best)
+                best = llabs(term->coefficient);
+        }
+    return best;
+}
+
+/* A row that is only nearly a multiple, as on a diagonal, must not be taken for the stride while a true one is left. */
+static bool has_near_rival(const Shape *shape, int64_t stride)
+{
+    return 2 * next_constant_stride(shape, stride) > stride;
+}
+
+void delinearize(Nest *nest, Object *object)
+{
+    Shape shape = {nest, object, NEW_ARRAY(nest->arena, const Poly *, object->references.count)};
+    object->subscript_count = table_count(object);
+    for (int i = 0; i < object->references.count; i++) {
+        Reference *reference = object->references.items[i];
+        Symbol *row = reference->base;
+        for (int level = object->subscript_count; level-- > 0;)
+            reference->subscripts[level] = row_offset(nest, row, &row);
+        shape.rests[i] = object->is_unknown ? NULL : reference->offset;
+    }
+    Map tried = {0};
+    for (const Poly *unit; !object->is_local && (unit = next_symbolic_stride(&shape, &tried));)
+        if (widest_multiple(&shape, unit))
+            try_stride(&shape, widest_multiple(&shape, unit));
+    for (int64_t stride = INT32_MAX; !object->is_local && (stride = next_constant_stride(&shape, stride)) > 1;)
+        if (!has_near_rival(&shape, stride))
+            try_stride(&shape, poly_constant(nest->arena, stride));
+    for (int i = 0; i < object->references.count; i++)
+        object->references.items[i]->subscripts[object->subscript_count] = shape.rests[i];
+    object->subscript_count++;
+}

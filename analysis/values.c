@@ -1,0 +1,336 @@
+#include "analysis/values.h"
+
+#include "analysis/counting.h"
+#include "analysis/guards.h"
+#include "analysis/places.h"
+#include "analysis/sets.h"
+#include "analysis/structure.h"
+#include "analysis/symbols.h"
+
+#include <stdlib.h>
+
+/* Arithmetic with larger multipliers than these is a hash, and meant to wrap around. */
+#define LARGEST_INDEX_MULTIPLIER (INT64_C(1) << 24)
+#define LARGEST_OFFSET_MULTIPLIER (INT64_C(1) << 40)
+
+typedef struct KnownReading {
+    struct KnownReading *next;
+    Reading reading;
+    Use use;
+    const Poly *poly;
+} KnownReading;
+
+static bool has_multiplier_above(const Poly *poly, int64_t limit)
+{
+    EACH_TERM (term, poly)
+        if (term->degree && llabs(term->coefficient) > limit)
+            return true;
+    return false;
+}
+
+const Poly *fit_integer(Nest *nest, const Poly *poly, int width, Reading reading, Use use)
+{
+    Arena *arena = nest->arena;
+    int64_t constant;
+    if (!poly || reading == READ_MODULAR)
+        return poly;
+    bool is_hash = has_multiplier_above(poly, width == 64 ? LARGEST_OFFSET_MULTIPLIER : LARGEST_INDEX_MULTIPLIER);
+    if (is_hash || (width > 62 && width != 64))
+        return NULL;
+    int64_t least = reading == READ_UNSIGNED ? 0 : width == 64 ? -INT64_MAX : -(INT64_C(1) << (width - 1));
+    int64_t greatest = width == 64 ? INT64_MAX : least + ((INT64_C(1) << width) - 1);
+    bool wraps_often = width <= 16;
+    if (!poly_is_constant(poly, &constant) || width == 64) {
+        Claim claim = {poly, least, greatest, GUARD_NO_WRAP, use.may_assume && !wraps_often};
+        if (establish(nest, claim, use.block))
+            return poly;
+        if (!wraps_often)
+            return NULL;
+    }
+    const Poly *modulus = poly_constant(arena, greatest - least + 1);
+    const Poly *laps = quotient_of(nest, poly_offset(arena, poly, -least), modulus);
+    return poly_subtract(arena, poly, poly_multiply(arena, laps, modulus));
+}
+
+static const Poly *read_arithmetic(Nest *nest, LLVMValueRef value, Reading reading, Use use)
+{
+    Arena *arena = nest->arena;
+    bool is_exact = opcode(value) == LLVMOr || (reading == READ_SIGNED ? LLVMGetNSW(value) : LLVMGetNUW(value));
+    Reading inner = is_exact ? reading : READ_MODULAR;
+    const Poly *a = read_value(nest, operand(value, 0), inner, use), *result = NULL;
+    int64_t shift;
+    if (opcode(value) == LLVMShl) {
+        if (is_integer_constant(operand(value, 1), &shift) && shift >= 0 && shift < 62)
+            result = poly_scale(arena, a, INT64_C(1) << shift);
+    } else {
+        const Poly *b = read_value(nest, operand(value, 1), inner, use);
+        result = opcode(value) == LLVMMul   ? poly_multiply(arena, a, b)
+                 : opcode(value) == LLVMSub ? poly_subtract(arena, a, b)
+                                            : poly_add(arena, a, b);
+    }
+    return is_exact ? result : fit_integer(nest, result, integer_width(value), reading, use);
+}
+
+/* A signed division of a dividend that may be negative rounds towards zero, which no quotient symbol does. */
+static const Poly *read_truncation(Nest *nest, LLVMValueRef value, const Poly *dividend, int64_t divisor)
+{
+    Arena *arena = nest->arena;
+    Symbol *symbol = symbol_for(nest, value, false);
+    const Poly *result = poly_symbol(arena, symbol), *zero = poly_constant(arena, 0);
+    const Poly *rest = result;
+    if (opcode(value) == LLVMSDiv) {
+        rest = poly_subtract(arena, dividend, poly_scale(arena, result, divisor));
+    } else {
+        symbol->least = 1 - divisor;
+        symbol->greatest = divisor - 1;
+    }
+    if (!symbol->facts && (opcode(value) == LLVMSDiv || !poly_has_symbol(dividend, is_opaque, NULL))) {
+        const Condition *rising = condition_at_least(arena, dividend, zero, 0);
+        const Condition *above = condition_and(arena, condition_at_least(arena, rest, zero, 0),
+                                               condition_at_least(arena, zero, rest, 1 - divisor));
+        const Condition *below = condition_and(arena, condition_at_least(arena, zero, rest, 0),
+                                               condition_at_least(arena, rest, zero, 1 - divisor));
+        symbol->facts = condition_or(arena, condition_and(arena, rising, above),
+                                     condition_and(arena, condition_not(arena, rising), below));
+    }
+    return result;
+}
+
+/* Divisions, remainders, right shifts and masks, by constants. The result is the signed value. */
+static const Poly *read_division(Nest *nest, LLVMValueRef value, Block *block)
+{
+    Arena *arena = nest->arena;
+    LLVMOpcode code = opcode(value);
+    int64_t divisor;
+    if (!is_integer_constant(operand(value, 1), &divisor) || divisor <= 0 || divisor > INT32_MAX)
+        return NULL;
+    if (code == LLVMLShr || code == LLVMAShr)
+        divisor = divisor < 62 ? INT64_C(1) << divisor : 0;
+    if (code == LLVMAnd)
+        divisor = (divisor & (divisor + 1)) ? 0 : divisor + 1;
+    if (divisor < 2)
+        return NULL;
+    bool is_signed = code == LLVMSDiv || code == LLVMSRem || code == LLVMAShr;
+    Reading reading = code == LLVMAnd ? READ_MODULAR : is_signed ? READ_SIGNED : READ_UNSIGNED;
+    const Poly *dividend = read_value(nest, operand(value, 0), reading, (Use){block, false});
+    bool wants_rest = code == LLVMSRem || code == LLVMURem || code == LLVMAnd;
+    if (!dividend || has_multiplier_above(dividend, LARGEST_INDEX_MULTIPLIER)) {
+        Symbol *symbol = symbol_for(nest, value, false);
+        symbol->least = !is_signed ? 0 : wants_rest ? 1 - divisor : symbol->least;
+        symbol->greatest = wants_rest  ? divisor - 1
+                           : is_signed ? symbol->greatest
+                                       : (int64_t)((UINT64_MAX >> (64 - integer_width(value))) / (uint64_t)divisor);
+        return poly_symbol(arena, symbol);
+    }
+    if (is_signed && code != LLVMAShr && !establish(nest, (Claim){dividend, 0, INT64_MAX, GUARD_BOUNDS, false}, block))
+        return read_truncation(nest, value, dividend, divisor);
+    const Poly *quotient = quotient_of(nest, dividend, poly_constant(arena, divisor));
+    return wants_rest ? poly_subtract(arena, dividend, poly_scale(arena, quotient, divisor)) : quotient;
+}
+
+/* A symbol whose facts say which of two values it is, as for a minimum or a clamped index. */
+static const Poly *read_choice(Nest *nest, LLVMValueRef value, Block *block)
+{
+    Arena *arena = nest->arena;
+    Symbol *symbol = symbol_for(nest, value, false);
+    const Poly *result = poly_symbol(arena, symbol), *arms[2];
+    const Condition *condition;
+    Choice choice;
+    bool is_minimum = calls_intrinsic(value, "llvm.smin."), is_maximum = calls_intrinsic(value, "llvm.smax.");
+    if (symbol->facts || (!is_minimum && !is_maximum && !is_choice(nest, value, &choice)))
+        return result;
+    for (int side = 0; side < 2; side++) {
+        LLVMValueRef arm = is_call(value) ? operand(value, side) : choice.values[side];
+        arms[side] = read_value(nest, arm, READ_SIGNED, (Use){block, false});
+    }
+    if (is_call(value))
+        condition = condition_at_least(arena, arms[is_maximum], arms[is_minimum], 0);
+    else
+        condition = read_condition(nest, choice.condition, block);
+    symbol->facts = condition_or(arena, condition_and(arena, condition, condition_equal(arena, result, arms[1])),
+                                 condition_and(arena, condition_not(arena, condition), condition_equal(arena, result, arms[0])));
+    return result;
+}
+
+const Poly *read_offset(Nest *nest, LLVMValueRef gep, Use use)
+{
+    LLVMValueRef indices[MAX_SUBSCRIPTS];
+    int64_t scales[MAX_SUBSCRIPTS], constant;
+    int count = is_pointer(gep) ? bridge_split_offset(gep, &constant, indices, scales, MAX_SUBSCRIPTS) : -1;
+    const Poly *offset = count < 0 ? NULL : poly_constant(nest->arena, constant);
+    for (int i = 0; i < count; i++) {
+        /* Addresses wrap around at 64 bits too, and with small multipliers never from one valid address to another. */
+        const Poly *index = integer_width(indices[i]) == 64 ? read_value(nest, indices[i], READ_MODULAR, use) : NULL;
+        if (!index || has_multiplier_above(index, LARGEST_OFFSET_MULTIPLIER))
+            index = integer_width(indices[i]) == 64 ? poly_symbol(nest->arena, symbol_for(nest, indices[i], false))
+                                                    : read_value(nest, indices[i], READ_SIGNED, use);
+        offset = poly_add(nest->arena, offset, poly_scale(nest->arena, index, scales[i]));
+    }
+    return offset;
+}
+
+static const Poly *read_constant(Nest *nest, LLVMValueRef value, Reading reading, Use use)
+{
+    int64_t constant;
+    if (is_integer_constant(value, &constant))
+        return fit_integer(nest, poly_constant(nest->arena, constant), integer_width(value), reading, use);
+    if (!is_pointer(value))
+        return NULL;
+    LLVMValueRef base = bridge_strip_constant_offset(nest->program->module, value, &constant);
+    return poly_offset(nest->arena, poly_symbol(nest->arena, symbol_for(nest, base, false)), constant);
+}
+
+/* The reading that follows from how `value` is computed, or NULL. */
+static const Poly *read_definition(Nest *nest, LLVMValueRef value, Reading reading, Use use)
+{
+    int width = integer_width(value);
+    const Poly *as_signed = NULL;
+    Use here = {LLVMIsAInstruction(value) ? block_around(nest, value) : use.block, use.may_assume};
+    switch (opcode(value)) {
+    case LLVMOr:
+        return LLVMGetIsDisjoint(value) ? read_arithmetic(nest, value, reading, use) : NULL;
+    case LLVMAdd:
+    case LLVMSub:
+    case LLVMMul:
+    case LLVMShl:
+        return read_arithmetic(nest, value, reading, use);
+    case LLVMTrunc:
+        return fit_integer(nest, read_value(nest, operand(value, 0), READ_MODULAR, use), width, reading, use);
+    case LLVMZExt:
+        return read_value(nest, operand(value, 0), READ_UNSIGNED, use);
+    case LLVMGetElementPtr:
+        return poly_add(nest->arena, read_value(nest, operand(value, 0), READ_MODULAR, use), read_offset(nest, value, use));
+    case LLVMPtrToInt:
+        return width == 64 ? as_integer(nest, read_value(nest, operand(value, 0), READ_MODULAR, use)) : NULL;
+    case LLVMSExt:
+        as_signed = read_value(nest, operand(value, 0), READ_SIGNED, use);
+        break;
+    case LLVMSDiv:
+    case LLVMUDiv:
+    case LLVMSRem:
+    case LLVMURem:
+    case LLVMAShr:
+    case LLVMLShr:
+    case LLVMAnd:
+        as_signed = read_division(nest, value, here.block);
+        break;
+    case LLVMPHI:
+        if (loop_carrying(nest, value))
+            return read_induction(nest, value, reading, use);
+        if (LLVMCountIncoming(value) == 1)
+            return read_exit_value(nest, value, reading, use);
+        /* fall through */
+    case LLVMSelect:
+    case LLVMCall:
+        as_signed = width > 1 ? read_choice(nest, value, here.block) : NULL;
+        break;
+    default:
+        return LLVMIsAConstant(value) ? read_constant(nest, value, reading, use) : NULL;
+    }
+    return reading == READ_UNSIGNED ? fit_integer(nest, as_signed, width, reading, use) : as_signed;
+}
+
+static const Poly *read_as_it_comes(Nest *nest, LLVMValueRef value, Reading reading, Use use)
+{
+    int width = integer_width(value);
+    if (reading == READ_UNSIGNED && (width == 64 || (width > 16 && !scope_of(nest, value)))) {
+        /* One symbol for both readings keeps `i * n` tied to `j < n`. */
+        const Poly *same = fit_integer(nest, poly_symbol(nest->arena, symbol_for(nest, value, false)), width, reading, use);
+        if (same || width == 64)
+            return same;
+    }
+    return poly_symbol(nest->arena, symbol_for(nest, value, reading == READ_UNSIGNED));
+}
+
+const Poly *read_value(Nest *nest, LLVMValueRef value, Reading reading, Use use)
+{
+    if (is_pointer(value))
+        reading = READ_MODULAR;
+    else if (!integer_width(value) || integer_width(value) > 64)
+        return NULL;
+    for (KnownReading *known = map_get(&nest->readings, value); known; known = known->next)
+        if (known->reading == reading && known->use.block == use.block && known->use.may_assume == use.may_assume)
+            return known->poly;
+
+    const Poly *poly = ++nest->depth_of_reading < DEEPEST_READING ? read_definition(nest, value, reading, use) : NULL;
+    if (!poly)
+        poly = read_as_it_comes(nest, value, reading, use);
+    nest->depth_of_reading--;
+    KnownReading *known = NEW(nest->arena, KnownReading);
+    *known = (KnownReading){map_get(&nest->readings, value), reading, use, poly};
+    map_put(nest->arena, &nest->readings, value, known);
+    return poly;
+}
+
+const Poly *read_pointer(Nest *nest, LLVMValueRef pointer, Block *block)
+{
+    return read_value(nest, pointer, READ_MODULAR, (Use){block, true});
+}
+
+bool is_unsigned_predicate(LLVMIntPredicate predicate)
+{
+    return predicate == LLVMIntUGT || predicate == LLVMIntUGE || predicate == LLVMIntULT || predicate == LLVMIntULE;
+}
+
+const Poly *margin_of(Arena *arena, LLVMIntPredicate predicate, const Poly *a, const Poly *b)
+{
+    bool is_above = predicate == LLVMIntUGT || predicate == LLVMIntUGE || predicate == LLVMIntSGT || predicate == LLVMIntSGE;
+    bool is_strict = predicate == LLVMIntUGT || predicate == LLVMIntULT || predicate == LLVMIntSGT || predicate == LLVMIntSLT;
+    return poly_offset(arena, is_above ? poly_subtract(arena, a, b) : poly_subtract(arena, b, a), is_strict ? -1 : 0);
+}
+
+static const Condition *read_comparison(Nest *nest, LLVMValueRef comparison, Block *block)
+{
+    Arena *arena = nest->arena;
+    LLVMIntPredicate predicate = LLVMGetICmpPredicate(comparison);
+    bool is_equality = predicate == LLVMIntEQ || predicate == LLVMIntNE;
+    LLVMValueRef left = operand(comparison, 0), right = operand(comparison, 1);
+    const Condition *equal;
+    if (is_equality && opcode(left) == LLVMZExt && integer_width(operand(left, 0)) == 1 && LLVMIsAConstant(right) &&
+        LLVMIsNull(right)) {
+        equal = condition_not(arena, read_condition(nest, operand(left, 0), block));
+    } else {
+        Reading reading = is_unsigned_predicate(predicate) ? READ_UNSIGNED : READ_SIGNED;
+        const Poly *a = as_integer(nest, read_value(nest, left, reading, (Use){block, false}));
+        const Poly *b = as_integer(nest, read_value(nest, right, reading, (Use){block, false}));
+        if (!is_equality)
+            return condition_at_least(arena, margin_of(arena, predicate, a, b), poly_constant(arena, 0), 0);
+        equal = condition_equal(arena, a, b);
+    }
+    return predicate == LLVMIntEQ ? equal : condition_not(arena, equal);
+}
+
+static const Condition *read_logic(Nest *nest, LLVMValueRef truth, Block *block, int *room)
+{
+    Arena *arena = nest->arena;
+    Choice choice;
+    int64_t constant;
+    if (is_integer_constant(truth, &constant))
+        return condition_constant(arena, constant != 0);
+    if (--*room < 0)
+        return condition_unknown();
+    if (opcode(truth) == LLVMICmp)
+        return read_comparison(nest, truth, block);
+    if (opcode(truth) == LLVMXor && is_integer_constant(operand(truth, 1), &constant) && constant)
+        return condition_not(arena, read_logic(nest, operand(truth, 0), block, room));
+    if (opcode(truth) == LLVMAnd || opcode(truth) == LLVMOr) {
+        const Condition *a = read_logic(nest, operand(truth, 0), block, room);
+        const Condition *b = read_logic(nest, operand(truth, 1), block, room);
+        return opcode(truth) == LLVMAnd ? condition_and(arena, a, b) : condition_or(arena, a, b);
+    }
+    if (is_choice(nest, truth, &choice)) {
+        const Condition *test = read_logic(nest, choice.condition, block, room);
+        const Condition *taken = condition_and(arena, test, read_logic(nest, choice.values[1], block, room));
+        const Condition *other = read_logic(nest, choice.values[0], block, room);
+        return condition_or(arena, taken, condition_and(arena, condition_not(arena, test), other));
+    }
+    if (scope_of(nest, truth))
+        return condition_unknown();
+    return condition_at_least(arena, poly_symbol(arena, symbol_for(nest, truth, true)), poly_constant(arena, 1), 0);
+}
+
+const Condition *read_condition(Nest *nest, LLVMValueRef truth, Block *block)
+{
+    int room = 12;
+    return read_logic(nest, truth, block, &room);
+}

@@ -1,0 +1,112 @@
+#include "driver/arguments.h"
+
+#include "driver/files.h"
+#include "driver/process.h"
+
+#include <ctype.h>
+#include <string.h>
+
+enum { DEEPEST_RESPONSE_FILE = 16 };
+
+bool starts_with(const char *text, const char *prefix)
+{
+    return strncmp(text, prefix, strlen(prefix)) == 0;
+}
+
+const char *find_word(const Strings *words, const char *prefix)
+{
+    for (int i = words->count; i-- > 0;)
+        if (starts_with(words->items[i], prefix))
+            return words->items[i];
+    return NULL;
+}
+
+Strings split_words(Arena *arena, const char *text)
+{
+    Strings words = {0};
+    char *out = arena_allocate(arena, strlen(text) + 1);
+    while (*(text += strspn(text, " \t\r\n\v\f"))) {
+        PUSH(arena, words, out);
+        for (char quote = 0; *text && (quote || !isspace((unsigned char)*text)); text++) {
+            if (*text == '\\' && text[1])
+                *out++ = *++text;
+            else if (quote ? *text == quote : *text == '"' || *text == '\'')
+                quote = quote ? '\0' : *text;
+            else
+                *out++ = *text;
+        }
+        out++;
+    }
+    return words;
+}
+
+static void check_target(const char *target)
+{
+    static const char *const others[] = {"cuda", "cuda-sim", "mpi", "mpi+cuda", "mpi+cuda-sim"};
+    for (int i = 0; i < COUNT(others); i++)
+        if (strcmp(target, others[i]) == 0)
+            fail(STATUS_WRONG_CALL, "this version of Heddle has no '%s' target, only 'threads'", target);
+    if (strcmp(target, "threads") != 0)
+        fail(STATUS_WRONG_CALL, "unknown target '%s' in -fheddle-target=; this version has 'threads'", target);
+}
+
+static void read_option(Arena *arena, CompilerArguments *arguments, const char *option)
+{
+    const char *setting = option + strlen("-fheddle-"), *value = strchr(option, '=') ? strchr(option, '=') + 1 : "";
+    if (starts_with(setting, "target=")) {
+        check_target(value);
+    } else if (starts_with(setting, "fp=")) {
+        if (strcmp(value, "strict") != 0 && strcmp(value, "reorder") != 0)
+            fail(STATUS_WRONG_CALL, "unknown value '%s' in -fheddle-fp=; it takes 'reorder' or 'strict'", value);
+        PUSH(arena, arguments->settings, setting);
+    } else if (starts_with(setting, "report=")) {
+        if (!*value)
+            fail(STATUS_WRONG_CALL, "-fheddle-report= needs a file name");
+        arguments->report = value;
+    } else if (strcmp(setting, "verify") == 0) {
+        PUSH(arena, arguments->settings, setting);
+    } else if (strcmp(setting, "hoist=off") != 0) { /* threads share the host's memory: there is nothing to hoist */
+        fail(STATUS_WRONG_CALL, "unknown option '%s'; Heddle's are -fheddle-target=, -fheddle-fp=, -fheddle-report=, "
+             "-fheddle-hoist=off and -fheddle-verify", option);
+    }
+}
+
+static bool is_heddle_option(const char *word)
+{
+    return starts_with(word, "-fheddle");
+}
+
+/* The words of a response file, with those of the files that it names. Clang reports one that cannot be read. */
+static void expand(Arena *arena, const char *word, int depth, Strings *words)
+{
+    const char *text = word[0] == '@' && depth < DEEPEST_RESPONSE_FILE ? read_file(arena, word + 1).bytes : NULL;
+    if (!text) {
+        PUSH(arena, *words, word);
+        return;
+    }
+    Strings inner = split_words(arena, starts_with(text, "\xef\xbb\xbf") ? text + 3 : text);
+    EACH (own, inner)
+        expand(arena, own, strcmp(own, word) == 0 ? DEEPEST_RESPONSE_FILE : depth + 1, words);
+}
+
+CompilerArguments read_compiler_arguments(Arena *arena, Strings words)
+{
+    CompilerArguments arguments = {0};
+    EACH (word, words) {
+        Strings expanded = {0};
+        expand(arena, word, 0, &expanded);
+        if (!find_word(&expanded, "-fheddle")) {
+            PUSH(arena, arguments.for_clang, word);
+            continue;
+        }
+        EACH (own, expanded) {
+            if (!is_heddle_option(own))
+                PUSH(arena, arguments.for_clang, own);
+            else if (starts_with(own, "-fheddle-"))
+                read_option(arena, &arguments, own);
+            else
+                fail(STATUS_WRONG_CALL, "unknown option '%s'; Heddle's begin with -fheddle-", own);
+        }
+    }
+    return arguments;
+}

@@ -1,0 +1,10 @@
+/* Runs Clang with the plugin and the runtime. */
+#ifndef HEDDLE_DRIVER_COMPILE_H
+#define HEDDLE_DRIVER_COMPILE_H
+
+#include "support/arena.h"
+
+/* Does what `compiler`, which is `clang` or `clang++`, would do with `words`, but in parallel. Returns the status. */
+int compile(Arena *arena, const char *compiler, Strings words);
+
+#endif

@@ -1,0 +1,24 @@
+/* Whole files, and a folder for the driver's intermediate ones. */
+#ifndef HEDDLE_DRIVER_FILES_H
+#define HEDDLE_DRIVER_FILES_H
+
+#include "support/arena.h"
+
+/* A zero byte follows the contents. `bytes` is NULL, and errno is set, if the file cannot be read. */
+typedef struct {
+    const char *bytes;
+    size_t size;
+} Contents;
+
+Contents read_file(Arena *arena, const char *path);
+
+/* Returns whether it could, with errno set if not. */
+bool write_file(const char *path, Contents contents);
+
+/* A path in a private folder that is removed when the process exits. */
+const char *scratch_path(Arena *arena, const char *name);
+
+/* Removes a file or a folder with all in it, and follows no link. */
+void remove_tree(const char *path);
+
+#endif

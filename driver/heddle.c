@@ -1,0 +1,115 @@
+/* The `heddle` command: reads the call and hands it to a subcommand. */
+#include "driver/commands.h"
+#include "driver/process.h"
+
+#include <errno.h>
+#include <stdio.h>
+#include <string.h>
+#include <sys/stat.h>
+#include <unistd.h>
+
+static const char usage[] =
+    "usage: heddle analyze [--json] FILE... [-- COMPILER-FLAGS]\n"
+    "           Says of every loop whether it is parallel, and if not, why.\n"
+    "       heddle try [--args \"...\"] [--input FILE] [--runs N] FILE... [-- COMPILER-FLAGS]\n"
+    "           Builds the program sequentially and in parallel, compares the two, and prints the speed-up.\n"
+    "       heddle config [--libs | --cflags | --plugin | --targets | --prefix]\n"
+    "           Prints the paths and flags for using the plugin alone.\n"
+    "       heddle --version\n"
+    "\n"
+    "To build a program, use heddle-cc or heddle-c++ in place of your compiler.\n";
+
+typedef struct {
+    const char *name;
+    int (*run)(Arena *arena, const Call *call);
+    bool takes_files;
+    const char *options[8]; /* with `=` at the end if they take a value */
+} Subcommand;
+
+static const Subcommand subcommands[] = {
+    {"analyze", analyze, true, {"--json"}},
+    {"try", try_program, true, {"--args=", "--input=", "--runs="}},
+    {"config", show_config, false, {"--libs", "--cflags", "--plugin", "--targets", "--prefix"}},
+};
+
+const char *option_value(const Call *call, const char *name)
+{
+    const char *word = find_word(&call->options, name);
+    return word ? word + strlen(name) + (word[strlen(name)] == '=') : NULL;
+}
+
+bool is_cpp_file(const char *path)
+{
+    static const char *const endings[] = {".cc", ".cpp", ".cxx", ".c++", ".C"};
+    for (int i = 0; strrchr(path, '.') && i < COUNT(endings); i++)
+        if (strcmp(strrchr(path, '.'), endings[i]) == 0)
+            return true;
+    return false;
+}
+
+static bool asks_for_help(const char *word)
+{
+    return strcmp(word, "--help") == 0 || strcmp(word, "-h") == 0;
+}
+
+/* Reads the option at `*words`, and its value if that is the next word. */
+static const char *read_option(Arena *arena, const Subcommand *subcommand, char ***words)
+{
+    const char *word = **words;
+    for (const char *const *known = subcommand->options; *known; known++) {
+        size_t length = strcspn(*known, "=");
+        if (strncmp(word, *known, length) != 0)
+            continue;
+        if (word[length] == (*known)[length])
+            return word;
+        if (!word[length] && !*++*words)
+            fail(STATUS_WRONG_CALL, "'%s' needs a value", word);
+        if (!word[length])
+            return arena_format(arena, "%s%s", *known, **words);
+    }
+    fail(STATUS_WRONG_CALL, "'heddle %s' has no option '%s'%s", subcommand->name, word,
+         subcommand->takes_files && word[1] != '-' ? "; flags for the compiler go after '--'" : "; see 'heddle --help'");
+}
+
+static Call read_call(Arena *arena, const Subcommand *subcommand, char **words)
+{
+    Call call = {0};
+    for (; *words && strcmp(*words, "--") != 0; words++) {
+        if ((*words)[0] == '-')
+            PUSH(arena, call.options, read_option(arena, subcommand, &words));
+        else
+            PUSH(arena, call.files, *words);
+    }
+    while (*words && *++words)
+        PUSH(arena, call.flags, *words);
+    if (subcommand->takes_files != (call.files.count > 0))
+        fail(STATUS_WRONG_CALL, "'heddle %s' %s; see 'heddle --help'", subcommand->name, subcommand->takes_files ? "needs a source file" : "takes no files");
+    EACH (file, call.files) {
+        struct stat status;
+        if (access(file, R_OK) != 0 || stat(file, &status) != 0 || S_ISDIR(status.st_mode))
+            fail(STATUS_FAULT, "cannot read '%s': %s", file, strerror(access(file, R_OK) != 0 ? errno : EISDIR));
+    }
+    return call;
+}
+
+int main(int argc, char **argv)
+{
+    if (argc < 2) {
+        fputs(usage, stderr);
+        return STATUS_WRONG_CALL;
+    }
+    if (asks_for_help(argv[1]) || strcmp(argv[1], "help") == 0 || (argc > 2 && asks_for_help(argv[2])))
+        return fputs(usage, stdout) < 0;
+    if (strcmp(argv[1], "--version") == 0)
+        return puts("heddle " HEDDLE_VERSION) < 0;
+    SCOPED_ARENA *arena = arena_new();
+    for (const Subcommand *subcommand = subcommands; subcommand != subcommands + COUNT(subcommands); subcommand++)
+        if (strcmp(argv[1], subcommand->name) == 0) {
+            Call call = read_call(arena, subcommand, argv + 2);
+            int status = subcommand->run(arena, &call);
+            if (fflush(stdout) != 0 || ferror(stdout))
+                fail(STATUS_FAULT, "cannot write the output: %s", strerror(errno));
+            return status;
+        }
+    fail(STATUS_WRONG_CALL, "unknown subcommand '%s'; see 'heddle --help'", argv[1]);
+}

@@ -1,0 +1,65 @@
+#include "driver/process.h"
+
+#include <errno.h>
+#include <fcntl.h>
+#include <spawn.h>
+#include <stdarg.h>
+#include <stdio.h>
+#include <stdlib.h>
+#include <string.h>
+#include <sys/wait.h>
+#include <unistd.h>
+
+void fail(int status, const char *format, ...)
+{
+    va_list arguments;
+    va_start(arguments, format);
+    fflush(stdout);
+    fprintf(stderr, "%s: error: ", program_invocation_short_name);
+    vfprintf(stderr, format, arguments);
+    fputc('\n', stderr);
+    va_end(arguments);
+    exit(status);
+}
+
+void add_words(Arena *arena, Strings *words, ...)
+{
+    va_list arguments;
+    va_start(arguments, words);
+    for (const char *word; (word = va_arg(arguments, const char *));)
+        PUSH(arena, *words, word);
+    va_end(arguments);
+}
+
+void add_all(Arena *arena, Strings *words, Strings more)
+{
+    EACH (word, more)
+        PUSH(arena, *words, word);
+}
+
+int run_command(Arena *arena, Command command)
+{
+    posix_spawn_file_actions_t actions;
+    posix_spawn_file_actions_init(&actions);
+    if (command.input)
+        posix_spawn_file_actions_addopen(&actions, STDIN_FILENO, command.input, O_RDONLY, 0);
+    if (command.output)
+        posix_spawn_file_actions_addopen(&actions, STDOUT_FILENO, command.output, O_WRONLY | O_CREAT | O_TRUNC, 0666);
+    if (command.errors)
+        posix_spawn_file_actions_addopen(&actions, STDERR_FILENO, command.errors, O_WRONLY | O_CREAT | O_TRUNC, 0666);
+    if (command.directory)
+        posix_spawn_file_actions_addchdir_np(&actions, command.directory);
+    Strings words = {0};
+    add_all(arena, &words, command.words);
+    PUSH(arena, words, NULL);
+    fflush(stdout);
+    pid_t child;
+    int error = posix_spawnp(&child, words.items[0], &actions, NULL, (char *const *)words.items, environ), status;
+    posix_spawn_file_actions_destroy(&actions);
+    if (error)
+        fail(STATUS_FAULT, "cannot run '%s': %s", words.items[0], strerror(error));
+    while (waitpid(child, &status, 0) < 0)
+        if (errno != EINTR)
+            fail(STATUS_FAULT, "cannot wait for '%s': %s", words.items[0], strerror(errno));
+    return WIFEXITED(status) ? WEXITSTATUS(status) : 128 + WTERMSIG(status);
+}

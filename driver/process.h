@@ -1,0 +1,25 @@
+/* Child processes, and the driver's own ways to end. */
+#ifndef HEDDLE_DRIVER_PROCESS_H
+#define HEDDLE_DRIVER_PROCESS_H
+
+#include "support/arena.h"
+
+enum { STATUS_DONE = 0, STATUS_FAULT = 1, STATUS_WRONG_CALL = 2 };
+
+/* A command and where it runs. A file that is NULL is inherited. */
+typedef struct {
+    Strings words;
+    const char *directory, *input, *output, *errors;
+} Command;
+
+/* Returns the command's exit status, or 128 plus the signal that ended it. */
+int run_command(Arena *arena, Command command);
+
+/* Appends words up to a NULL. */
+void add_words(Arena *arena, Strings *words, ...) __attribute__((sentinel));
+void add_all(Arena *arena, Strings *words, Strings more);
+
+/* Prints `program: error: ...` and exits. */
+_Noreturn void fail(int status, const char *format, ...) __attribute__((format(printf, 2, 3)));
+
+#endif

@@ -1,0 +1,34 @@
+/* A stand-in for the current folder, so that two runs start alike and the user's files stay as they are. */
+#ifndef HEDDLE_DRIVER_SANDBOX_H
+#define HEDDLE_DRIVER_SANDBOX_H
+
+#include "driver/files.h"
+
+#include <sys/stat.h>
+
+typedef struct {
+    const char *name;
+    struct stat status;
+} FileState;
+
+typedef struct {
+    const char *path;
+    LIST(FileState) before; /* sorted by name */
+    Strings outside;        /* files elsewhere that are watched too */
+} Sandbox;
+
+typedef struct {
+    const char *name;
+    Contents contents; /* without bytes if the file was removed */
+} WrittenFile;
+
+typedef LIST(WrittenFile) WrittenFiles;
+
+/* Mirrors the current folder at `path`, nearest files first. Up to 256 MiB and 5,000 entries are copied, and the rest
+ * is linked. Absolute paths among `arguments` are watched as well. */
+Sandbox make_sandbox(Arena *arena, const char *path, Strings arguments);
+
+/* The files that were made, changed or removed since, sorted by name. */
+WrittenFiles written_files(Arena *arena, const Sandbox *sandbox);
+
+#endif

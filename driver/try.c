@@ -1,0 +1,185 @@
+#include "driver/commands.h"
+#include "driver/compare.h"
+#include "driver/compile.h"
+#include "driver/installation.h"
+#include "driver/process.h"
+#include "driver/report.h"
+#include "driver/sandbox.h"
+
+#include <errno.h>
+#include <math.h>
+#include <poll.h>
+#include <stdio.h>
+#include <stdlib.h>
+#include <string.h>
+#include <time.h>
+#include <unistd.h>
+
+enum { SEQUENTIAL, PARALLEL, MOST_RUNS = 1000, INPUT_WAIT_MILLISECONDS = 500 };
+
+typedef struct {
+    int status;
+    double seconds;
+    Contents output, errors;
+    WrittenFiles files;
+} Outcome;
+
+typedef struct {
+    Arena *arena;
+    Strings arguments;
+    const char *input;
+    bool allows_rounding;
+    Match match;
+} Trial;
+
+static const char *program_path(Arena *arena, int way)
+{
+    return scratch_path(arena, way == PARALLEL ? "parallel" : "sequential");
+}
+
+static bool build_both(Arena *arena, const Call *call, const CompilerArguments *arguments)
+{
+    const char *compiler = "clang";
+    EACH (file, call->files)
+        compiler = is_cpp_file(file) ? "clang++" : compiler;
+    Command sequential = {0};
+    Strings parallel = {0};
+    add_words(arena, &sequential.words, llvm_tool(arena, compiler), "-O3", "-march=native", NULL);
+    add_words(arena, &parallel, "-O3", "-march=native", "-w", NULL);
+    for (int way = SEQUENTIAL; way <= PARALLEL; way++) {
+        Strings *words = way == PARALLEL ? &parallel : &sequential.words;
+        add_all(arena, words, call->files);
+        add_all(arena, words, way == PARALLEL ? call->flags : arguments->for_clang);
+        add_words(arena, words, "-lm", "-o", program_path(arena, way), NULL);
+    }
+    return run_command(arena, sequential) == 0 && compile(arena, compiler, parallel) == 0;
+}
+
+/* Both runs must read the same input. A terminal, or a pipe that stays silent, counts as none. */
+static const char *saved_input(Arena *arena, const char *path)
+{
+    struct pollfd waiting = {STDIN_FILENO, POLLIN, 0};
+    if (!path && (isatty(STDIN_FILENO) || poll(&waiting, 1, INPUT_WAIT_MILLISECONDS) < 1))
+        return "/dev/null";
+    Contents contents = read_file(arena, path ? path : "/dev/stdin");
+    if (!path && !contents.bytes)
+        return "/dev/null";
+    const char *saved = scratch_path(arena, "input");
+    if (!contents.bytes || !write_file(saved, contents))
+        fail(STATUS_FAULT, "cannot read the input '%s': %s", path ? path : "/dev/stdin", strerror(errno));
+    return saved;
+}
+
+static double seconds_now(void)
+{
+    struct timespec now;
+    clock_gettime(CLOCK_MONOTONIC, &now);
+    return (double)now.tv_sec + (1e-9 * (double)now.tv_nsec);
+}
+
+/* Both programs run under one name and in one folder, since they may print either. */
+static Outcome run_once(const Trial *trial, int way)
+{
+    Arena *arena = trial->arena;
+    const char *program = scratch_path(arena, "program");
+    remove(program);
+    if (link(program_path(arena, way), program) != 0)
+        fail(STATUS_FAULT, "cannot prepare '%s': %s", program, strerror(errno));
+    Sandbox sandbox = make_sandbox(arena, scratch_path(arena, "folder"), trial->arguments);
+    Command command = {{0}, sandbox.path, trial->input, scratch_path(arena, "output"), scratch_path(arena, "errors")};
+    PUSH(arena, command.words, program);
+    add_all(arena, &command.words, trial->arguments);
+    double start = seconds_now();
+    Outcome outcome = {.status = run_command(arena, command)};
+    outcome.seconds = seconds_now() - start;
+    outcome.output = read_file(arena, command.output);
+    outcome.errors = read_file(arena, command.errors);
+    outcome.files = written_files(arena, &sandbox);
+    return outcome;
+}
+
+static void compare_stream(Trial *trial, const char *name, Contents sequential, Contents parallel)
+{
+    if (!sequential.bytes && !parallel.bytes)
+        return;
+    Comparison comparison = {MATCH_NONE, 1, sequential.bytes ? "(written)" : "(not written)", parallel.bytes ? "(written)" : "(not written)"};
+    if (sequential.bytes && parallel.bytes)
+        comparison = compare_contents(trial->arena, sequential, parallel, trial->allows_rounding);
+    if (comparison.match == MATCH_NONE)
+        printf("%s differs at line %d:\n  sequential: %s\n  parallel:   %s\n", name, comparison.line, comparison.first, comparison.second);
+    trial->match = comparison.match > trial->match ? comparison.match : trial->match;
+}
+
+static void compare_outcomes(Trial *trial, const Outcome *sequential, const Outcome *parallel)
+{
+    if (sequential->status != parallel->status) {
+        printf("The exit status differs: %d sequential, %d parallel.\n", sequential->status, parallel->status);
+        trial->match = MATCH_NONE;
+    }
+    compare_stream(trial, "Standard output", sequential->output, parallel->output);
+    compare_stream(trial, "Standard error", sequential->errors, parallel->errors);
+    const WrittenFiles *a = &sequential->files, *b = &parallel->files;
+    for (int i = 0, k = 0; i < a->count || k < b->count;) {
+        int order = i == a->count ? 1 : k == b->count ? -1 : strcmp(a->items[i].name, b->items[k].name);
+        const char *name = arena_format(trial->arena, "The file '%s'", order <= 0 ? a->items[i].name : b->items[k].name);
+        compare_stream(trial, name, order <= 0 ? a->items[i].contents : (Contents){0}, order >= 0 ? b->items[k].contents : (Contents){0});
+        i += order <= 0;
+        k += order >= 0;
+    }
+}
+
+static void print_launches(Arena *arena, const char *stats_path)
+{
+    json_object *stats = json_object_from_file(stats_path);
+    JsonList loops = list_at(arena, stats, "loops");
+    int threaded = 0;
+    EACH (loop, loops)
+        threaded += number_at(json_object_object_get(loop, "launches"), "threads") > 0;
+    if (threaded)
+        printf("  (%d loop%s on %d thread%s)", threaded, threaded == 1 ? "" : "s", number_at(stats, "threads"), number_at(stats, "threads") == 1 ? "" : "s");
+    else
+        printf("  (no loop ran on threads; 'heddle analyze' says which could)");
+    json_object_put(stats);
+}
+
+static int read_runs(const char *text)
+{
+    char *end = "";
+    long runs = text ? strtol(text, &end, 10) : 1;
+    if (*end || runs < 1 || runs > MOST_RUNS)
+        fail(STATUS_WRONG_CALL, "--runs takes a number from 1 to %d, not '%s'", MOST_RUNS, text);
+    return (int)runs;
+}
+
+int try_program(Arena *arena, const Call *call)
+{
+    CompilerArguments arguments = read_compiler_arguments(arena, call->flags);
+    int runs = read_runs(option_value(call, "--runs"));
+    const char *precision = find_word(&arguments.settings, "fp="), *stats = scratch_path(arena, "stats.json");
+    Trial trial = {arena, split_words(arena, option_value(call, "--args") ? option_value(call, "--args") : ""),
+                   saved_input(arena, option_value(call, "--input")), !precision || strcmp(precision, "fp=strict") != 0, MATCH_EXACT};
+    if (!build_both(arena, call, &arguments))
+        return STATUS_FAULT;
+    setenv("HEDDLE_STATS", stats, false);
+    double best[] = {INFINITY, INFINITY};
+    Outcome outcomes[2] = {0};
+    for (int run = 0; run < runs && trial.match != MATCH_NONE; run++) {
+        for (int way = SEQUENTIAL; way <= PARALLEL; way++) {
+            outcomes[way] = run_once(&trial, way);
+            best[way] = fmin(best[way], outcomes[way].seconds);
+        }
+        compare_outcomes(&trial, &outcomes[SEQUENTIAL], &outcomes[PARALLEL]);
+    }
+    if (trial.match == MATCH_NONE) {
+        puts("The results differ. Times, addresses and seeds from the clock always will. If rounding has piled up,\n"
+             "'-- -fheddle-fp=strict' keeps every sum in order.");
+        return STATUS_FAULT;
+    }
+    printf("sequential  %.3f s\nparallel    %.3f s", best[SEQUENTIAL], best[PARALLEL]);
+    print_launches(arena, getenv("HEDDLE_STATS"));
+    printf("\nspeed-up    %.2fx\nThe output, the exit status and the written files (%d) are the same%s.\n", best[SEQUENTIAL] / best[PARALLEL],
+           outcomes[PARALLEL].files.count, trial.match == MATCH_ROUNDED ? ", up to the rounding of sums" : "");
+    if (outcomes[PARALLEL].status)
+        printf("Both runs ended with status %d%s.\n", outcomes[PARALLEL].status, trial.arguments.count ? "" : "; if the program needs arguments, give them with --args");
+    return STATUS_DONE;
+}

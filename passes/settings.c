@@ -1,0 +1,30 @@
+#include "passes/settings.h"
+
+#include <string.h>
+
+static bool read_setting(Settings *settings, const char *word)
+{
+    if (strcmp(word, "fp=strict") == 0 || strcmp(word, "fp=reorder") == 0)
+        settings->options.strict_floating_point = strcmp(word, "fp=strict") == 0;
+    else if (strcmp(word, "debug-info=none") == 0 || strcmp(word, "debug-info=lines") == 0)
+        settings->keep = strcmp(word, "debug-info=none") == 0 ? DEBUG_INFO_NONE : DEBUG_INFO_LINES;
+    else if (strncmp(word, "report=", strlen("report=")) == 0)
+        settings->options.report = word + strlen("report=");
+    else if (strcmp(word, "append") == 0)
+        settings->options.appends_report = true;
+    else if (strcmp(word, "print") == 0)
+        settings->options.only_analyze = true;
+    else if (strcmp(word, "verify") == 0)
+        settings->verifies = true;
+    else
+        return false;
+    return true;
+}
+
+const char *read_settings(Settings *settings, const char *const *words, int count)
+{
+    for (int i = 0; i < count; i++)
+        if (!read_setting(settings, words[i]))
+            return words[i];
+    return NULL;
+}

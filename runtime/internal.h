@@ -1,0 +1,110 @@
+/* What the runtime's files share. Its names start with heddle_ too, since it is linked into users' programs. */
+#ifndef HEDDLE_RUNTIME_INTERNAL_H
+#define HEDDLE_RUNTIME_INTERNAL_H
+
+#include "runtime/abi.h"
+
+#include <stdatomic.h>
+#include <stdbool.h>
+#include <stddef.h>
+
+enum { CACHE_LINE = 64 };
+
+static inline bool is_forced(void)
+{
+    return heddle_work_floor == 0;
+}
+
+static inline int64_t clamp(int64_t value, int64_t least, int64_t greatest)
+{
+    return value > greatest ? greatest : value < least ? least : value;
+}
+
+/* Threads (team.c) */
+
+/* Reserves the threads for one launch and returns their number. That is 0, and nothing is reserved, inside a parallel
+ * region or while another of the program's threads has them. */
+int heddle_reserve_team(void);
+void heddle_release_team(void);
+
+/* Runs `work` on up to `size` threads, of which the calling one is number 0. */
+void heddle_run_team(int size, void (*work)(void *context, int thread), void *context);
+
+/* Runs `work` with room for `frame_size` bytes and, on a worker, for as many more as the main thread has (stack.c). */
+void heddle_run_with_stack(int64_t frame_size, bool is_worker, void (*work)(void *context), void *context);
+
+/* Blocks (blocks.c) */
+
+/* A box cut into blocks, numbered in the order of their iterations. The cut depends on sizes alone. */
+typedef struct {
+    HeddleBox box;
+    int64_t pieces[HEDDLE_MAX_RANK];
+    int64_t count;
+    int64_t tiles; /* along each block of a pipeline; otherwise 1 */
+} Blocks;
+
+Blocks heddle_cut_box(const HeddleNest *nest, const HeddleLaunch *launch, int64_t most_blocks);
+HeddleBox heddle_tile_of(const Blocks *blocks, int64_t block, int64_t tile);
+
+/* Copies of arrays (copies.c) */
+
+typedef struct {
+    const HeddleLaunch *launch;
+    char **memory; /* for each HeddleCopy, all its copies one after the other */
+    int64_t thread_count, block_count;
+} Copies;
+
+/* The most blocks for which the launch's reduction arrays are worth clearing and merging; under 2 if none are. */
+int64_t heddle_blocks_for_copies(const HeddleLaunch *launch);
+
+/* Makes a private copy for each thread and a reduction copy for each block; returns whether it could. */
+bool heddle_make_copies(Copies *copies);
+
+/* Stores the kernel's bases for a block, and clears its reduction copies. */
+void heddle_prepare_bases(const Copies *copies, int64_t block, int thread, void **bases);
+void heddle_merge_copies(const Copies *copies);
+void heddle_free_copies(Copies *copies);
+
+/* The cost model (cost.c) */
+
+enum { WORK_CLASSES = 64 };
+
+/* What launches of one nest with about the same work have taken, alone and on a team. */
+typedef struct {
+    double seconds_per_work[2];
+    double until_trial; /* seconds to spend before the other way is tried again */
+    int trial_launches; /* that are left of the present trial */
+    bool is_known, prefers_team;
+} Experience;
+
+typedef struct {
+    Experience classes[WORK_CLASSES];
+    double seconds_per_work; /* of one thread, as last seen; 0 if unknown */
+} CostModel;
+
+/* Only the thread that holds the team may call these two. */
+bool heddle_team_pays(CostModel *model, int64_t work, int threads);
+
+/* `overhead` is the part of `seconds` that the calling thread spent forking and joining. */
+void heddle_learn(CostModel *model, int64_t work, int threads, double seconds, double overhead);
+
+/* Counters (stats.c) */
+
+typedef struct {
+    char *file;
+    int64_t line;
+    _Atomic int64_t nanoseconds, sequential, threads;
+} LoopCounters;
+
+/* What the runtime knows of a nest. It outlives the nest, which may be in a library that is unloaded. */
+typedef struct Site {
+    struct Site *next;
+    LoopCounters loops[HEDDLE_MAX_RANK];
+    CostModel cost;
+} Site;
+
+/* NULL if there is no memory for it. */
+Site *heddle_site_of(HeddleNest *nest);
+double heddle_seconds(void);
+
+#endif

@@ -1,0 +1,193 @@
+#include "runtime/internal.h"
+
+#include <errno.h>
+#include <sched.h>
+#include <stdlib.h>
+#include <string.h>
+
+/* About a microsecond of vector code. It is fixed, because the choice between kernel and original loop may change the
+ * order of a sum, and so must depend on sizes alone. */
+enum { WORK_FLOOR = 1 << 15, SPINS_BEFORE_YIELD = 2000 };
+
+int64_t heddle_work_floor = WORK_FLOOR;
+
+__attribute__((constructor(101))) static void read_force(void)
+{
+    const char *force = getenv("HEDDLE_FORCE");
+    if (force && *force && strcmp(force, "0") != 0)
+        heddle_work_floor = 0;
+}
+
+/* The next block of a thread's share, or how many tiles of a pipeline's block are done. */
+typedef struct {
+    _Alignas(CACHE_LINE) _Atomic int64_t value;
+} Cursor;
+
+typedef struct {
+    const HeddleNest *nest;
+    const HeddleLaunch *launch;
+    Blocks blocks;
+    Copies copies;
+    int threads;
+    Cursor *cursors;
+    char *outcomes; /* for each block, its partial results and then its errno */
+    int64_t outcome_size;
+    double own_seconds;
+} Job;
+
+typedef struct {
+    Job *job;
+    int thread;
+} Member;
+
+static char *partial_of(const Job *job, int64_t block)
+{
+    return job->outcomes + (block * job->outcome_size);
+}
+
+static int *errno_of(const Job *job, int64_t block)
+{
+    return (int *)(void *)partial_of(job, block + 1) - 1;
+}
+
+static void wait_for(const Cursor *cursor, int64_t value)
+{
+    for (int spins = 0; atomic_load_explicit(&cursor->value, memory_order_acquire) < value; spins++)
+        if (spins >= SPINS_BEFORE_YIELD) {
+            sched_yield();
+            spins = SPINS_BEFORE_YIELD;
+        }
+}
+
+static void run_block(Job *job, int64_t block, int thread)
+{
+    const HeddleNest *nest = job->nest;
+    void *bases[job->launch->copy_count + 1];
+    heddle_prepare_bases(&job->copies, block, thread, bases);
+    if (nest->partial_size)
+        memcpy(partial_of(job, block), job->launch->start, (size_t)nest->partial_size);
+    bool is_pipeline = nest->flags & HEDDLE_NEST_PIPELINE;
+    errno = 0;
+    for (int64_t tile = 0; tile < job->blocks.tiles; tile++) {
+        if (is_pipeline && block)
+            wait_for(&job->cursors[block], tile + 1);
+        HeddleBox box = heddle_tile_of(&job->blocks, block, tile);
+        nest->kernel(job->launch->environment, &box, partial_of(job, block), bases);
+        if (is_pipeline)
+            atomic_store_explicit(&job->cursors[block + 1].value, tile + 1, memory_order_release);
+    }
+    if (nest->flags & HEDDLE_NEST_SETS_ERRNO)
+        *errno_of(job, block) = errno;
+}
+
+/* Each thread starts on a share of its own, the same in every launch, and then helps the others with theirs. A pipeline
+ * is one share, so that a block is only taken after the one that it waits for. */
+static void run_blocks(void *context)
+{
+    const Member *member = context;
+    Job *job = member->job;
+    int shares = job->nest->flags & HEDDLE_NEST_PIPELINE ? 1 : job->threads;
+    for (int turn = 0; turn < shares; turn++) {
+        int share = (member->thread + turn) % shares;
+        int64_t begin = job->blocks.count * share / shares, count = (job->blocks.count * (share + 1) / shares) - begin;
+        _Atomic int64_t *taken = &job->cursors[share].value;
+        for (int64_t next; atomic_load_explicit(taken, memory_order_relaxed) < count &&
+                           (next = atomic_fetch_add_explicit(taken, 1, memory_order_relaxed)) < count;)
+            run_block(job, begin + next, member->thread);
+    }
+}
+
+static void run_member(void *context, int thread)
+{
+    Member member = {context, thread};
+    const HeddleNest *nest = member.job->nest;
+    double start = thread || member.job->threads == 1 ? 0 : heddle_seconds();
+    if (nest->flags & HEDDLE_NEST_DEEP_STACK)
+        heddle_run_with_stack(nest->frame_size, thread != 0, run_blocks, &member);
+    else
+        run_blocks(&member);
+    if (start > 0)
+        member.job->own_seconds = heddle_seconds() - start;
+}
+
+/* Runs the job and combines its results; returns false, having done nothing, if there is no memory for it. */
+static bool run_job(Job *job, int *last_errno)
+{
+    const HeddleNest *nest = job->nest;
+    int64_t cursor_count = nest->flags & HEDDLE_NEST_PIPELINE ? job->blocks.count + 1 : job->threads;
+    job->outcome_size = (nest->partial_size + (int64_t)sizeof(int) + CACHE_LINE - 1) / CACHE_LINE * CACHE_LINE;
+    job->copies = (Copies){job->launch, NULL, job->threads, job->blocks.count};
+    char *memory = malloc((size_t)(((cursor_count + 1) * CACHE_LINE) + (job->blocks.count * job->outcome_size)));
+    bool can_run = memory && heddle_make_copies(&job->copies);
+    if (can_run) {
+        job->cursors = (Cursor *)(void *)(memory + (-(uintptr_t)memory % CACHE_LINE));
+        job->outcomes = (char *)(job->cursors + cursor_count);
+        for (int64_t i = 0; i < cursor_count; i++)
+            atomic_init(&job->cursors[i].value, 0);
+        heddle_run_team(job->threads, run_member, job);
+        heddle_merge_copies(&job->copies);
+    }
+    for (int64_t block = 0; can_run && block < job->blocks.count; block++) {
+        if (nest->partial_size)
+            nest->combine(job->launch->total, partial_of(job, block));
+        if (nest->flags & HEDDLE_NEST_SETS_ERRNO && *errno_of(job, block))
+            *last_errno = *errno_of(job, block);
+    }
+    heddle_free_copies(&job->copies);
+    free(memory);
+    return can_run;
+}
+
+static void count_launch(Site *site, const Job *job, bool is_threaded, double seconds)
+{
+    for (int level = 0; level < job->nest->rank; level++) {
+        if (level && job->blocks.pieces[level] == 1 && job->blocks.tiles == 1)
+            continue;
+        LoopCounters *loop = &site->loops[level];
+        atomic_fetch_add_explicit(is_threaded ? &loop->threads : &loop->sequential, 1, memory_order_relaxed);
+        atomic_fetch_add_explicit(&loop->nanoseconds, (int64_t)(seconds * 1e9), memory_order_relaxed);
+    }
+}
+
+static bool launch_on_threads(Site *site, const HeddleNest *nest, const HeddleLaunch *launch, int *last_errno)
+{
+    int64_t most_blocks = heddle_blocks_for_copies(launch);
+    if (most_blocks < 2)
+        return false;
+    Job job = {.nest = nest, .launch = launch, .blocks = heddle_cut_box(nest, launch, most_blocks), .threads = 1};
+    int available = heddle_reserve_team();
+    bool is_threaded = available && (is_forced() || (available > 1 && heddle_team_pays(&site->cost, launch->work, available)));
+    if (is_threaded)
+        job.threads = (int)clamp(available, 1, job.blocks.count);
+    else if (!nest->partial_size && most_blocks == INT64_MAX)
+        job.blocks = (Blocks){.box = job.blocks.box, .pieces = {1, 1, 1}, .count = 1, .tiles = 1};
+
+    double start = heddle_seconds();
+    bool has_run = run_job(&job, last_errno);
+    double seconds = heddle_seconds() - start;
+    if (has_run && available > 1)
+        heddle_learn(&site->cost, launch->work, job.threads, seconds, job.threads > 1 ? seconds - job.own_seconds : 0);
+    if (available)
+        heddle_release_team();
+    if (has_run)
+        count_launch(site, &job, is_threaded, seconds);
+    return has_run;
+}
+
+int64_t heddle_launch(HeddleNest *nest, const HeddleLaunch *launch)
+{
+    int last_errno = errno;
+    Site *site = nest->version <= HEDDLE_ABI_VERSION ? heddle_site_of(nest) : NULL;
+    bool has_run = site && launch_on_threads(site, nest, launch, &last_errno);
+    errno = last_errno;
+    return has_run;
+}
+
+void heddle_decline(HeddleNest *nest)
+{
+    int saved_errno = errno;
+    Site *site = heddle_site_of(nest);
+    if (site)
+        atomic_fetch_add_explicit(&site->loops[0].sequential, 1, memory_order_relaxed);
+    errno = saved_errno;
+}

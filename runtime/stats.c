@@ -1,0 +1,119 @@
+#include "runtime/internal.h"
+
+#include <errno.h>
+#include <inttypes.h>
+#include <stdio.h>
+#include <stdlib.h>
+#include <string.h>
+#include <sys/resource.h>
+#include <time.h>
+#include <unistd.h>
+
+enum { STATS_SCHEMA = 1 };
+
+int omp_get_max_threads(void);
+
+static _Atomic(Site *) sites;
+static char *stats_path;
+static pid_t stats_process;
+static int stats_threads;
+
+double heddle_seconds(void)
+{
+    struct timespec now;
+    clock_gettime(CLOCK_MONOTONIC, &now);
+    return (double)now.tv_sec + (1e-9 * (double)now.tv_nsec);
+}
+
+Site *heddle_site_of(HeddleNest *nest)
+{
+    Site *site = __atomic_load_n(&nest->site, __ATOMIC_ACQUIRE);
+    if (site || !(site = calloc(1, sizeof(Site))))
+        return site;
+    for (int level = 0; level < nest->rank; level++) {
+        site->loops[level].file = strdup(nest->loops[level].file);
+        site->loops[level].line = nest->loops[level].line;
+    }
+    /* Two threads may each make one. Both are listed, and their counters are added up. */
+    site->next = sites;
+    while (!atomic_compare_exchange_weak(&sites, &site->next, site))
+        continue;
+    __atomic_store_n(&nest->site, site, __ATOMIC_RELEASE);
+    return site;
+}
+
+static int compare_loops(const void *first, const void *second)
+{
+    const LoopCounters *a = *(LoopCounters *const *)first, *b = *(LoopCounters *const *)second;
+    int order = strcmp(a->file, b->file);
+    return order ? order : (a->line > b->line) - (a->line < b->line);
+}
+
+/* Lists the counters that have counted, by file and line; with NULL for `list`, only counts them. */
+static size_t list_loops(Site *first, LoopCounters **list)
+{
+    size_t count = 0;
+    for (Site *site = first; site; site = site->next)
+        for (LoopCounters *loop = site->loops; loop != site->loops + HEDDLE_MAX_RANK; loop++)
+            if (loop->file && (!list || loop->sequential || loop->threads)) {
+                if (list)
+                    list[count] = loop;
+                count++;
+            }
+    if (list)
+        qsort((void *)list, count, sizeof(LoopCounters *), compare_loops);
+    return count;
+}
+
+/* The compiler has quoted the file names, so that users' programs need no JSON library, whose names could clash with
+ * their own. Seconds are printed as integers with an exponent, which no locale changes. */
+static void print_loops(FILE *file)
+{
+    Site *first = sites;
+    LoopCounters **loops = (LoopCounters **)calloc(list_loops(first, NULL) + 1, sizeof(LoopCounters *));
+    size_t count = loops ? list_loops(first, loops) : 0;
+    for (size_t i = 0, end = 0; i < count; i = end) {
+        int64_t nanoseconds = 0, sequential = 0, threads = 0;
+        for (; end < count && compare_loops((void *)&loops[i], (void *)&loops[end]) == 0; end++) {
+            nanoseconds += loops[end]->nanoseconds;
+            sequential += loops[end]->sequential;
+            threads += loops[end]->threads;
+        }
+        fprintf(file, "%s\n  {\"file\": %s, \"line\": %" PRId64 ", \"seconds\": %" PRId64 "e-9, \"launches\": {\"sequential\": %" PRId64
+                ", \"threads\": %" PRId64 ", \"device\": 0, \"cluster\": 0}}",
+                i ? "," : "", loops[i]->file, loops[i]->line, nanoseconds, sequential, threads);
+    }
+    free((void *)loops);
+}
+
+__attribute__((destructor(101))) static void write_stats(void)
+{
+    if (!stats_path || getpid() != stats_process)
+        return;
+    FILE *file = fopen(stats_path, "w");
+    if (file) {
+        struct rusage usage;
+        getrusage(RUSAGE_SELF, &usage);
+        fprintf(file, "{\"schema\": %d, \"threads\": %d, \"ranks\": 1,\n \"loops\": [", STATS_SCHEMA, stats_threads);
+        print_loops(file);
+        fprintf(file, "],\n \"bytes\": {\"to_device\": 0, \"from_device\": 0, \"between_ranks\": 0},\n \"peak_rss_bytes\": [%ld]}\n", usage.ru_maxrss * 1024);
+    }
+    if (!file || fclose(file) != 0)
+        fprintf(stderr, "heddle: cannot write HEDDLE_STATS to '%s': %s\n", stats_path, strerror(errno));
+}
+
+/* The program may change its directory or its environment before it ends. */
+__attribute__((constructor(101))) static void note_stats_path(void)
+{
+    const char *path = getenv("HEDDLE_STATS");
+    if (!path || !*path)
+        return;
+    int saved_errno = errno;
+    char *directory = *path == '/' ? NULL : getcwd(NULL, 0);
+    if (asprintf(&stats_path, "%s%s%s", directory ? directory : "", directory ? "/" : "", path) < 0)
+        stats_path = NULL;
+    free(directory);
+    stats_process = getpid();
+    stats_threads = omp_get_max_threads();
+    errno = saved_errno;
+}

@@ -1,0 +1,72 @@
+/* An LLVM-C builder with short forms for what Heddle builds most: 64-bit words, records and small control flow. */
+#ifndef HEDDLE_TRANSFORM_BUILDER_H
+#define HEDDLE_TRANSFORM_BUILDER_H
+
+#include "analysis/ir.h"
+
+typedef struct {
+    Arena *arena;
+    LLVMModuleRef module;
+    LLVMContextRef context;
+    LLVMValueRef function;
+    LLVMBuilderRef ir;
+    LLVMTypeRef word, pointer;
+} Builder;
+
+/* Both last as long as the arena. */
+Builder *builder_for(Arena *arena, LLVMValueRef function);
+BridgeMapping *mapping_new(Arena *arena);
+
+/* Starts an internal function of Heddle's own, for the same target as `model`. */
+Builder *begin_function(Arena *arena, LLVMValueRef model, const char *name, LLVMTypeRef type);
+
+/* The type of a function without a result that takes `pointers` pointers and then `words` words. */
+LLVMTypeRef procedure_type(LLVMValueRef model, int pointers, int words);
+
+LLVMBasicBlockRef new_block(Builder *builder, const char *name);
+
+/* Makes a new block, and goes on building there. */
+LLVMBasicBlockRef begin_block(Builder *builder, const char *name);
+LLVMBasicBlockRef current_block(const Builder *builder);
+void build_in(Builder *builder, LLVMBasicBlockRef block);
+void build_before(Builder *builder, LLVMValueRef instruction);
+void build_after_phis(Builder *builder, LLVMBasicBlockRef block);
+
+/* Branches on `condition` into a new block, where building goes on. end_if leads on to the returned block. */
+LLVMBasicBlockRef begin_if(Builder *builder, LLVMValueRef condition);
+void end_if(Builder *builder, LLVMBasicBlockRef after);
+
+LLVMValueRef constant_word(const Builder *builder, int64_t value);
+LLVMValueRef constant_truth(const Builder *builder, bool truth);
+LLVMValueRef constant_global(Builder *builder, LLVMValueRef initializer);
+
+/* Stack memory of the function, wherever the builder stands. */
+LLVMValueRef build_variable(Builder *builder, LLVMTypeRef type);
+LLVMValueRef build_record(Builder *builder, int64_t size);
+
+LLVMValueRef offset_pointer(Builder *builder, LLVMValueRef pointer, LLVMValueRef bytes);
+
+/* These assume no alignment. */
+LLVMValueRef load_at(Builder *builder, LLVMTypeRef type, LLVMValueRef record, int64_t offset);
+LLVMValueRef store_at(Builder *builder, LLVMValueRef record, int64_t offset, LLVMValueRef value);
+
+/* `overload` is the type that the intrinsic is specialized for, or NULL. */
+LLVMValueRef build_intrinsic(Builder *builder, const char *name, LLVMTypeRef overload, LLVMValueRef *arguments, int count);
+LLVMValueRef build_call(Builder *builder, LLVMValueRef function, LLVMValueRef *arguments, int count);
+
+/* Calls a function of the runtime or the C library, which is declared from its arguments. */
+LLVMValueRef call_external(Builder *builder, const char *name, LLVMTypeRef result, LLVMValueRef *arguments, int count);
+
+/* A copy of an instruction with the same operands, and without its position. */
+LLVMValueRef build_copy(Builder *builder, LLVMValueRef instruction);
+LLVMValueRef build_phi(Builder *builder, LLVMValueRef a, LLVMBasicBlockRef from_a, LLVMValueRef b, LLVMBasicBlockRef from_b);
+
+void move_before(LLVMValueRef instruction, LLVMValueRef next);
+
+/* Replaces the terminator of `block` by a jump to `target`, or by `unreachable` for NULL. */
+void redirect(Builder *builder, LLVMBasicBlockRef block, LLVMBasicBlockRef target);
+
+LLVMBasicBlockRef mapped_block(BridgeMapping *mapping, LLVMBasicBlockRef block);
+unsigned metadata_kind(LLVMValueRef any, const char *name);
+
+#endif

@@ -1,0 +1,25 @@
+/* The form that functions need before their loops can be analysed, or they can be inlined into one. */
+#ifndef HEDDLE_TRANSFORM_CANONICAL_H
+#define HEDDLE_TRANSFORM_CANONICAL_H
+
+#include "analysis/program.h"
+
+/* The LLVM pipelines that the canonical form is made with. */
+typedef struct {
+    BridgePasses *to_registers, *simplify, *close_loops;
+} Canonicalizer;
+
+/* It lasts as long as the arena. */
+Canonicalizer *canonicalizer_new(Arena *arena);
+
+/* Why Heddle must leave `function` as it is, or NULL. */
+const char *reason_to_leave(LLVMValueRef function);
+
+/* Puts scalars into registers and gives each loop a preheader, one latch and closed exits. Branches stay as the source
+ * has them, so each source loop remains one loop. */
+void canonicalize(const Canonicalizer *canonicalizer, LLVMValueRef function);
+
+/* The same for an extract, whose redundant computations and dead branches go too. */
+void simplify_extract(const Canonicalizer *canonicalizer, LLVMValueRef function);
+
+#endif

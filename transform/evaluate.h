@@ -1,0 +1,33 @@
+/* Code that computes, before a nest, the values that are fixed for it.
+ *
+ * The loop itself might never compute some of them, so nothing here may trap: a division by zero gives some value,
+ * and a load is made only if the loop is sure to make it or its address proves readable. */
+#ifndef HEDDLE_TRANSFORM_EVALUATE_H
+#define HEDDLE_TRANSFORM_EVALUATE_H
+
+#include "transform/arithmetic.h"
+
+typedef struct {
+    Arithmetic arithmetic;
+    LLVMBasicBlockRef refusal; /* where a failed test leads; NULL to only estimate, with no tests and no probes */
+    LLVMValueRef all_loaded;   /* whether every load so far was made */
+    Map values;
+    int probe_count; /* of loads that will always need a probe */
+} Evaluator;
+
+/* Builds into a function that takes the same arguments as the nest's extract. */
+Evaluator *evaluator_new(Nest *nest, Builder *builder, LLVMBasicBlockRef refusal);
+
+LLVMValueRef evaluate_value(Evaluator *evaluator, LLVMValueRef value);
+LLVMValueRef evaluate_formula(Evaluator *evaluator, const Formula *formula);
+
+/* Stores an interval as the begin and the end of a HeddleRange or the like, which starts at `offset` in `record`. */
+void store_interval(Evaluator *evaluator, LLVMValueRef record, int64_t offset, Interval interval);
+
+/* Whether a formula holds, as a truth value. */
+LLVMValueRef evaluate_test(Evaluator *evaluator, const Formula *test);
+
+/* Refuses the launch unless `condition` holds and no arithmetic has overflowed. */
+void insist(Evaluator *evaluator, LLVMValueRef condition);
+
+#endif

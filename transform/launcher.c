@@ -1,0 +1,228 @@
+#include "analysis/counting.h"
+#include "analysis/structure.h"
+#include "transform/kernel.h"
+#include "transform/lower.h"
+
+#include <json-c/json.h>
+#include <llvm-c/DebugInfo.h>
+#include <stddef.h>
+#include <string.h>
+
+/* Kernels with a larger frame get a stack of their own. A probe costs about what the least launch does. */
+enum { LARGEST_PLAIN_FRAME = 16 << 10, FLOORS_PER_PROBE = 4 };
+
+LLVMValueRef load_work_floor(Builder *builder)
+{
+    LLVMValueRef floor = LLVMGetNamedGlobal(builder->module, "heddle_work_floor");
+    if (!floor) {
+        floor = LLVMAddGlobal(builder->module, builder->word, "heddle_work_floor");
+        /* It is set before the program's own code runs, so loops may keep it in a register. */
+        LLVMSetGlobalConstant(floor, true);
+    }
+    return LLVMBuildLoad2(builder->ir, builder->word, floor, "");
+}
+
+static LLVMValueRef quoted_file(Builder *builder, Position position)
+{
+    json_object *file = json_object_new_string(position.file);
+    const char *quoted = json_object_to_json_string_ext(file, JSON_C_TO_STRING_NOSLASHESCAPE);
+    LLVMValueRef text = constant_global(builder, LLVMConstStringInContext2(builder->context, quoted, strlen(quoted), false));
+    json_object_put(file);
+    return text;
+}
+
+/* The HeddleNest. */
+static LLVMValueRef build_descriptor(Builder *builder, const Kernel *kernel)
+{
+    const Plan *plan = kernel->plan;
+    Nest *nest = plan->nest;
+    LLVMValueRef null = LLVMConstNull(builder->pointer);
+    int64_t flags = (plan->is_pipeline ? HEDDLE_NEST_PIPELINE : 0) | (nest->errno_setters.count ? HEDDLE_NEST_SETS_ERRNO : 0) |
+                    (nest->has_open_stack || kernel->frame_size > LARGEST_PLAIN_FRAME ? HEDDLE_NEST_DEEP_STACK : 0);
+    Values fields = {0};
+    PUSH(nest->arena, fields, constant_word(builder, HEDDLE_ABI_VERSION));
+    PUSH(nest->arena, fields, null);
+    PUSH(nest->arena, fields, constant_word(builder, flags));
+    PUSH(nest->arena, fields, constant_word(builder, plan->rank));
+    for (int level = 0; level < HEDDLE_MAX_RANK; level++) {
+        BridgeLoop *loop = !level ? nest->extract->host_loop : level < plan->rank ? plan->band[level]->natural : NULL;
+        Position position = position_of(nest->arena, loop ? bridge_loop_location(loop) : NULL);
+        PUSH(nest->arena, fields, loop ? quoted_file(builder, position) : null);
+        PUSH(nest->arena, fields, constant_word(builder, position.line));
+    }
+    PUSH(nest->arena, fields, kernel->builder->function);
+    PUSH(nest->arena, fields, kernel->partials.size ? build_combine(nest, &kernel->partials) : null);
+    PUSH(nest->arena, fields, constant_word(builder, kernel->partials.size));
+    PUSH(nest->arena, fields, constant_word(builder, kernel->frame_size));
+    LLVMValueRef descriptor = constant_global(builder, LLVMConstStructInContext(builder->context, fields.items, (unsigned)fields.count, false));
+    LLVMSetGlobalConstant(descriptor, false);
+    return descriptor;
+}
+
+static LLVMValueRef store_copies(Evaluator *evaluator, const Kernel *kernel)
+{
+    Builder *builder = evaluator->arithmetic.builder;
+    LLVMValueRef copies = build_record(builder, kernel->copies.count * (int64_t)sizeof(HeddleCopy));
+    LLVMValueRef record = copies, null = LLVMConstNull(builder->pointer);
+    EACH (copy, kernel->copies) {
+        store_at(builder, record, offsetof(HeddleCopy, base), evaluate_value(evaluator, copy->object->base->value));
+        store_interval(evaluator, record, offsetof(HeddleCopy, begin), copy->bytes);
+        store_at(builder, record, offsetof(HeddleCopy, copy_in), constant_word(builder, copy->copies_in));
+        store_at(builder, record, offsetof(HeddleCopy, clear), copy->reduction.op ? build_array_step(kernel->nest, copy, false) : null);
+        store_at(builder, record, offsetof(HeddleCopy, merge), copy->reduction.op ? build_array_step(kernel->nest, copy, true) : null);
+        record = offset_pointer(builder, record, constant_word(builder, sizeof(HeddleCopy)));
+    }
+    return copies;
+}
+
+/* The HeddleLaunch. */
+static LLVMValueRef store_launch(Evaluator *evaluator, const Kernel *kernel, LLVMValueRef work, LLVMValueRef total)
+{
+    Builder *builder = evaluator->arithmetic.builder;
+    LLVMValueRef launch = build_record(builder, sizeof(HeddleLaunch)), environment = build_record(builder, kernel->environment_size);
+    for (int level = 0; level < kernel->plan->rank; level++) {
+        Interval side = kernel->plan->box[level];
+        int64_t at = (int64_t)offsetof(HeddleLaunch, box) + (level * (int64_t)sizeof(int64_t));
+        store_at(builder, launch, at + (int64_t)offsetof(HeddleBox, begin), evaluate_formula(evaluator, side.low));
+        LLVMValueRef end = build_operation(&evaluator->arithmetic, LLVMAdd, evaluate_formula(evaluator, side.high), constant_word(builder, 1));
+        store_at(builder, launch, at + (int64_t)offsetof(HeddleBox, end), end);
+    }
+    EACH (capture, kernel->captures)
+        store_at(builder, environment, capture.offset, evaluate_value(evaluator, capture.value));
+    EACH (partial, kernel->partials.list)
+        store_at(builder, total, partial.offset, evaluate_value(evaluator, initial_value(kernel->nest->root, partial.scalar->phi)));
+    store_at(builder, launch, offsetof(HeddleLaunch, work), work);
+    store_at(builder, launch, offsetof(HeddleLaunch, environment), environment);
+    store_at(builder, launch, offsetof(HeddleLaunch, start), build_start(builder, &kernel->partials));
+    store_at(builder, launch, offsetof(HeddleLaunch, total), total);
+    store_at(builder, launch, offsetof(HeddleLaunch, copy_count), constant_word(builder, kernel->copies.count));
+    store_at(builder, launch, offsetof(HeddleLaunch, copies), store_copies(evaluator, kernel));
+    return launch;
+}
+
+typedef struct {
+    LLVMValueRef address, before, after; /* `after` is NULL for a partial result */
+    const Partial *partial;
+    bool is_cell;
+} Result;
+
+typedef LIST(Result) Results;
+
+/* Everything that the results need is evaluated before the nest, which may overwrite what it is loaded from. */
+static Results prepare_results(Evaluator *evaluator, const Kernel *kernel, LLVMValueRef trips)
+{
+    Nest *nest = kernel->nest;
+    Builder *builder = evaluator->arithmetic.builder;
+    Results results = {0};
+    EACH_INSTRUCTION (store, nest->finish->ir) {
+        if (opcode(store) != LLVMStore)
+            continue;
+        LLVMValueRef value = without_exit_phis(operand(store, 0));
+        bool is_carried = loop_carrying(nest, value) == nest->root;
+        Result result = {.address = evaluate_value(evaluator, accessed_pointer(store)),
+                         .before = evaluate_value(evaluator, is_carried ? initial_value(nest->root, value) : value)};
+        EACH (access, nest->accesses)
+            result.is_cell |= access->instruction == store;
+        for (int i = 0; i < kernel->partials.list.count; i++)
+            if (kernel->partials.list.items[i].scalar->phi == value)
+                result.partial = &kernel->partials.list.items[i];
+        if (!is_carried)
+            result.after = result.before;
+        else if (!result.partial)
+            result.after = build_induction(builder, result.before, build_poly(&evaluator->arithmetic, step_of(nest, value)), trips);
+        result.is_cell &= is_carried;
+        PUSH(nest->arena, results, result);
+    }
+    return results;
+}
+
+static LLVMValueRef as_bits(Builder *builder, LLVMValueRef value)
+{
+    if (is_pointer(value))
+        return value;
+    unsigned long long width = LLVMSizeOfTypeInBits(LLVMGetModuleDataLayout(builder->module), LLVMTypeOf(value));
+    return LLVMBuildBitCast(builder->ir, value, LLVMIntTypeInContext(builder->context, (unsigned)width), "");
+}
+
+/* A cell that keeps its value is not stored to: the loop may never have touched it, and it may not be writable. */
+static void store_results(Builder *builder, const Results *results, LLVMValueRef total)
+{
+    EACH (result, *results) {
+        LLVMValueRef value = result.partial ? load_at(builder, result.partial->type, total, result.partial->offset) : result.after;
+        LLVMValueRef has_changed = constant_truth(builder, true);
+        if (result.is_cell) {
+            value = LLVMBuildFreeze(builder->ir, value, "");
+            has_changed = LLVMBuildICmp(builder->ir, LLVMIntNE, as_bits(builder, value), as_bits(builder, result.before), "");
+        }
+        LLVMBasicBlockRef after = begin_if(builder, has_changed);
+        store_at(builder, result.address, 0, value);
+        end_if(builder, after);
+    }
+}
+
+static Builder *begin_like_extract(Nest *nest, const char *suffix)
+{
+    const Extract *extract = nest->extract;
+    const char *name = arena_format(nest->arena, "%s.%s", symbol_name(extract->function), suffix);
+    Builder *builder = begin_function(nest->arena, extract->host, name, LLVMGlobalGetValueType(extract->function));
+    add_attribute(builder->function, LLVMAttributeFunctionIndex, "nounwind");
+    return builder;
+}
+
+static LLVMValueRef build_launcher(const Kernel *kernel, const Formula *work_estimate, int *probe_count)
+{
+    Nest *nest = kernel->nest;
+    Builder *builder = begin_like_extract(nest, "launch");
+    add_attribute(builder->function, LLVMAttributeFunctionIndex, "noinline");
+    add_attribute(builder->function, LLVMAttributeFunctionIndex, "optsize");
+    LLVMValueRef descriptor = build_descriptor(builder, kernel);
+    LLVMBasicBlockRef refusal = new_block(builder, "refused");
+    Evaluator *evaluator = evaluator_new(nest, builder, refusal);
+
+    LLVMValueRef trips = build_poly(&evaluator->arithmetic, poly_subtract(nest->arena, nest->root->end, nest->root->first));
+    insist(evaluator, LLVMBuildICmp(builder->ir, LLVMIntSGE, trips, constant_word(builder, 2), ""));
+    LLVMValueRef work = evaluate_formula(evaluator, work_estimate);
+    check_guards(evaluator, work);
+    LLVMValueRef total = build_record(builder, kernel->partials.size), launch = store_launch(evaluator, kernel, work, total);
+    Results results = prepare_results(evaluator, kernel, trips);
+    insist(evaluator, constant_truth(builder, true));
+    LLVMValueRef has_run = call_external(builder, "heddle_launch", builder->word, (LLVMValueRef[]){descriptor, launch}, 2);
+    insist(evaluator, LLVMBuildIsNotNull(builder->ir, has_run, ""));
+    store_results(builder, &results, total);
+    LLVMBuildRet(builder->ir, constant_truth(builder, true));
+
+    build_in(builder, refusal);
+    call_external(builder, "heddle_decline", LLVMVoidTypeInContext(builder->context), &descriptor, 1);
+    LLVMBuildRet(builder->ir, constant_truth(builder, false));
+    *probe_count = evaluator->probe_count;
+    return builder->function;
+}
+
+static void expect_false(Builder *builder, LLVMValueRef branch)
+{
+    static const char name[] = "branch_weights";
+    LLVMTypeRef weight = LLVMInt32TypeInContext(builder->context);
+    LLVMMetadataRef weights[] = {LLVMMDStringInContext2(builder->context, name, sizeof name - 1),
+                                 LLVMValueAsMetadata(LLVMConstInt(weight, 1, false)), LLVMValueAsMetadata(LLVMConstInt(weight, 2000, false))};
+    LLVMSetMetadata(branch, metadata_kind(branch, "prof"), LLVMMetadataAsValue(builder->context, LLVMMDNodeInContext2(builder->context, weights, 3)));
+}
+
+LLVMValueRef lower_plan(const Plan *plan)
+{
+    Nest *nest = plan->nest;
+    const Formula *work = estimate_work(nest, NULL);
+    int probe_count;
+    LLVMValueRef launcher = build_launcher(build_kernel(plan), work, &probe_count);
+
+    Builder *builder = begin_like_extract(nest, "gate");
+    LLVMValueRef estimate = evaluate_formula(evaluator_new(nest, builder, NULL), work);
+    LLVMValueRef floor = LLVMBuildMul(builder->ir, load_work_floor(builder), constant_word(builder, 1 + (FLOORS_PER_PROBE * probe_count)), "");
+    LLVMBasicBlockRef test = current_block(builder), too_small = begin_if(builder, LLVMBuildICmp(builder->ir, LLVMIntSGE, estimate, floor, ""));
+    expect_false(builder, LLVMGetBasicBlockTerminator(test));
+    LLVMValueRef *arguments = NEW_ARRAY(nest->arena, LLVMValueRef, LLVMCountParams(launcher));
+    LLVMGetParams(builder->function, arguments);
+    LLVMBuildRet(builder->ir, build_call(builder, launcher, arguments, (int)LLVMCountParams(launcher)));
+    build_in(builder, too_small);
+    LLVMBuildRet(builder->ir, constant_truth(builder, false));
+    return builder->function;
+}

@@ -1,0 +1,195 @@
+#include "transform/plan.h"
+
+#include "analysis/counting.h"
+#include "analysis/relations.h"
+#include "analysis/structure.h"
+#include "analysis/symbols.h"
+#include "analysis/webs.h"
+
+#include <string.h>
+
+enum {
+    FEWEST_ITERATIONS = 64, /* a shorter nest would lose more by the test than any launch could win */
+    PLENTY_OF_TRIPS = 256,  /* enough to share out without collapsing */
+    UNROLLED_TRIPS = 32,    /* a loop of fewer constant trips is better off keeping its constant bounds */
+};
+
+static int64_t constant_trips(const Loop *loop)
+{
+    int64_t trips;
+    return poly_differ_by_constant(loop->end, loop->first, &trips) ? trips : INT64_MAX;
+}
+
+LLVMValueRef phi_in_band(const Nest *nest, const Scalar *scalar, const Loop *loop)
+{
+    if (loop == nest->root)
+        return scalar->phi;
+    LLVMValueRef outer = phi_in_band(nest, scalar, loop->parent);
+    LLVMValueRef phi = outer ? without_exit_phis(next_value(loop->parent, outer)) : NULL;
+    return phi && loop_carrying(nest, phi) == loop && initial_value(loop, phi) == outer ? phi : NULL;
+}
+
+bool only_roots_set_errno(const Nest *nest)
+{
+    EACH (call, nest->errno_setters) {
+        const char *name = symbol_name(callee_of(call));
+        if (!LLVMIsDeclaration(callee_of(call)) || (strcmp(name, "sqrt") != 0 && strcmp(name, "sqrtf") != 0))
+            return false;
+    }
+    return true;
+}
+
+static bool is_not_affine(const Symbol *symbol, const void *unused)
+{
+    int64_t divisor;
+    if (!symbol->scope || symbol->kind == SYMBOL_COUNTER)
+        return false;
+    return symbol->kind != SYMBOL_QUOTIENT || !poly_is_constant(symbol->divisor, &divisor) ||
+           poly_has_symbol(symbol->argument, is_not_affine, unused);
+}
+
+static bool is_affine(const Poly *poly)
+{
+    EACH_TERM (term, poly)
+        if (term->degree > 1)
+            for (int i = 0; i < term->degree; i++)
+                if (term->factors[i]->scope)
+                    return false;
+    return !poly_has_symbol(poly, is_not_affine, NULL);
+}
+
+/* Whether the header's phis can be had for any iteration: as inductions, or as the root's reductions and last values. */
+static bool has_known_phis(Nest *nest, Loop *loop)
+{
+    Map carried = {0};
+    EACH (scalar, nest->scalars) {
+        if (scalar->kind != SCALAR_INDUCTION && !phi_in_band(nest, scalar, loop))
+            return false;
+        if (scalar->kind != SCALAR_INDUCTION)
+            map_mark(nest->arena, &carried, phi_in_band(nest, scalar, loop));
+    }
+    EACH_PHI (phi, loop->header->ir)
+        if (!map_get(&carried, phi) && (!step_of(nest, phi) || poly_has_symbol(step_of(nest, phi), is_not_affine, NULL)))
+            return false;
+    return true;
+}
+
+/* The only loop in `outer`, if a box can span both. What `outer` computes itself is then repeated for each inner
+ * iteration, so it must not read what the nest writes. */
+static Loop *next_in_band(Nest *nest, Loop *outer)
+{
+    Loop *inner = perfectly_nested(nest, outer);
+    if (!inner || nest->copies.count || leaves_early(inner) || outer->exiting != outer->header || inner->exiting != inner->header ||
+        inner->header == inner->latch || !is_affine(inner->first) || !is_affine(inner->end) || !has_known_phis(nest, inner))
+        return NULL;
+    EACH (access, nest->accesses)
+        if (access->block->loop == outer && (access->reference->object->is_written || access->reference->object->is_unknown))
+            return NULL;
+    EACH_INSTRUCTION (instruction, inner->header->ir)
+        if (bridge_has_side_effects(instruction))
+            return NULL;
+    return inner;
+}
+
+static const char *plan_collapse(Plan *plan)
+{
+    Nest *nest = plan->nest;
+    int64_t trips = constant_trips(nest->root);
+    while (plan->rank < HEDDLE_MAX_RANK && (trips == INT64_MAX || trips < PLENTY_OF_TRIPS)) {
+        Loop *inner = next_in_band(nest, plan->band[plan->rank - 1]);
+        bool is_last_of_many = inner && plan->rank > 1 && !inner->children.count;
+        if (!inner || is_last_of_many || constant_trips(inner) < (inner->children.count ? 2 : UNROLLED_TRIPS) || !is_free_of_conflicts(nest, inner))
+            break;
+        plan->band[plan->rank++] = inner;
+        if (__builtin_mul_overflow(trips, constant_trips(inner), &trips))
+            trips = INT64_MAX;
+    }
+    return plan->rank == 1 ? "its iterations are shared out where their number pays for it"
+                           : "its iterations are shared out where their number pays for it, together with those of the loop inside if they are few";
+}
+
+/* Tiles change the order of iterations, which only exact arithmetic and permitted sums can bear. */
+static bool can_be_tiled(const Nest *nest, const Scalar *scalar)
+{
+    if (scalar->kind != SCALAR_REDUCTION)
+        return scalar->kind == SCALAR_INDUCTION;
+    if (!scalar->reduction.predicate || integer_width(scalar->phi))
+        return true;
+    LLVMValueRef comparison = scalar->comparison;
+    return comparison && !takes_unordered(scalar->reduction, LLVMTypeOf(scalar->phi)) &&
+           bridge_never_negative_zero(nest->program->module, operand(comparison, in_web(&scalar->web, operand(comparison, 0))));
+}
+
+/* Why a pipeline is not launched, or NULL. */
+static const char *pipeline_obstacle(Nest *nest)
+{
+    Loop *inner = next_in_band(nest, nest->root);
+    if (!inner)
+        return "its wavefronts need two plain loops without private arrays";
+    if (constant_trips(inner) < UNROLLED_TRIPS)
+        return "its rows are too short for wavefronts";
+    if (inner->children.count && is_free_of_conflicts(nest, inner))
+        return "the loop inside it runs in parallel with less waiting";
+    EACH (object, nest->objects)
+        EACH (reference, object->references)
+            if (object->is_local && !LLVMIsAAllocaInst(object->pointer))
+                return "it allocates memory";
+    EACH (scalar, nest->scalars)
+        if (!can_be_tiled(nest, scalar))
+            return "wavefronts would change which iteration sets a variable last";
+    return only_roots_set_errno(nest) ? NULL : "wavefronts would change which call sets `errno` last";
+}
+
+/* Each result is a phi of the root's header, or does not change. */
+static bool has_known_results(Nest *nest)
+{
+    EACH_INSTRUCTION (instruction, nest->finish->ir) {
+        LLVMValueRef value = opcode(instruction) == LLVMStore ? without_exit_phis(operand(instruction, 0)) : NULL;
+        if (value && loop_carrying(nest, value) != nest->root && LLVMIsAInstruction(value) && block_around(nest, value) != nest->entry)
+            return false;
+    }
+    return nest->root->exits.items[0].to == nest->finish->ir;
+}
+
+static const char *obstacle(Nest *nest)
+{
+    if (nest->verdict == VERDICT_SEQUENTIAL)
+        return nest->blockers.items[0].message;
+    if (constant_trips(nest->root) < 2 || constant_iterations(nest) < FEWEST_ITERATIONS)
+        return "it has too few iterations to gain from threads";
+    if (!has_known_results(nest) || !estimate_work(nest, NULL))
+        return "the values that it leaves cannot be reconstructed";
+    return nest->verdict == VERDICT_PIPELINE ? pipeline_obstacle(nest) : NULL;
+}
+
+static bool is_doubtful(const Nest *nest)
+{
+    EACH (guard, nest->guards)
+        if (guard.kind == GUARD_INDEPENDENCE)
+            return true;
+    EACH (copy, nest->copies)
+        if (copy->reduction.op)
+            return true;
+    return nest->exclusions.count || nest->error_slice.count;
+}
+
+Plan *plan_nest(Nest *nest)
+{
+    Plan *plan = NEW(nest->arena, Plan);
+    plan->nest = nest;
+    plan->why = obstacle(nest);
+    if (plan->why)
+        return plan;
+    plan->band[plan->rank++] = nest->root;
+    plan->is_pipeline = nest->verdict == VERDICT_PIPELINE;
+    plan->is_doubtful = is_doubtful(nest);
+    if (plan->is_pipeline) {
+        plan->band[plan->rank++] = nest->root->children.items[0];
+        plan->why = "its tiles run in wavefronts where their number pays for it";
+    } else {
+        plan->why = plan_collapse(plan);
+    }
+    if (!schedule_band(plan) || isl_ctx_last_error(nest->program->isl) != isl_error_none)
+        *plan = (Plan){.nest = nest, .why = "scheduling it exceeds the budget"};
+    return plan;
+}
