@@ -21,6 +21,9 @@ const Poly *row_offset(Nest *nest, const Symbol *row, Symbol **table_base);
 
 int table_count(const Object *object);
 
+/* The size of the variable that an object is, or 0 if that is not a known constant. */
+int64_t object_size(const Nest *nest, const Object *object);
+
 /* The first and last byte that `references` may touch, from their base. */
 Interval bytes_touched(Nest *nest, const Object *object, const References *references);
 

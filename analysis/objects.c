@@ -164,6 +164,13 @@ void group_accesses(Nest *nest)
         add_to_reference(nest, object_for(nest, &known, access->base), access);
 }
 
+int64_t object_size(const Nest *nest, const Object *object)
+{
+    if (object->table || object->is_unknown)
+        return 0;
+    return (int64_t)bridge_object_size(nest->program->module, host_value(nest, object->pointer));
+}
+
 Interval bytes_touched(Nest *nest, const Object *object, const References *references)
 {
     Arena *arena = nest->arena;
@@ -175,8 +182,7 @@ Interval bytes_touched(Nest *nest, const Object *object, const References *refer
         Interval own = {interval_of(nest, reference->offset, place).low, interval_of(nest, last, place).high};
         hull = i ? interval_hull(arena, hull, own) : own;
     }
-    LLVMValueRef whole = object->table || object->is_unknown ? NULL : host_value(nest, object->pointer);
-    int64_t size = whole ? (int64_t)bridge_object_size(nest->program->module, whole) : 0;
+    int64_t size = object_size(nest, object);
     if (size && (!interval_is_bounded(hull) || hull.low->has_scan || hull.high->has_scan))
         return (Interval){formula_constant(arena, 0), formula_constant(arena, size - 1)};
     return hull;

@@ -19,8 +19,12 @@ static Place *place_of_entry(Nest *nest)
     Place *outside = nest->entry->place = new_place(nest, NULL, NULL, condition_constant(nest->arena, true));
     const Condition *known = outside->condition;
     EACH_INSTRUCTION (instruction, nest->entry->ir)
-        if (calls_intrinsic(instruction, "llvm.assume"))
-            known = condition_and(nest->arena, known, read_condition(nest, operand(instruction, 0), nest->entry));
+        {
+        const Condition *fact = calls_intrinsic(instruction, "llvm.assume") ? read_condition(nest, operand(instruction, 0), nest->entry) : NULL;
+        /* An alternative would double the pieces of every set. */
+        if (fact && fact->kind != CONDITION_OR)
+            known = condition_and(nest->arena, known, fact);
+    }
     return new_place(nest, NULL, NULL, known);
 }
 
@@ -146,24 +150,39 @@ Place *place_of(Nest *nest, Block *block)
     return block->place = find_place(nest, block);
 }
 
-/* A test that implies `condition` in the first iteration of `loop` and of those around it. */
-static const Formula *holds_at_first(Nest *nest, const Condition *condition, const Loop *loop)
+typedef struct {
+    const Nest *nest;
+    int position;
+} Moment;
+
+static bool is_unknown_at(const Symbol *symbol, const void *context)
+{
+    const Moment *moment = context;
+    if (symbol->kind == SYMBOL_LOAD || symbol->kind == SYMBOL_VALUE)
+        return symbol->scope || (LLVMIsAInstruction(symbol->value) && position_in_pass(moment->nest, symbol->value) >= moment->position);
+    return symbol->scope || poly_has_symbol(symbol->argument, is_unknown_at, context) ||
+           (symbol->divisor && poly_has_symbol(symbol->divisor, is_unknown_at, context));
+}
+
+/* A test that implies `condition` in the first iteration of `loop` and of those around it, from what is known by then. */
+static const Formula *holds_at_first(Nest *nest, const Condition *condition, const Loop *loop, Moment moment)
 {
     Arena *arena = nest->arena;
     if (condition->kind == CONDITION_AND || condition->kind == CONDITION_OR) {
-        const Formula *a = holds_at_first(nest, condition->left, loop), *b = holds_at_first(nest, condition->right, loop);
+        const Formula *a = holds_at_first(nest, condition->left, loop, moment), *b = holds_at_first(nest, condition->right, loop, moment);
         return condition->kind == CONDITION_AND ? formula_min(arena, a, b) : formula_max(arena, a, b);
     }
     const Poly *poly = condition->poly;
     for (; loop; loop = loop->parent)
         poly = poly_substitute(arena, poly, loop->counter, loop->first);
-    return poly && !poly_scope(poly) ? formula_poly(arena, poly) : formula_constant(arena, -1);
+    return poly && !poly_has_symbol(poly, is_unknown_at, &moment) ? formula_poly(arena, poly) : formula_constant(arena, -1);
 }
 
 const Formula *runs_for_certain(Nest *nest, LLVMValueRef instruction)
 {
-    const Formula *all = formula_constant(nest->arena, position_in_pass(nest, instruction) < nest->first_hazard ? 0 : -1);
+    Moment moment = {nest, position_in_pass(nest, instruction)};
+    const Formula *all = formula_constant(nest->arena, moment.position < nest->first_hazard ? 0 : -1);
     for (Place *place = place_of(nest, block_around(nest, instruction)); place->loop; place = place->parent)
-        all = formula_min(nest->arena, all, holds_at_first(nest, place->condition, place->loop));
+        all = formula_min(nest->arena, all, holds_at_first(nest, place->condition, place->loop, moment));
     return all ? all : formula_constant(nest->arena, -1);
 }

@@ -1,5 +1,6 @@
 #include "analysis/relations.h"
 
+#include "analysis/footprint.h"
 #include "analysis/places.h"
 #include "analysis/symbols.h"
 
@@ -17,6 +18,15 @@ static isl_set *bound_dimension(Nest *nest, isl_set *set, int position, const Po
 isl_map *elements_over(Nest *nest, const Reference *reference, isl_set *iterations)
 {
     int depth = depth_of(reference->block->loop), count = reference->object->subscript_count;
+    int64_t size = object_size(nest, reference->object);
+    if (size && reference->offset && poly_has_symbol(reference->offset, is_opaque, NULL)) {
+        /* Whatever the data, an access stays inside its variable. */
+        Arena *arena = nest->arena;
+        const Poly *end = poly_add(arena, reference->offset, reference->size);
+        const Condition *is_inside = condition_and(arena, condition_at_least(arena, reference->offset, poly_constant(arena, 0), 0),
+                                                   condition_at_least(arena, poly_constant(arena, size), end, 0));
+        iterations = isl_set_intersect(iterations, condition_set(nest, is_inside, depth, AT_LEAST));
+    }
     isl_set *graph = isl_set_add_dims(iterations, isl_dim_set, (unsigned)count);
     for (int i = 0; i < count; i++) {
         const Poly *subscript = reference->subscripts[i];

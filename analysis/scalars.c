@@ -70,10 +70,27 @@ static LLVMValueRef typical_use(Nest *nest, const Scalar *scalar, bool is_write)
     return NULL;
 }
 
+/* Whether the scalar is a global that only the loop's callees name, such as a counter of calls. No trait of the loop
+ * could state it as an induction. */
+static bool is_hidden_state(const Nest *nest, const Scalar *scalar)
+{
+    int64_t offset;
+    LLVMValueRef store = result_of(nest, scalar->phi);
+    LLVMValueRef global = store ? bridge_strip_constant_offset(nest->program->module, accessed_pointer(store), &offset) : NULL;
+    if (!LLVMIsAGlobalVariable(global))
+        return false;
+    EACH_USER (user, global)
+        if (!LLVMIsAInstruction(user) || function_of(user) == nest->extract->host)
+            return false;
+    return true;
+}
+
 void check_scalars(Nest *nest)
 {
     Arena *arena = nest->arena;
     EACH (scalar, nest->scalars) {
+        if (scalar->kind == SCALAR_INDUCTION && !scalar->reduction.op && is_hidden_state(nest, scalar))
+            scalar->kind = SCALAR_CARRIED;
         bool is_reordered = scalar->kind == SCALAR_REDUCTION && is_inexact(scalar->reduction, LLVMTypeOf(scalar->phi));
         if (scalar->kind != SCALAR_CARRIED && !(is_reordered && nest->program->options.strict_floating_point))
             continue;

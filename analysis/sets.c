@@ -202,6 +202,8 @@ isl_set *place_set(Nest *nest, Place *place)
     if (place->parent) {
         isl_set *around = place_set(nest, place->parent);
         around = isl_set_add_dims(around, isl_dim_set, (unsigned)(dimensions - depth_of(place->parent->loop)));
+        if (isl_set_n_basic_set(around) * isl_set_n_basic_set(set) > MOST_PIECES)
+            around = isl_set_from_basic_set(isl_set_simple_hull(isl_set_remove_divs(around)));
         set = simplify(isl_set_intersect(around, set), AT_LEAST);
     }
     place->set_generation = nest->generation;

@@ -33,7 +33,7 @@ static void provide_copy(Kernel *kernel, const Copy *copy)
 {
     Builder *entry = kernel->entry;
     LLVMValueRef original = host_value(kernel->nest, copy->object->pointer), base;
-    int64_t size = (int64_t)bridge_object_size(entry->module, original);
+    int64_t size = object_size(kernel->nest, copy->object);
     if (!copy->reduction.op && !copy->is_live_after && size && size <= LARGEST_OWN_ARRAY) {
         base = build_record(entry, size);
         LLVMSetAlignment(base, LLVMGetAlignment(original) > OWN_ARRAY_ALIGNMENT ? LLVMGetAlignment(original) : OWN_ARRAY_ALIGNMENT);
