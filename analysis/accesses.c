@@ -16,7 +16,8 @@ static void note_array_length(Nest *nest, LLVMValueRef pointer, Block *block)
             continue;
         const Poly *index = read_value(nest, operand(pointer, 2), READ_MODULAR, (Use){block, true});
         int64_t length = (int64_t)LLVMGetArrayLength2(array);
-        if (index && poly_scope(index) == nest->root && length > 1 && (!nest->array_length || length < nest->array_length))
+        if (index && poly_scope(index) == nest->root && length > 1 &&
+            (!nest->array_length || length < nest->array_length))
             nest->array_length = length;
     }
 }
@@ -44,7 +45,8 @@ static const Poly *extent_of_call(Nest *nest, LLVMValueRef call, const Effects *
         if (effects->extent_factors >> i & 1) {
             bool is_given = i < (int)LLVMGetNumArgOperands(call) && integer_width(operand(call, i));
             Reading reading = is_given && integer_width(operand(call, i)) == 64 ? READ_SIGNED : READ_UNSIGNED;
-            size = poly_multiply(nest->arena, size, is_given ? read_value(nest, operand(call, i), reading, (Use){block, true}) : NULL);
+            size = poly_multiply(nest->arena, size,
+                                 is_given ? read_value(nest, operand(call, i), reading, (Use){block, true}) : NULL);
         }
     return size;
 }
@@ -61,7 +63,8 @@ static void add_call(Nest *nest, Access access)
         access.is_partial = !effects.writes_all;
         access.size = extent_of_call(nest, call, &effects, access.block);
         uint64_t touched = writes ? effects.writes : effects.reads;
-        for (access.operand = 0; access.operand < (int)LLVMGetNumArgOperands(call) && access.operand < 64; access.operand++)
+        for (access.operand = 0; access.operand < (int)LLVMGetNumArgOperands(call) && access.operand < 64;
+             access.operand++)
             if (touched >> access.operand & 1 && is_pointer(operand(call, access.operand)))
                 add_access(nest, access, operand(call, access.operand));
         access.operand = -1;
@@ -122,7 +125,8 @@ void collect_accesses(Nest *nest)
             continue;
         place_of(nest, block);
         EACH_INSTRUCTION (instruction, block->ir) {
-            Access access = {.instruction = instruction, .block = block, .position = position_in_pass(nest, instruction)};
+            Access access = {
+                .instruction = instruction, .block = block, .position = position_in_pass(nest, instruction)};
             if (is_call(instruction))
                 add_call(nest, access);
             else if (is_plain_access(instruction))

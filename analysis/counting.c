@@ -44,7 +44,8 @@ static const Poly *advance(Nest *nest, LLVMValueRef value, LLVMValueRef phi, Ind
     Use use = {block_around(nest, value), true};
     if (is_integer_cast(value)) {
         induction->never_wraps = false;
-        return integer_width(value) < integer_width(phi) ? NULL : advance(nest, operand(value, 0), phi, induction, room);
+        return integer_width(value) < integer_width(phi) ? NULL
+                                                         : advance(nest, operand(value, 0), phi, induction, room);
     }
     if (opcode(value) == LLVMAdd || opcode(value) == LLVMSub) {
         int fixed = varies_in(nest, operand(value, 1), loop) ? 0 : 1;
@@ -167,7 +168,8 @@ static const Poly *choose_first(Nest *nest, Loop *loop, LLVMValueRef tested)
 static const Poly *split_line(Nest *nest, const Loop *loop, const Poly *poly, const Poly **slope)
 {
     const Poly *rest = poly ? poly_divide(nest->arena, poly, poly_symbol(nest->arena, loop->counter), slope) : NULL;
-    bool is_line = rest && (*slope)->count && !is_within(poly_scope(rest), loop) && !is_within(poly_scope(*slope), loop);
+    bool is_line =
+        rest && (*slope)->count && !is_within(poly_scope(rest), loop) && !is_within(poly_scope(*slope), loop);
     return is_line ? rest : NULL;
 }
 
@@ -209,7 +211,8 @@ static const Poly *end_of_comparison(Nest *nest, Loop *loop, LLVMValueRef test, 
     }
     Reading reading = is_unsigned_predicate(predicate) ? READ_UNSIGNED : READ_SIGNED;
     const Poly *a = read_value(nest, operand(test, 0), reading, use);
-    const Poly *margin = as_integer(nest, margin_of(arena, predicate, a, read_value(nest, operand(test, 1), reading, use)));
+    const Poly *margin =
+        as_integer(nest, margin_of(arena, predicate, a, read_value(nest, operand(test, 1), reading, use)));
     if (!stays_if)
         margin = poly_offset(arena, poly_scale(arena, margin, -1), -1);
     const Poly *slope, *rest = split_line(nest, loop, margin, &slope);

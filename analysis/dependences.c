@@ -23,8 +23,9 @@ static bool may_overwrite(Nest *nest, Reference *write, const Access *load)
     if (!types_meet || are_plainly_apart(write, load->reference, NULL))
         return false;
     isl_set *meeting = where_they_meet(nest, write, load->reference);
-    const char *text = arena_format(nest->arena, "the loop does not write the part of `%s` that its bounds and subscripts read",
-                                    object_name(nest, write->object));
+    const char *text =
+        arena_format(nest->arena, "the loop does not write the part of `%s` that its bounds and subscripts read",
+                     object_name(nest, write->object));
     return !require_outside(nest, meeting, text);
 }
 
@@ -50,7 +51,8 @@ void verify_loads(Nest *nest)
 
 static bool is_certain(Nest *nest, const Reference *reference)
 {
-    bool is_exact = !reference->is_partial && !reference->object->is_unknown && place_is_exact(nest, place_of(nest, reference->block));
+    bool is_exact = !reference->is_partial && !reference->object->is_unknown &&
+                    place_is_exact(nest, place_of(nest, reference->block));
     for (int i = 0; is_exact && i < reference->object->subscript_count; i++)
         is_exact = reference->subscripts[i] && !poly_has_symbol(reference->subscripts[i], is_opaque, NULL);
     return is_exact;
@@ -81,7 +83,9 @@ static bool record(Nest *nest, Reference *source, Reference *sink, isl_map *pair
 {
     int depth = common_loop(source->block->loop, sink->block->loop)->depth;
     Dependence dependence = {.name = object_name(nest, source->object),
-                             .kind = !source->writes ? DEPENDENCE_ANTI : sink->writes ? DEPENDENCE_OUTPUT : DEPENDENCE_FLOW,
+                             .kind = !source->writes ? DEPENDENCE_ANTI
+                                     : sink->writes  ? DEPENDENCE_OUTPUT
+                                                     : DEPENDENCE_FLOW,
                              .is_certain = is_certain(nest, source) && is_certain(nest, sink),
                              .source = source->accesses.items[0]->instruction,
                              .sink = sink->accesses.items[0]->instruction,
@@ -114,7 +118,8 @@ static const Pair *guard_pairs(Nest *nest, const Object *object, const Pairs *pa
         SCOPED_MAP *conflicts = carried_by(nest, pair->source, pair->sink, nest->root);
         if (map_is_empty(conflicts))
             continue;
-        const char *text = arena_format(nest->arena, "different iterations touch different elements of `%s`", object_name(nest, object));
+        const char *text = arena_format(nest->arena, "different iterations touch different elements of `%s`",
+                                        object_name(nest, object));
         if (!require_outside(nest, isl_map_params(isl_map_copy(conflicts)), text))
             return pair;
     }
@@ -159,7 +164,8 @@ static void check_cell(Nest *nest, const Object *object)
 {
     EACH (reference, object->references)
         EACH (cell, object->references)
-            if (reference->block != nest->entry && cell->block == nest->entry && !are_plainly_apart(reference, cell, NULL)) {
+            if (reference->block != nest->entry && cell->block == nest->entry &&
+                !are_plainly_apart(reference, cell, NULL)) {
                 LLVMValueRef at = reference->accesses.items[0]->instruction;
                 PUSH(nest->arena, nest->dependences, (Dependence){.name = object_name(nest, object), .sink = at});
                 return;
@@ -225,27 +231,35 @@ static const char *how_far(Arena *arena, const Dependence *dependence)
 {
     if (!dependence->depth || dependence->least[0] != dependence->greatest[0])
         return "an earlier iteration";
-    return dependence->least[0] == 1 ? "the iteration before"
-                                     : arena_format(arena, "the iteration %lld before", (long long)dependence->least[0]);
+    return dependence->least[0] == 1
+               ? "the iteration before"
+               : arena_format(arena, "the iteration %lld before", (long long)dependence->least[0]);
 }
 
 static Blocker blocker_for(Arena *arena, const Dependence *dependence)
 {
     static const char *const actions[][2] = {{"reads", "wrote"}, {"overwrites", "reads"}, {"overwrites", "wrote"}};
     const char *name = dependence->name, *const *action = actions[dependence->kind];
-    const char *message = dependence->is_certain
-                              ? arena_format(arena, "this %s an element of `%s` that %s %s", action[0], name, how_far(arena, dependence), action[1])
-                              : arena_format(arena, "this possibly %s an element of `%s` that %s %s", action[0], name, how_far(arena, dependence), action[1]);
+    const char *message = dependence->is_certain ? arena_format(arena, "this %s an element of `%s` that %s %s",
+                                                                action[0], name, how_far(arena, dependence), action[1])
+                                                 : arena_format(arena, "this possibly %s an element of `%s` that %s %s",
+                                                                action[0], name, how_far(arena, dependence), action[1]);
     const char *advice;
     if (dependence->kind == DEPENDENCE_ANTI)
         advice = arena_format(arena, "read from a copy of `%s`, or write the results to a second array", name);
     else if (!dependence->is_certain)
-        advice = arena_format(arena, "if each iteration has a part of `%s` to itself, index it by the loop's counter; if it is scratch, "
-                              "declare it inside the loop", name);
+        advice = arena_format(
+            arena,
+            "if each iteration has a part of `%s` to itself, index it by the loop's counter; if it is scratch, "
+            "declare it inside the loop",
+            name);
     else if (dependence->kind == DEPENDENCE_OUTPUT)
         advice = arena_format(arena, "let only the last iteration that reaches an element of `%s` write it", name);
     else
-        advice = arena_format(arena, "move the statement that carries `%s` forward into a loop of its own, or make another loop the outer one", name);
+        advice = arena_format(
+            arena,
+            "move the statement that carries `%s` forward into a loop of its own, or make another loop the outer one",
+            name);
     return (Blocker){"dependence", message, advice, dependence->sink, dependence->source};
 }
 

@@ -30,7 +30,8 @@ static Effects effects_by_attributes(LLVMValueRef call, const char *name)
     BridgeCallEffects promised = bridge_call_effects(call);
     if (promised.writes_other || !promised.always_returns || LLVMGetNumArgOperands(call) > MOST_TRACKED_ARGUMENTS)
         return (Effects){.hazard = HAZARD_UNSAFE, .culprit = name};
-    for (int i = 0; (promised.reads_arguments || promised.writes_arguments) && i < (int)LLVMGetNumArgOperands(call); i++)
+    for (int i = 0; (promised.reads_arguments || promised.writes_arguments) && i < (int)LLVMGetNumArgOperands(call);
+         i++)
         if (LLVMGetTypeKind(LLVMTypeOf(operand(call, i))) == LLVMVectorTypeKind)
             return (Effects){.hazard = HAZARD_UNSAFE, .culprit = name};
     return (Effects){.reads = promised.reads_arguments ? UINT64_MAX : 0,
@@ -80,7 +81,8 @@ Effects effects_of_call(Program *program, LLVMValueRef call)
         return *summary_of(program, callee);
     if (!LLVMIsDeclaration(callee) || !library_effects(name, &effects))
         return effects_by_attributes(call, name);
-    if (strcmp(name, "qsort") == 0 && (LLVMGetNumArgOperands(call) != 4 || !is_plain_comparison(program, operand(call, 3))))
+    if (strcmp(name, "qsort") == 0 &&
+        (LLVMGetNumArgOperands(call) != 4 || !is_plain_comparison(program, operand(call, 3))))
         add_hazard(&effects, HAZARD_UNSAFE, name);
     effects.sets_errno &= bridge_call_effects(call).writes_errno;
     return effects;
@@ -91,11 +93,14 @@ Effects effects_of_instruction(Program *program, LLVMValueRef instruction)
     if (is_call(instruction))
         return effects_of_call(program, instruction);
     LLVMOpcode code = opcode(instruction);
-    if (is_plain_access(instruction) || (!bridge_touches_memory(instruction) && code != LLVMCallBr && code != LLVMResume))
+    if (is_plain_access(instruction) ||
+        (!bridge_touches_memory(instruction) && code != LLVMCallBr && code != LLVMResume))
         return (Effects){0};
-    if (code == LLVMLoad || code == LLVMStore || code == LLVMAtomicRMW || code == LLVMAtomicCmpXchg || code == LLVMFence)
+    if (code == LLVMLoad || code == LLVMStore || code == LLVMAtomicRMW || code == LLVMAtomicCmpXchg ||
+        code == LLVMFence)
         return (Effects){.hazard = HAZARD_VOLATILE};
-    return (Effects){.hazard = HAZARD_UNSAFE, .culprit = code == LLVMVAArg ? "va_arg" : "a jump that cannot be followed"};
+    return (Effects){.hazard = HAZARD_UNSAFE,
+                     .culprit = code == LLVMVAArg ? "va_arg" : "a jump that cannot be followed"};
 }
 
 static void add_global(Arena *arena, Effects *effects, LLVMValueRef global, bool writes)

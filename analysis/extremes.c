@@ -10,7 +10,7 @@ typedef struct {
     Nest *nest;
     Scalar *scalar;
     const Scalars *all;
-    Map explained;     /* members that take a candidate, as a comparison decides */
+    Map explained; /* members that take a candidate, as a comparison decides */
     Scalars positions;
     int test_count;
 } Search;
@@ -128,8 +128,9 @@ static bool is_harmless_arm(const Search *search, const Test *test, bool outcome
             block->next.count != (int)LLVMGetNumSuccessors(LLVMGetBasicBlockTerminator(block->ir)))
             return false;
         EACH_INSTRUCTION (instruction, block->ir)
-            if (!LLVMIsATerminatorInst(instruction) && opcode(instruction) != LLVMPHI && !(opcode(instruction) == LLVMLoad && is_plain_access(instruction)) &&
-                !is_annotation(instruction) && !bridge_is_speculatable(instruction) && !is_candidate(search, test, instruction))
+            if (!LLVMIsATerminatorInst(instruction) && opcode(instruction) != LLVMPHI &&
+                !(opcode(instruction) == LLVMLoad && is_plain_access(instruction)) && !is_annotation(instruction) &&
+                !bridge_is_speculatable(instruction) && !is_candidate(search, test, instruction))
                 return false;
         EACH (next, block->next)
             PUSH(nest->arena, arm, next);
@@ -144,7 +145,8 @@ static bool find_choices(const Search *search, Test *test, Values *choices)
     EACH_USER (user, test->comparison) {
         if (is_conditional_branch(user) && !test->branch)
             test->branch = user;
-        else if (opcode(user) == LLVMSelect && operand(user, 1) != test->comparison && operand(user, 2) != test->comparison)
+        else if (opcode(user) == LLVMSelect && operand(user, 1) != test->comparison &&
+                 operand(user, 2) != test->comparison)
             PUSH(nest->arena, *choices, user);
         else
             return false;
@@ -176,10 +178,12 @@ static bool explain_comparison(Search *search, LLVMValueRef comparison)
                 test.outcome = outcome;
             }
     Reduction reduction;
-    if (!test.update || !is_extreme_test(comparison, own, test.outcome, &reduction) || !adopt(search, reduction, test.old))
+    if (!test.update || !is_extreme_test(comparison, own, test.outcome, &reduction) ||
+        !adopt(search, reduction, test.old))
         return false;
     EACH (choice, choices)
-        if (choice != test.update && !is_indifferent(search, &test, choice) && !is_position_update(search, &test, choice))
+        if (choice != test.update && !is_indifferent(search, &test, choice) &&
+            !is_position_update(search, &test, choice))
             return false;
     map_mark(search->nest->arena, &search->explained, test.update);
     search->scalar->comparison = comparison;
@@ -203,7 +207,8 @@ static bool only_hands_on(const Scalar *scalar, const Map *excepted, const Loop 
 {
     EACH (member, scalar->web.members) {
         if (member == scalar->phi || map_get(excepted, member) || LLVMIsACmpInst(member) || is_widening(member) ||
-            ((opcode(member) == LLVMTrunc || opcode(member) == LLVMFPTrunc) && LLVMTypeOf(member) == LLVMTypeOf(scalar->phi)))
+            ((opcode(member) == LLVMTrunc || opcode(member) == LLVMFPTrunc) &&
+             LLVMTypeOf(member) == LLVMTypeOf(scalar->phi)))
             continue;
         if ((opcode(member) != LLVMPHI && opcode(member) != LLVMSelect) || loop_carrying(nest, member) == loop)
             return false;
@@ -232,7 +237,8 @@ static bool go_together(const Search *search, int index, LLVMValueRef position, 
         (is_phi ? block_of(position) != block_of(extreme) : operand(position, 0) != operand(extreme, 0)))
         return false;
     for (int i = !is_phi; i < LLVMGetNumOperands(position); i++) {
-        LLVMValueRef partner = is_phi ? incoming_from(extreme, LLVMGetIncomingBlock(position, (unsigned)i)) : operand(extreme, i);
+        LLVMValueRef partner =
+            is_phi ? incoming_from(extreme, LLVMGetIncomingBlock(position, (unsigned)i)) : operand(extreme, i);
         if (!go_together(search, index, operand(position, i), partner, partners))
             return false;
     }

@@ -111,8 +111,9 @@ json_object *add_loop_entry(Findings *findings, LLVMValueRef function, BridgeLoo
     add_truth(entry, "canonical", false);
     add_truth(entry, "perfect", false);
     add_number(entry, "exits", 1);
-    static const char *const lists[] = {"private", "firstprivate", "lastprivate", "induction", "reduction", "dependences",
-                                        "in", "out", "local", "blockers", "decisions"};
+    static const char *const lists[] = {"private",   "firstprivate", "lastprivate", "induction",
+                                        "reduction", "dependences",  "in",          "out",
+                                        "local",     "blockers",     "decisions"};
     for (int i = 0; i < COUNT(lists); i++)
         add_array(entry, lists[i]);
     json_object *owner = function_entry(findings, function, position);

@@ -113,7 +113,8 @@ bool formula_equal(const Formula *a, const Formula *b)
         return a == b;
     if (a->kind != b->kind || a->scan != b->scan)
         return false;
-    return a->poly ? poly_equal(a->poly, b->poly) : formula_equal(a->left, b->left) && formula_equal(a->right, b->right);
+    return a->poly ? poly_equal(a->poly, b->poly)
+                   : formula_equal(a->left, b->left) && formula_equal(a->right, b->right);
 }
 
 static bool is_extreme(const Formula *formula)

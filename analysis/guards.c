@@ -5,7 +5,6 @@
 #include "analysis/sets.h"
 #include "analysis/symbols.h"
 
-
 /* A guard must leave room for this many iterations, where the loop's bounds do. */
 enum { FEWEST_TRIPS = 3, FEWEST_INDEPENDENT_TRIPS = 1000000, MOST_CONFLICT_PIECES = 12 };
 
@@ -80,7 +79,8 @@ bool establish(Nest *nest, Claim claim, Block *block)
         rely_on(nest, claim.poly);
     const Condition *condition = condition_at_least(arena, claim.poly, poly_constant(arena, claim.least), 0);
     if (claim.kind == GUARD_NO_WRAP || claim.greatest != INT64_MAX)
-        condition = condition_and(arena, condition, condition_at_least(arena, poly_constant(arena, claim.greatest), claim.poly, 0));
+        condition = condition_and(arena, condition,
+                                  condition_at_least(arena, poly_constant(arena, claim.greatest), claim.poly, 0));
     if (claim.poly->count == 1 && claim.poly->terms[0].degree == 1 && claim.poly->terms[0].coefficient == 1 &&
         claim.poly->terms[0].factors[0]->value && claim.poly->terms[0].factors[0]->least >= claim.least &&
         claim.poly->terms[0].factors[0]->greatest <= claim.greatest)
@@ -118,7 +118,8 @@ static isl_set *with_trips(Nest *nest, isl_set *busy, Loop *loop, int64_t trips)
 /* The parameter values for which the root makes `root_trips` iterations and the other loops a few. */
 static isl_set *find_busy_parameters(Nest *nest, int64_t root_trips)
 {
-    isl_set *known = isl_set_intersect(place_set(nest, place_of(nest, nest->entry)), condition_set(nest, nest->assumed, 0, AT_LEAST));
+    isl_set *known = isl_set_intersect(place_set(nest, place_of(nest, nest->entry)),
+                                       condition_set(nest, nest->assumed, 0, AT_LEAST));
     isl_set *busy = parameters_of(with_facts(nest, known));
     EACH (loop, nest->loops)
         busy = with_trips(nest, with_trips(nest, busy, loop, 2), loop, FEWEST_TRIPS);

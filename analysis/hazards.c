@@ -18,8 +18,9 @@ void check_form(Nest *nest)
         if (exit.from != root->exiting)
             test = LLVMGetBasicBlockTerminator(exit.from->ir);
     if (root->exits.count > 1)
-        add_blocker(nest, (Blocker){"multiple-exits", "the loop can be left early here, so later iterations may not run",
-                                    "record the condition in a variable, and act on it after the loop", test, NULL});
+        add_blocker(nest,
+                    (Blocker){"multiple-exits", "the loop can be left early here, so later iterations may not run",
+                              "record the condition in a variable, and act on it after the loop", test, NULL});
     if (!root->end || !nest->finish)
         add_blocker(nest, (Blocker){"not-canonical", "the number of iterations is not known when the loop starts",
                                     "step one counter by a fixed amount towards a bound that the body does not change",
@@ -65,7 +66,8 @@ static Blocker blocker_for(Nest *nest, LLVMValueRef instruction, const Effects *
     const char *subject = describe_call(arena, instruction, effects->culprit);
     if (effects->hazard == HAZARD_IO)
         return (Blocker){"io", arena_format(arena, "%s does input or output, which must keep its order", subject),
-                         "collect the values in an array, and read or print them in a loop of their own", instruction, NULL};
+                         "collect the values in an array, and read or print them in a loop of their own", instruction,
+                         NULL};
     if (effects->hazard == HAZARD_VOLATILE)
         return (Blocker){"volatile", "volatile and atomic accesses must keep their order",
                          "work on a plain variable in the loop, and store it once afterwards", instruction, NULL};
@@ -75,9 +77,11 @@ static Blocker blocker_for(Nest *nest, LLVMValueRef instruction, const Effects *
     if (effects->hazard == HAZARD_UNTRACKED_WRITE)
         return (Blocker){"unsafe-call", arena_format(arena, "%s changes memory that cannot be followed", subject),
                          "pass what it changes as an argument, or move the call out of the loop", instruction, NULL};
-    return (Blocker){"unsafe-call", arena_format(arena, "%s may have effects that depend on the order of calls", subject),
-                     "move it out of the loop, or let Heddle see its definition; if it only computes a value, declare it "
-                     "`__attribute__((const))`", instruction, NULL};
+    return (Blocker){
+        "unsafe-call", arena_format(arena, "%s may have effects that depend on the order of calls", subject),
+        "move it out of the loop, or let Heddle see its definition; if it only computes a value, declare it "
+        "`__attribute__((const))`",
+        instruction, NULL};
 }
 
 static bool restores_stack(const Nest *nest)
@@ -107,8 +111,9 @@ static bool has_work_left(Nest *nest)
 {
     EACH (block, nest->blocks)
         EACH_INSTRUCTION (instruction, block->ir) {
-            bool is_work = loop_carrying(nest, instruction) ? !step_of(nest, instruction)
-                                                            : bridge_has_side_effects(instruction) && !is_annotation(instruction);
+            bool is_work = loop_carrying(nest, instruction)
+                               ? !step_of(nest, instruction)
+                               : bridge_has_side_effects(instruction) && !is_annotation(instruction);
             if (block->loop && !block->is_excluded && is_work)
                 return true;
         }
@@ -172,7 +177,8 @@ static bool slice_error_exit(Nest *nest, Exit exit)
         for (int k = 0; block->loop && k < LLVMGetNumOperands(instruction); k++) {
             is_pure &= add_to_slice(nest, operand(instruction, k), &pending);
             if (opcode(instruction) == LLVMPHI)
-                add_to_slice(nest, LLVMGetBasicBlockTerminator(LLVMGetIncomingBlock(instruction, (unsigned)k)), &pending);
+                add_to_slice(nest, LLVMGetBasicBlockTerminator(LLVMGetIncomingBlock(instruction, (unsigned)k)),
+                             &pending);
         }
     }
     EACH (access, nest->accesses)
@@ -196,9 +202,10 @@ void check_error_paths(Nest *nest)
         if (edge->branch == LLVMGetBasicBlockTerminator(exit.from->ir) && has_fixed_branch(nest, edge))
             PUSH(nest->arena, nest->exclusions, (Exclusion){edge->branch, edge->side});
         else if (!slice_error_exit(nest, exit))
-            add_blocker(nest, (Blocker){"multiple-exits",
-                                        "the program may end here, on a condition that cannot be tested before the loop",
-                                        "check the condition in a loop of its own, before or after this one",
-                                        LLVMGetBasicBlockTerminator(exit.from->ir), NULL});
+            add_blocker(nest,
+                        (Blocker){"multiple-exits",
+                                  "the program may end here, on a condition that cannot be tested before the loop",
+                                  "check the condition in a loop of its own, before or after this one",
+                                  LLVMGetBasicBlockTerminator(exit.from->ir), NULL});
     }
 }

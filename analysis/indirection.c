@@ -27,7 +27,8 @@ const Formula *reads_both_ends(Nest *nest, LLVMValueRef load, const Poly *offset
     bool is_box = !poly_has_symbol(offset, is_no_counter, NULL);
     for (Block *block = block_around(nest, load); is_box && block->loop; block = block->loop->preheader) {
         Loop *loop = block->loop;
-        is_box = is_unconditional(nest, block, loop) && (!loop->parent || !poly_scope(offset) || !is_within(poly_scope(offset), loop) ||
+        is_box = is_unconditional(nest, block, loop) &&
+                 (!loop->parent || !poly_scope(offset) || !is_within(poly_scope(offset), loop) ||
                   (!poly_scope(loop->first) && !poly_scope(loop->end)));
     }
     return is_box ? runs_for_certain(nest, load) : formula_constant(nest->arena, -1);
@@ -66,9 +67,11 @@ static void follow_compressed_rows(Nest *nest, Scan *scan)
     int64_t gap, stride;
     if (loop->parent != nest->root || !first || !end || !is_unconditional(nest, block, loop) ||
         place_of(nest, block) == loop->header->place || first->is_unsigned != end->is_unsigned ||
-        LLVMTypeOf(first->value) != LLVMTypeOf(end->value) || !poly_differ_by_constant(end->argument, first->argument, &gap) ||
-        gap <= 0 || !poly_equal(poly_substitute(arena, first->argument, nest->root->counter,
-                                    poly_offset(arena, poly_symbol(arena, nest->root->counter), 1)), end->argument))
+        LLVMTypeOf(first->value) != LLVMTypeOf(end->value) ||
+        !poly_differ_by_constant(end->argument, first->argument, &gap) || gap <= 0 ||
+        !poly_equal(poly_substitute(arena, first->argument, nest->root->counter,
+                                    poly_offset(arena, poly_symbol(arena, nest->root->counter), 1)),
+                    end->argument))
         return;
     split_pointer(nest, scan->load->argument, &offset);
     const Poly *rest = poly_divide(arena, offset, poly_symbol(arena, loop->counter), &slope);
@@ -81,9 +84,11 @@ static void follow_compressed_rows(Nest *nest, Scan *scan)
     starts->offsets.high = formula_offset(arena, starts->offsets.high, gap);
     starts->must_rise = true;
     starts->exists = runs_for_certain(nest, LLVMGetBasicBlockTerminator(loop->preheader->ir));
-    const Formula *ends[2] = {formula_scan(arena, FORMULA_SCAN_MIN, starts), formula_offset(arena, formula_scan(arena, FORMULA_SCAN_MAX, starts), -1)};
+    const Formula *ends[2] = {formula_scan(arena, FORMULA_SCAN_MIN, starts),
+                              formula_offset(arena, formula_scan(arena, FORMULA_SCAN_MAX, starts), -1)};
     for (int i = 0; i < 2; i++)
-        ends[i] = formula_add(arena, formula_multiply(arena, ends[i], formula_constant(arena, stride)), formula_poly(arena, rest));
+        ends[i] = formula_add(arena, formula_multiply(arena, ends[i], formula_constant(arena, stride)),
+                              formula_poly(arena, rest));
     scan->offsets = (Interval){ends[0], ends[1]};
     scan->exists = nest->error_exits.count ? formula_constant(arena, -1) : starts->exists;
 }
@@ -94,7 +99,8 @@ static Interval scanned_interval(Nest *nest, const Symbol *load)
     if (!scan)
         return (Interval){0};
     follow_compressed_rows(nest, scan);
-    return (Interval){formula_scan(nest->arena, FORMULA_SCAN_MIN, scan), formula_scan(nest->arena, FORMULA_SCAN_MAX, scan)};
+    return (Interval){formula_scan(nest->arena, FORMULA_SCAN_MIN, scan),
+                      formula_scan(nest->arena, FORMULA_SCAN_MAX, scan)};
 }
 
 static Interval interval_of_value(Nest *nest, LLVMValueRef value, Reading reading, Block *block)
@@ -117,7 +123,8 @@ static Interval interval_of_division(Nest *nest, LLVMValueRef value)
     Interval dividend = interval_of_value(nest, operand(value, 0), is_signed ? READ_SIGNED : READ_UNSIGNED, block);
     const Formula *falling = formula_min(arena, dividend.low, zero);
     if (opcode(value) == LLVMSRem) {
-        const Formula *largest = formula_offset(arena, formula_max(arena, divisor.high, formula_subtract(arena, zero, divisor.low)), -1);
+        const Formula *largest =
+            formula_offset(arena, formula_max(arena, divisor.high, formula_subtract(arena, zero, divisor.low)), -1);
         const Formula *least = formula_subtract(arena, zero, largest);
         return (Interval){falling && least ? formula_max(arena, falling, least) : least, largest};
     }
@@ -126,7 +133,8 @@ static Interval interval_of_division(Nest *nest, LLVMValueRef value)
         !establish(nest, (Claim){exact, 1, INT64_MAX, GUARD_BOUNDS, true}, block))
         return (Interval){0};
     const Formula *by = formula_poly(arena, exact);
-    return (Interval){formula_quotient(arena, falling, by), formula_quotient(arena, formula_max(arena, dividend.high, zero), by)};
+    return (Interval){formula_quotient(arena, falling, by),
+                      formula_quotient(arena, formula_max(arena, dividend.high, zero), by)};
 }
 
 /* The hull of the values that flow into a group of phis and selects, each under the conditions of its own edge. */
@@ -146,14 +154,16 @@ static Interval interval_of_choices(Nest *nest, const Symbol *symbol)
             LLVMValueRef value = operand(choice, k);
             Block *block = block_around(nest, choice);
             Block *from = is_phi ? block_for(nest, LLVMGetIncomingBlock(choice, (unsigned)k)) : block;
-            bool is_further_choice = opcode(value) == LLVMSelect ||
-                                     (opcode(value) == LLVMPHI && !(loop_carrying(nest, value) && step_of(nest, value)));
+            bool is_further_choice =
+                opcode(value) == LLVMSelect ||
+                (opcode(value) == LLVMPHI && !(loop_carrying(nest, value) && step_of(nest, value)));
             if (is_further_choice && scope_of(nest, value)) {
                 if (map_mark(nest->arena, &seen, value))
                     PUSH(nest->arena, choices, value);
                 continue;
             }
-            const Poly *poly = choices.count > MOST_CHOICES ? NULL : read_value(nest, value, reading, (Use){from, false});
+            const Poly *poly =
+                choices.count > MOST_CHOICES ? NULL : read_value(nest, value, reading, (Use){from, false});
             rely_on(nest, poly);
             Interval own = interval_of(nest, poly, is_phi ? place_of_edge(nest, from, block) : place_of(nest, block));
             hull = is_first ? own : interval_hull(nest->arena, hull, own);
@@ -179,7 +189,8 @@ static Interval find_interval(Nest *nest, Symbol *symbol)
     if (is_signed != symbol->is_unsigned || integer_width(symbol->value) == 64)
         return interval;
     /* Read with the other signedness, a result keeps its value only between zero and the sign bit. */
-    const Formula *room = is_signed ? interval.low : formula_subtract(arena, formula_constant(arena, symbol->greatest), interval.high);
+    const Formula *room =
+        is_signed ? interval.low : formula_subtract(arena, formula_constant(arena, symbol->greatest), interval.high);
     return assume_no_wrap(nest, room) ? interval : (Interval){0};
 }
 

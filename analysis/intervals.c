@@ -69,8 +69,10 @@ static Interval scale(Nest *nest, Interval interval, const Poly *factor, Place *
 
 static Interval multiply(Arena *arena, Interval a, Interval b)
 {
-    Interval by_low = interval_hull(arena, point(formula_multiply(arena, a.low, b.low)), point(formula_multiply(arena, a.high, b.low)));
-    Interval by_high = interval_hull(arena, point(formula_multiply(arena, a.low, b.high)), point(formula_multiply(arena, a.high, b.high)));
+    Interval by_low = interval_hull(arena, point(formula_multiply(arena, a.low, b.low)),
+                                    point(formula_multiply(arena, a.high, b.low)));
+    Interval by_high = interval_hull(arena, point(formula_multiply(arena, a.low, b.high)),
+                                     point(formula_multiply(arena, a.high, b.high)));
     return interval_hull(arena, by_low, by_high);
 }
 
@@ -135,7 +137,8 @@ static Interval eliminate(Nest *nest, const Poly *linear, Place *place, bool for
 static bool is_affine(const Symbol *symbol)
 {
     int64_t divisor;
-    return symbol->kind == SYMBOL_COUNTER || (symbol->kind == SYMBOL_QUOTIENT && poly_is_constant(symbol->divisor, &divisor));
+    return symbol->kind == SYMBOL_COUNTER ||
+           (symbol->kind == SYMBOL_QUOTIENT && poly_is_constant(symbol->divisor, &divisor));
 }
 
 /* Conditions and facts come first; where they leave an end open, or allow a negative index, data has to be read. */
@@ -189,13 +192,15 @@ static Interval interval_of_sum(Nest *nest, const Poly *sum, Place *place)
     if (affine->count) {
         int64_t content;
         const Poly *primitive = poly_primitive(arena, affine, &content);
-        total = add(arena, total, scale(nest, eliminate(nest, primitive, place, false), poly_constant(arena, content), place));
+        total = add(arena, total,
+                    scale(nest, eliminate(nest, primitive, place, false), poly_constant(arena, content), place));
     }
     PUSH(arena, place->intervals, (KnownInterval){sum, nest->generation, total});
     return total;
 }
 
-/* Terms whose coefficients are multiples of one another are bounded together, which keeps `i - j` or a triangle tight. */
+/* Terms whose coefficients are multiples of one another are bounded together, which keeps `i - j` or a triangle tight.
+ */
 Interval interval_of(Nest *nest, const Poly *poly, Place *place)
 {
     Arena *arena = nest->arena;

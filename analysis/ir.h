@@ -19,10 +19,13 @@ typedef LIST(LLVMBasicBlockRef) BasicBlocks;
          instruction = LLVMGetNextInstruction(instruction))
 #define EACH_PHI(phi, block) \
     for (LLVMValueRef phi = LLVMGetFirstInstruction(block); LLVMIsAPHINode(phi); phi = LLVMGetNextInstruction(phi))
-#define EACH_USER(user, value)                                                            \
-    for (struct { LLVMUseRef use; bool more; } user##_at = {LLVMGetFirstUse(value), true}; user##_at.more; \
-         user##_at.more = false)                                                          \
-        for (LLVMValueRef user; user##_at.use && (user = LLVMGetUser(user##_at.use));     \
+#define EACH_USER(user, value)                                                        \
+    for (struct {                                                                     \
+             LLVMUseRef use;                                                          \
+             bool more;                                                               \
+         } user##_at = {LLVMGetFirstUse(value), true};                                \
+         user##_at.more; user##_at.more = false)                                      \
+        for (LLVMValueRef user; user##_at.use && (user = LLVMGetUser(user##_at.use)); \
              user##_at.use = LLVMGetNextUse(user##_at.use))
 
 /* 0 for a value that is not an instruction. */

@@ -12,7 +12,8 @@ static bool is_internal_global(LLVMValueRef object)
 static bool derives_pointer(LLVMValueRef user)
 {
     LLVMOpcode code = LLVMIsAConstantExpr(user) ? LLVMGetConstOpcode(user) : opcode(user);
-    return code == LLVMGetElementPtr || code == LLVMPHI || code == LLVMSelect || calls_intrinsic(user, "llvm.threadlocal.address");
+    return code == LLVMGetElementPtr || code == LLVMPHI || code == LLVMSelect ||
+           calls_intrinsic(user, "llvm.threadlocal.address");
 }
 
 static bool stores_pointer(LLVMValueRef user, LLVMValueRef pointer)
@@ -42,7 +43,8 @@ static bool find_uses(Program *program, Arena *arena, LLVMValueRef object, Value
                     !find_uses(program, arena, LLVMGetParam(callee, i), &inner_uses, seen))
                     return false;
         } else if (is_call(user)) {
-            if (effects_of_call(program, user).hazard || is_pointer(user) || !(LLVMGetIntrinsicID(callee) || effects_of_call(program, user).frees))
+            if (effects_of_call(program, user).hazard || is_pointer(user) ||
+                !(LLVMGetIntrinsicID(callee) || effects_of_call(program, user).frees))
                 return false;
         } else if (opcode(user) != LLVMLoad && opcode(user) != LLVMStore && opcode(user) != LLVMICmp) {
             return false;
@@ -81,15 +83,17 @@ bool is_read_after_loop(Nest *nest, const Object *object)
         bridge_underlying_objects(host_value(nest, variable), &variable, 1) != 1)
         return true;
     bool is_global = is_internal_global(variable);
-    bool is_hosts = LLVMIsAInstruction(variable) && function_of(variable) == extract->host &&
-                    (LLVMIsAAllocaInst(variable) || (is_call(variable) && effects_of_call(nest->program, variable).allocates));
+    bool is_hosts =
+        LLVMIsAInstruction(variable) && function_of(variable) == extract->host &&
+        (LLVMIsAAllocaInst(variable) || (is_call(variable) && effects_of_call(nest->program, variable).allocates));
     Values uses = {0};
     Map seen = {0};
     if ((!is_global && !is_hosts) || !find_uses(nest->program, nest->arena, variable, &uses, &seen))
         return true;
     Map after = blocks_after_loop(nest->arena, extract);
     EACH (use, uses) {
-        bool is_in_loop = function_of(use) == extract->host && loop_holds(extract->host_flow, extract->host_loop, block_of(use));
+        bool is_in_loop =
+            function_of(use) == extract->host && loop_holds(extract->host_flow, extract->host_loop, block_of(use));
         if (!is_in_loop && may_read(nest->program, use) && (is_global || map_get(&after, block_of(use))))
             return true;
     }

@@ -21,7 +21,8 @@ typedef struct {
 
 static int rank_of(const BridgeVariable *variable, LLVMBasicBlockRef home)
 {
-    return (variable->name.length ? 8 : 0) + (variable->is_inlined ? 0 : 4) + (variable->is_storage ? 2 : 0) + (variable->block == home);
+    return (variable->name.length ? 8 : 0) + (variable->is_inlined ? 0 : 4) + (variable->is_storage ? 2 : 0) +
+           (variable->block == home);
 }
 
 static void prefer(void *context, const BridgeVariable *variable)
@@ -42,7 +43,8 @@ static Name with_members(Arena *arena, Name name, uint64_t offset, const char *s
 
 static Name name_of_variable(Arena *arena, const BridgeVariable *variable)
 {
-    Name name = {arena_format(arena, "%.*s", (int)variable->name.length, variable->name.bytes), variable->type, variable->is_storage};
+    Name name = {arena_format(arena, "%.*s", (int)variable->name.length, variable->name.bytes), variable->type,
+                 variable->is_storage};
     return variable->is_storage ? name : with_members(arena, name, variable->offset, ".");
 }
 
@@ -55,7 +57,8 @@ static Name name_at(Nest *nest, LLVMValueRef pointer, int depth)
     LLVMValueRef base = bridge_strip_constant_offset(nest->program->module, pointer, &offset);
     Name holder = name_of(nest, base, depth);
     if (!holder.text || holder.is_storage)
-        return holder.text ? with_members(nest->arena, (Name){holder.text, holder.type, false}, (uint64_t)offset, ".") : holder;
+        return holder.text ? with_members(nest->arena, (Name){holder.text, holder.type, false}, (uint64_t)offset, ".")
+                           : holder;
     holder.type = bridge_pointee_type(holder.type);
     return with_members(nest->arena, holder, (uint64_t)offset, "->");
 }
@@ -77,7 +80,8 @@ static Name name_of(Nest *nest, LLVMValueRef value, int depth)
         derived = name_at(nest, operand(value, 0), depth + 1);
     else if (depth < DEEPEST_NAME && calls_intrinsic(value, "llvm.threadlocal.address"))
         derived = name_of(nest, operand(value, 0), depth + 1);
-    else if (depth < DEEPEST_NAME && (opcode(value) == LLVMGetElementPtr || opcode(value) == LLVMPHI || LLVMIsACastInst(value)))
+    else if (depth < DEEPEST_NAME &&
+             (opcode(value) == LLVMGetElementPtr || opcode(value) == LLVMPHI || LLVMIsACastInst(value)))
         derived.text = name_of(nest, operand(value, 0), depth + 1).text;
     return derived.text ? derived : own;
 }
@@ -103,7 +107,8 @@ const char *result_name(Nest *nest, LLVMValueRef store)
     bool is_slot = bridge_strip_constant_offset(nest->program->module, accessed_pointer(store), &offset) ==
                    LLVMGetLastParam(nest->extract->function);
     return (is_slot ? name_of(nest, nest->extract->carried.items[offset / RESULT_SLOT_BYTES], DEEPEST_NAME)
-                    : name_at(nest, accessed_pointer(store), 0)).text;
+                    : name_at(nest, accessed_pointer(store), 0))
+        .text;
 }
 
 const char *scalar_name(Nest *nest, LLVMValueRef phi)

@@ -90,7 +90,10 @@ Nest *analyze_nest(Arena *arena, Program *program, const Extract *extract)
     int attempts = 0;
     do {
         nest = NEW(arena, Nest);
-        *nest = (Nest){.arena = arena, .program = program, .extract = extract, .retracted = retracted,
+        *nest = (Nest){.arena = arena,
+                       .program = program,
+                       .extract = extract,
+                       .retracted = retracted,
                        .assumed = condition_constant(arena, true)};
         examine(nest);
     } while (nest->is_stale && !is_over_budget(nest) && ++attempts < MOST_ATTEMPTS);
@@ -98,8 +101,11 @@ Nest *analyze_nest(Arena *arena, Program *program, const Extract *extract)
     if (nest->is_stale || is_over_budget(nest)) {
         nest->blockers.count = nest->dependences.count = 0;
         add_blocker(nest, (Blocker){"budget", "the nest is too intricate to analyse within the budget",
-                                    "split its body into several loops, or simplify its subscripts and conditions", NULL, NULL});
+                                    "split its body into several loops, or simplify its subscripts and conditions",
+                                    NULL, NULL});
     }
-    nest->verdict = nest->blockers.count ? VERDICT_SEQUENTIAL : nest->dependences.count ? VERDICT_PIPELINE : VERDICT_PARALLEL;
+    nest->verdict = nest->blockers.count      ? VERDICT_SEQUENTIAL
+                    : nest->dependences.count ? VERDICT_PIPELINE
+                                              : VERDICT_PARALLEL;
     return nest;
 }

@@ -228,7 +228,7 @@ typedef struct {
 
     LIST(Access *) accesses;
     LIST(Object *) objects;
-    int first_hazard; /* position of the first instruction after which a later load might not run as foreseen */
+    int first_hazard;     /* position of the first instruction after which a later load might not run as foreseen */
     int64_t array_length; /* the shortest declared array that the root's counter indexes, or 0 */
     Values errno_setters;
     bool has_open_stack; /* it calls functions or makes variable-length arrays */

@@ -21,7 +21,8 @@ bool is_made_in_iteration(Nest *nest, LLVMValueRef pointer)
     LLVMValueRef objects[MOST_UNDERLYING];
     int count = bridge_underlying_objects(pointer, objects, MOST_UNDERLYING);
     for (int i = 0; i < count; i++)
-        if (!LLVMIsAAllocaInst(objects[i]) && !(is_call(objects[i]) && effects_of_call(nest->program, objects[i]).allocates))
+        if (!LLVMIsAAllocaInst(objects[i]) &&
+            !(is_call(objects[i]) && effects_of_call(nest->program, objects[i]).allocates))
             return false;
     return count > 0;
 }
@@ -72,13 +73,17 @@ static Object *rows_for(Nest *nest, Map *known, Symbol *base)
         return NULL;
     int64_t stride = common_factor(offset);
     EACH (rows, nest->objects)
-        if (rows->table == table && stride % rows->table_stride == 0 && phase_of(offset, rows->table_stride) == rows->table_phase)
+        if (rows->table == table && stride % rows->table_stride == 0 &&
+            phase_of(offset, rows->table_stride) == rows->table_phase)
             return rows;
     if (!base->scope)
         return NULL;
     stride = stride ? stride : INT32_MAX;
-    return new_object(nest, (Object){.base = table->base, .table = table, .table_stride = stride,
-                                     .table_phase = phase_of(offset, stride), .pointer = base->value});
+    return new_object(nest, (Object){.base = table->base,
+                                     .table = table,
+                                     .table_stride = stride,
+                                     .table_phase = phase_of(offset, stride),
+                                     .pointer = base->value});
 }
 
 static Object *object_for(Nest *nest, Map *known, Symbol *base)
@@ -91,7 +96,9 @@ static Object *object_for(Nest *nest, Map *known, Symbol *base)
     if (!object) {
         bool is_local = base->scope && is_made_in_iteration(nest, base->value);
         bool is_whole = is_local && (LLVMIsAAllocaInst(base->value) || is_call(base->value));
-        object = new_object(nest, (Object){.base = base, .pointer = base->value, .is_local = is_local,
+        object = new_object(nest, (Object){.base = base,
+                                           .pointer = base->value,
+                                           .is_local = is_local,
                                            .is_unknown = base->scope && !is_whole});
     }
     map_put(nest->arena, known, base, object);
@@ -112,7 +119,8 @@ static bool is_just_written(const Object *object, const Access *access)
     int64_t start, end, length;
     for (int i = object->references.count; i-- > 0 && object->references.items[i]->block == access->block;) {
         const Reference *write = object->references.items[i];
-        if (write->writes && !write->is_partial && relate(write, access, &start, &end, &length) && start >= 0 && end <= length)
+        if (write->writes && !write->is_partial && relate(write, access, &start, &end, &length) && start >= 0 &&
+            end <= length)
             return true;
     }
     return false;
@@ -143,10 +151,15 @@ static void add_to_reference(Nest *nest, Object *object, Access *access)
     }
     if (!access->reference) {
         access->reference = NEW(nest->arena, Reference);
-        *access->reference = (Reference){.object = object, .block = access->block, .position = access->position,
-                                         .writes = access->writes, .is_partial = access->is_partial,
-                                         .follows_write = follows_write, .base = access->base,
-                                         .offset = access->offset, .size = access->size};
+        *access->reference = (Reference){.object = object,
+                                         .block = access->block,
+                                         .position = access->position,
+                                         .writes = access->writes,
+                                         .is_partial = access->is_partial,
+                                         .follows_write = follows_write,
+                                         .base = access->base,
+                                         .offset = access->offset,
+                                         .size = access->size};
         PUSH(nest->arena, object->references, access->reference);
     }
     PUSH(nest->arena, access->reference->accesses, access);
@@ -202,7 +215,8 @@ Interval table_entries(Nest *nest, const Object *object, int levels, const Formu
         bool is_tight = table_count(object) == 1 &&
                         formula_equal(own.low, interval_of(nest, offset, place_of(nest, loader)).low) &&
                         formula_equal(own.high, interval_of(nest, offset, place_of(nest, loader)).high);
-        *exist = formula_min(nest->arena, *exist, is_tight ? reads_both_ends(nest, row->value, offset) : formula_constant(nest->arena, -1));
+        *exist = formula_min(nest->arena, *exist,
+                             is_tight ? reads_both_ends(nest, row->value, offset) : formula_constant(nest->arena, -1));
     }
     return hull;
 }

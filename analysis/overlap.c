@@ -72,7 +72,8 @@ static bool may_write_type_of(Nest *nest, const Object *writer, const Object *ot
 
 static bool have_same_path(Nest *nest, Symbol *a, Symbol *b, int tables)
 {
-    return !tables || (poly_equal(row_offset(nest, a, &a), row_offset(nest, b, &b)) && have_same_path(nest, a, b, tables - 1));
+    return !tables ||
+           (poly_equal(row_offset(nest, a, &a), row_offset(nest, b, &b)) && have_same_path(nest, a, b, tables - 1));
 }
 
 static bool shadows(Nest *nest, const Reference *write, const Reference *read)
@@ -125,16 +126,19 @@ static void separate(Nest *nest, Object *written, Object *other)
 {
     Arena *arena = nest->arena;
     if (has_known_extent(nest, written) && has_known_extent(nest, other)) {
-        PUSH(arena, nest->separations, (Separation){written, other, written != other && can_coincide(nest, written, other)});
+        PUSH(arena, nest->separations,
+             (Separation){written, other, written != other && can_coincide(nest, written, other)});
         return;
     }
     const char *name = object_name(nest, written), *other_name = object_name(nest, other);
-    const char *message = written == other
-                              ? arena_format(arena, "rows of `%s` may overlap, and their lengths cannot be known beforehand", name)
-                              : arena_format(arena, "`%s` may overlap `%s`, and no test before the loop can tell", name, other_name);
+    const char *message =
+        written == other
+            ? arena_format(arena, "rows of `%s` may overlap, and their lengths cannot be known beforehand", name)
+            : arena_format(arena, "`%s` may overlap `%s`, and no test before the loop can tell", name, other_name);
     const char *advice = written == other ? "keep the rows in one array, and index it by the loop's counter"
                                           : "if they never overlap, pass them as `restrict` pointers";
-    add_blocker(nest, (Blocker){"dependence", message, advice, first_access(written, true), first_access(other, false)});
+    add_blocker(nest,
+                (Blocker){"dependence", message, advice, first_access(written, true), first_access(other, false)});
 }
 
 void separate_objects(Nest *nest)

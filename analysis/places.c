@@ -18,9 +18,10 @@ static Place *place_of_entry(Nest *nest)
 {
     Place *outside = nest->entry->place = new_place(nest, NULL, NULL, condition_constant(nest->arena, true));
     const Condition *known = outside->condition;
-    EACH_INSTRUCTION (instruction, nest->entry->ir)
-        {
-        const Condition *fact = calls_intrinsic(instruction, "llvm.assume") ? read_condition(nest, operand(instruction, 0), nest->entry) : NULL;
+    EACH_INSTRUCTION (instruction, nest->entry->ir) {
+        const Condition *fact = calls_intrinsic(instruction, "llvm.assume")
+                                    ? read_condition(nest, operand(instruction, 0), nest->entry)
+                                    : NULL;
         /* An alternative would double the pieces of every set. */
         if (fact && fact->kind != CONDITION_OR)
             known = condition_and(nest->arena, known, fact);
@@ -108,8 +109,10 @@ static const Condition *joined_condition(Nest *nest, Block *block, BasicBlocks p
             return condition_unknown();
         const Condition *path = condition_constant(nest->arena, true);
         int length = 0;
-        for (Place *place = place_of_edge(nest, block_for(nest, predecessor), block); place != above; place = place->parent) {
-            if (!place || ++length > LONGEST_JOINED_PATH || (!place->branch && place->condition->kind != CONDITION_NOT_NEGATIVE))
+        for (Place *place = place_of_edge(nest, block_for(nest, predecessor), block); place != above;
+             place = place->parent) {
+            if (!place || ++length > LONGEST_JOINED_PATH ||
+                (!place->branch && place->condition->kind != CONDITION_NOT_NEGATIVE))
                 return condition_unknown();
             path = condition_and(nest->arena, path, place->condition);
         }
@@ -159,23 +162,27 @@ static bool is_unknown_at(const Symbol *symbol, const void *context)
 {
     const Moment *moment = context;
     if (symbol->kind == SYMBOL_LOAD || symbol->kind == SYMBOL_VALUE)
-        return symbol->scope || (LLVMIsAInstruction(symbol->value) && position_in_pass(moment->nest, symbol->value) >= moment->position);
+        return symbol->scope ||
+               (LLVMIsAInstruction(symbol->value) && position_in_pass(moment->nest, symbol->value) >= moment->position);
     return symbol->scope || poly_has_symbol(symbol->argument, is_unknown_at, context) ||
            (symbol->divisor && poly_has_symbol(symbol->divisor, is_unknown_at, context));
 }
 
-/* A test that implies `condition` in the first iteration of `loop` and of those around it, from what is known by then. */
+/* A test that implies `condition` in the first iteration of `loop` and of those around it, from what is known by then.
+ */
 static const Formula *holds_at_first(Nest *nest, const Condition *condition, const Loop *loop, Moment moment)
 {
     Arena *arena = nest->arena;
     if (condition->kind == CONDITION_AND || condition->kind == CONDITION_OR) {
-        const Formula *a = holds_at_first(nest, condition->left, loop, moment), *b = holds_at_first(nest, condition->right, loop, moment);
+        const Formula *a = holds_at_first(nest, condition->left, loop, moment),
+                      *b = holds_at_first(nest, condition->right, loop, moment);
         return condition->kind == CONDITION_AND ? formula_min(arena, a, b) : formula_max(arena, a, b);
     }
     const Poly *poly = condition->poly;
     for (; loop; loop = loop->parent)
         poly = poly_substitute(arena, poly, loop->counter, loop->first);
-    return poly && !poly_has_symbol(poly, is_unknown_at, &moment) ? formula_poly(arena, poly) : formula_constant(arena, -1);
+    return poly && !poly_has_symbol(poly, is_unknown_at, &moment) ? formula_poly(arena, poly)
+                                                                  : formula_constant(arena, -1);
 }
 
 const Formula *runs_for_certain(Nest *nest, LLVMValueRef instruction)

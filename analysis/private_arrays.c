@@ -9,7 +9,6 @@
 #include "analysis/structure.h"
 #include "analysis/symbols.h"
 
-
 bool can_be_copied(Nest *nest, Copy *copy)
 {
     if (copy->object->table || copy->object->is_unknown)
@@ -73,7 +72,8 @@ static isl_set *sure_iterations(Nest *nest, Place *place, const Place *given, in
     isl_set *around = sure_iterations(nest, place->parent, given, depth);
     around = isl_set_add_dims(around, isl_dim_set, (unsigned)(own_depth - depth_of(place->parent->loop)));
     bool may_stop_short = own_depth > depth && leaves_early(place->loop);
-    return isl_set_intersect(around, condition_set(nest, may_stop_short ? condition_unknown() : place->condition, own_depth, AT_MOST));
+    return isl_set_intersect(
+        around, condition_set(nest, may_stop_short ? condition_unknown() : place->condition, own_depth, AT_MOST));
 }
 
 /* What `write` surely writes under those circumstances; NULL if that depends on data of deeper loops. */
@@ -88,15 +88,18 @@ static isl_map *sure_elements(Nest *nest, const Reference *write, const Place *g
     return is_sure ? elements : isl_map_free(elements);
 }
 
-/* Maps each iteration of `read` to the earlier ones of `write` within the same iteration of the loops down to `depth`. */
+/* Maps each iteration of `read` to the earlier ones of `write` within the same iteration of the loops down to `depth`.
+ */
 static isl_map *earlier_writes(Nest *nest, const Reference *read, const Reference *write, int depth)
 {
     int common = common_loop(read->block->loop, write->block->loop)->depth;
-    isl_space *space = isl_space_alloc(nest->program->isl, 0, (unsigned)read->block->loop->depth, (unsigned)write->block->loop->depth);
+    isl_space *space =
+        isl_space_alloc(nest->program->isl, 0, (unsigned)read->block->loop->depth, (unsigned)write->block->loop->depth);
     isl_map *earlier = isl_map_empty(isl_space_copy(space)), *same = isl_map_universe(space);
     for (int level = 0; level < common; level++) {
         if (level >= depth)
-            earlier = isl_map_union(earlier, isl_map_order_gt(isl_map_copy(same), isl_dim_in, level, isl_dim_out, level));
+            earlier =
+                isl_map_union(earlier, isl_map_order_gt(isl_map_copy(same), isl_dim_in, level, isl_dim_out, level));
         same = isl_map_equate(same, isl_dim_in, level, isl_dim_out, level);
     }
     if (write->position < read->position)
@@ -115,10 +118,12 @@ static isl_map *exposed_elements(Nest *nest, Reference *read, const References *
                 continue;
             int common = common_loop(read->block->loop, write->block->loop)->depth;
             for (int depth = common; depth >= 1; depth = depth > 1 ? 1 : 0) {
-                isl_map *written = depth < common || is_before ? sure_elements(nest, write, place_of(nest, read->block), depth) : NULL;
+                isl_map *written =
+                    depth < common || is_before ? sure_elements(nest, write, place_of(nest, read->block), depth) : NULL;
                 if (!written)
                     continue;
-                exposed = isl_map_subtract(exposed, isl_map_apply_range(earlier_writes(nest, read, write, depth), written));
+                exposed =
+                    isl_map_subtract(exposed, isl_map_apply_range(earlier_writes(nest, read, write, depth), written));
                 if (isl_map_is_empty(exposed) != isl_bool_false)
                     return exposed;
             }
@@ -134,11 +139,13 @@ static bool reads_own_values(Nest *nest, Copy *copy, Reference *read, const Refe
     if (map_is_empty(exposed))
         return true;
     copy->copies_in = true;
-    const char *text = arena_format(nest->arena, "each iteration writes the part of `%s` that it reads", object_name(nest, copy->object));
+    const char *text = arena_format(nest->arena, "each iteration writes the part of `%s` that it reads",
+                                    object_name(nest, copy->object));
     EACH (write, copy->references) {
         if (!write->writes || are_plainly_apart(write, read, NULL))
             continue;
-        isl_map *pairs = isl_map_apply_range(isl_map_copy(exposed), isl_map_reverse(forget_from_depth(elements_of(nest, write), 1)));
+        isl_map *pairs =
+            isl_map_apply_range(isl_map_copy(exposed), isl_map_reverse(forget_from_depth(elements_of(nest, write), 1)));
         isl_map *later = isl_map_order_lt(isl_map_copy(pairs), isl_dim_in, 0, isl_dim_out, 0);
         pairs = isl_map_union(later, isl_map_order_gt(pairs, isl_dim_in, 0, isl_dim_out, 0));
         if (!require_outside(nest, isl_map_params(pairs), text))
@@ -152,7 +159,8 @@ static bool last_iteration_writes_all(Nest *nest, const Copy *copy, const Refere
 {
     Arena *arena = nest->arena;
     Loop *root = nest->root;
-    const Condition *is_last = condition_equal(arena, poly_symbol(arena, root->counter), poly_offset(arena, root->end, -1));
+    const Condition *is_last =
+        condition_equal(arena, poly_symbol(arena, root->counter), poly_offset(arena, root->end, -1));
     isl_set *missed = NULL;
     EACH (write, copy->references)
         if (write->writes) {
@@ -163,11 +171,13 @@ static bool last_iteration_writes_all(Nest *nest, const Copy *copy, const Refere
     EACH (write, *writes) {
         isl_map *written = sure_elements(nest, write, NULL, 0);
         if (written) {
-            written = isl_map_intersect_domain(written, condition_set(nest, is_last, write->block->loop->depth, AT_MOST));
+            written =
+                isl_map_intersect_domain(written, condition_set(nest, is_last, write->block->loop->depth, AT_MOST));
             missed = isl_set_subtract(missed, isl_map_range(written));
         }
     }
-    const char *text = arena_format(arena, "the last iteration writes all of `%s` that any does", object_name(nest, copy->object));
+    const char *text =
+        arena_format(arena, "the last iteration writes all of `%s` that any does", object_name(nest, copy->object));
     return require_outside(nest, isl_set_params(with_facts(nest, missed)), text);
 }
 

@@ -17,8 +17,9 @@ static bool is_guarded_extreme(Nest *nest, const Access *load, const Access *sto
     bool outcome = LLVMGetSuccessor(branch, 0) == store->block->ir;
     LLVMBasicBlockRef join = LLVMGetSuccessor(branch, outcome);
     LLVMValueRef end = LLVMGetBasicBlockTerminator(store->block->ir);
-    if (LLVMGetSuccessor(branch, !outcome) != store->block->ir || !is_behind_edge(nest, branch, outcome, store->block->ir) ||
-        LLVMGetNumSuccessors(end) != 1 || LLVMGetSuccessor(end, 0) != join ||
+    if (LLVMGetSuccessor(branch, !outcome) != store->block->ir ||
+        !is_behind_edge(nest, branch, outcome, store->block->ir) || LLVMGetNumSuccessors(end) != 1 ||
+        LLVMGetSuccessor(end, 0) != join ||
         !is_same_value(nest, operand(store->instruction, 0), operand(comparison, !own)))
         return false;
     EACH_PHI (phi, join)
@@ -27,15 +28,16 @@ static bool is_guarded_extreme(Nest *nest, const Access *load, const Access *sto
     EACH_INSTRUCTION (instruction, store->block->ir)
         if (instruction != store->instruction && instruction != end && bridge_has_side_effects(instruction))
             return false;
-    return is_extreme_test(comparison, own, outcome, reduction) && !takes_unordered(*reduction, LLVMTypeOf(load->instruction));
+    return is_extreme_test(comparison, own, outcome, reduction) &&
+           !takes_unordered(*reduction, LLVMTypeOf(load->instruction));
 }
 
 /* Whether `store` puts back what `load` has read, with one value folded in. */
 static bool is_update(Nest *nest, const Access *load, const Access *store, Reduction *reduction)
 {
     if (opcode(load->instruction) != LLVMLoad || opcode(store->instruction) != LLVMStore ||
-        accessed_type(load->instruction) != accessed_type(store->instruction) || load->block->loop != store->block->loop ||
-        !poly_equal(load->offset, store->offset))
+        accessed_type(load->instruction) != accessed_type(store->instruction) ||
+        load->block->loop != store->block->loop || !poly_equal(load->offset, store->offset))
         return false;
     Web web = web_from(nest, load->instruction, nest->root);
     LLVMValueRef stored = operand(store->instruction, 0);
@@ -66,7 +68,8 @@ bool is_reduction_array(Nest *nest, Copy *copy)
             return false;
         LLVMTypeRef type = accessed_type(accesses.items[i]->instruction);
         int64_t size = store_size(nest->program->module, type);
-        if (size > 8 || (size & (size - 1)) || (i && (type != element || own.op != common.op || own.predicate != common.predicate)))
+        if (size > 8 || (size & (size - 1)) ||
+            (i && (type != element || own.op != common.op || own.predicate != common.predicate)))
             return false;
         EACH_TERM (term, accesses.items[i]->offset)
             if (term->coefficient % size)

@@ -23,8 +23,9 @@ isl_map *elements_over(Nest *nest, const Reference *reference, isl_set *iteratio
         /* Whatever the data, an access stays inside its variable. */
         Arena *arena = nest->arena;
         const Poly *end = poly_add(arena, reference->offset, reference->size);
-        const Condition *is_inside = condition_and(arena, condition_at_least(arena, reference->offset, poly_constant(arena, 0), 0),
-                                                   condition_at_least(arena, poly_constant(arena, size), end, 0));
+        const Condition *is_inside =
+            condition_and(arena, condition_at_least(arena, reference->offset, poly_constant(arena, 0), 0),
+                          condition_at_least(arena, poly_constant(arena, size), end, 0));
         iterations = isl_set_intersect(iterations, condition_set(nest, is_inside, depth, AT_LEAST));
     }
     isl_set *graph = isl_set_add_dims(iterations, isl_dim_set, (unsigned)count);
@@ -36,13 +37,15 @@ isl_map *elements_over(Nest *nest, const Reference *reference, isl_set *iteratio
         if (last && i == count - 1)
             graph = bound_dimension(nest, graph, depth + i, last, -1, false);
     }
-    return isl_map_move_dims(isl_map_from_range(with_facts(nest, graph)), isl_dim_in, 0, isl_dim_out, 0, (unsigned)depth);
+    return isl_map_move_dims(isl_map_from_range(with_facts(nest, graph)), isl_dim_in, 0, isl_dim_out, 0,
+                             (unsigned)depth);
 }
 
 isl_map *elements_of(Nest *nest, Reference *reference)
 {
     if (!reference->elements)
-        reference->elements = keep_map(nest, elements_over(nest, reference, place_set(nest, place_of(nest, reference->block))));
+        reference->elements =
+            keep_map(nest, elements_over(nest, reference, place_set(nest, place_of(nest, reference->block))));
     return isl_map_copy(reference->elements);
 }
 

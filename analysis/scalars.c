@@ -15,8 +15,9 @@ static bool is_only_kept(Nest *nest, const Scalar *scalar)
 {
     Loop *loop = loop_carrying(nest, scalar->phi);
     EACH (member, scalar->web.members) {
-        bool is_kept = opcode(member) == LLVMPHI || (opcode(member) == LLVMSelect && integer_width(operand(member, 0)) &&
-                                                     !in_web(&scalar->web, operand(member, 0)));
+        bool is_kept =
+            opcode(member) == LLVMPHI || (opcode(member) == LLVMSelect && integer_width(operand(member, 0)) &&
+                                          !in_web(&scalar->web, operand(member, 0)));
         if (!is_kept || (member != scalar->phi && loop_carrying(nest, member) == loop))
             return false;
     }
@@ -76,7 +77,8 @@ static bool is_hidden_state(const Nest *nest, const Scalar *scalar)
 {
     int64_t offset;
     LLVMValueRef store = result_of(nest, scalar->phi);
-    LLVMValueRef global = store ? bridge_strip_constant_offset(nest->program->module, accessed_pointer(store), &offset) : NULL;
+    LLVMValueRef global =
+        store ? bridge_strip_constant_offset(nest->program->module, accessed_pointer(store), &offset) : NULL;
     if (!LLVMIsAGlobalVariable(global))
         return false;
     EACH_USER (user, global)
@@ -95,16 +97,27 @@ void check_scalars(Nest *nest)
         if (scalar->kind != SCALAR_CARRIED && !(is_reordered && nest->program->options.strict_floating_point))
             continue;
         const char *name = scalar_name(nest, scalar->phi);
-        Dependence dependence = {.name = name, .is_certain = true, .is_scalar = true, .depth = 1, .least = {1}, .greatest = {1},
-                                 .source = typical_use(nest, scalar, true), .sink = typical_use(nest, scalar, false)};
+        Dependence dependence = {.name = name,
+                                 .is_certain = true,
+                                 .is_scalar = true,
+                                 .depth = 1,
+                                 .least = {1},
+                                 .greatest = {1},
+                                 .source = typical_use(nest, scalar, true),
+                                 .sink = typical_use(nest, scalar, false)};
         PUSH(arena, nest->dependences, dependence);
-        Blocker blocker = {"dependence", arena_format(arena, "this uses the value that an earlier iteration left in `%s`", name),
-                           arena_format(arena, "compute `%s` from the loop's counter, or store its values in an array in a loop of "
-                                        "their own; a sum or a maximum must not be read until the loop ends", name),
-                           dependence.sink, dependence.source};
+        Blocker blocker = {
+            "dependence", arena_format(arena, "this uses the value that an earlier iteration left in `%s`", name),
+            arena_format(arena,
+                         "compute `%s` from the loop's counter, or store its values in an array in a loop of "
+                         "their own; a sum or a maximum must not be read until the loop ends",
+                         name),
+            dependence.sink, dependence.source};
         if (is_reordered) {
-            blocker.message = arena_format(arena, "`%s` is accumulated in floating point, and `-fheddle-fp=strict` keeps its order", name);
-            blocker.advice = "compile with `-fheddle-fp=reorder`, or store the terms in an array and add them up afterwards";
+            blocker.message = arena_format(
+                arena, "`%s` is accumulated in floating point, and `-fheddle-fp=strict` keeps its order", name);
+            blocker.advice =
+                "compile with `-fheddle-fp=reorder`, or store the terms in an array and add them up afterwards";
         }
         add_blocker(nest, blocker);
     }

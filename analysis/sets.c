@@ -98,7 +98,8 @@ static isl_aff *aff_on(Nest *nest, isl_space *space, const Poly *poly)
             sum = isl_aff_add(sum, isl_aff_scale_val(floor, coefficient));
         } else {
             isl_id *id = id_of(nest, symbol);
-            sum = isl_aff_add_coefficient_val(sum, isl_dim_param, isl_space_find_dim_by_id(space, isl_dim_param, id), coefficient);
+            sum = isl_aff_add_coefficient_val(sum, isl_dim_param, isl_space_find_dim_by_id(space, isl_dim_param, id),
+                                              coefficient);
             isl_id_free(id);
         }
     }
@@ -135,7 +136,8 @@ static bool is_readable(const Condition *condition)
 
 static isl_set *not_negative_set(Nest *nest, const Poly *poly, int dimensions)
 {
-    return isl_set_from_basic_set(isl_basic_set_from_constraint(isl_inequality_from_aff(poly_aff(nest, poly, dimensions))));
+    return isl_set_from_basic_set(
+        isl_basic_set_from_constraint(isl_inequality_from_aff(poly_aff(nest, poly, dimensions))));
 }
 
 /* Keeps the number of pieces within the limit. */
@@ -157,7 +159,8 @@ isl_set *condition_set(Nest *nest, const Condition *condition, int dimensions, A
     if (condition->kind == CONDITION_AND || condition->kind == CONDITION_OR) {
         isl_set *a = condition_set(nest, condition->left, dimensions, approximation);
         isl_set *b = condition_set(nest, condition->right, dimensions, approximation);
-        return simplify(condition->kind == CONDITION_AND ? isl_set_intersect(a, b) : isl_set_union(a, b), approximation);
+        return simplify(condition->kind == CONDITION_AND ? isl_set_intersect(a, b) : isl_set_union(a, b),
+                        approximation);
     }
     if (is_readable(condition))
         return not_negative_set(nest, condition->poly, dimensions);
@@ -220,7 +223,8 @@ static bool is_exact(const Condition *condition)
 
 bool place_is_exact(Nest *nest, const Place *place)
 {
-    return !place->loop || (!leaves_early(place->loop) && is_exact(place->condition) && place_is_exact(nest, place->parent));
+    return !place->loop ||
+           (!leaves_early(place->loop) && is_exact(place->condition) && place_is_exact(nest, place->parent));
 }
 
 isl_map *forget_from_depth(isl_map *map, int depth)
@@ -245,7 +249,8 @@ bool is_proved(Nest *nest, const Condition *condition, Place *place)
     if (condition_is_constant(condition, true))
         return true;
     const Condition *refutation = condition_and(nest->arena, nest->assumed, condition_not(nest->arena, condition));
-    isl_set *set = isl_set_intersect(place_set(nest, place), condition_set(nest, refutation, depth_of(place->loop), AT_LEAST));
+    isl_set *set =
+        isl_set_intersect(place_set(nest, place), condition_set(nest, refutation, depth_of(place->loop), AT_LEAST));
     SCOPED_SET *counterexamples = add_facts(nest, set, INT64_MAX);
     return set_is_empty(counterexamples);
 }
@@ -262,7 +267,8 @@ bool integer_from(isl_val *value, int64_t *integer)
 const Poly *parameter_part(Nest *nest, isl_constraint *constraint)
 {
     int64_t number;
-    const Poly *sum = integer_from(isl_constraint_get_constant_val(constraint), &number) ? poly_constant(nest->arena, number) : NULL;
+    const Poly *sum =
+        integer_from(isl_constraint_get_constant_val(constraint), &number) ? poly_constant(nest->arena, number) : NULL;
     isl_space *space = isl_constraint_get_space(constraint);
     for (int i = 0; sum && i < isl_space_dim(space, isl_dim_param); i++) {
         Symbol *symbol = parameter_symbol(space, i);

@@ -88,7 +88,8 @@ static void try_stride(Shape *shape, const Poly *stride)
     const Formula *width = formula_subtract(arena, window.high, window.low);
     const Formula *fits = formula_subtract(arena, formula_poly(arena, stride), width);
     if (!poly_is_constant(stride, &length) && !formula_is_constant(fits, &length))
-        fits = formula_max(arena, fits, formula_subtract(arena, formula_poly(arena, poly_scale(arena, stride, -1)), width));
+        fits = formula_max(arena, fits,
+                           formula_subtract(arena, formula_poly(arena, poly_scale(arena, stride, -1)), width));
     const char *text = arena_format(arena, "no row of `%s` spills into the next", object_name(nest, object));
     if (object->subscript_count == MAX_SUBSCRIPTS - 1 || !require(nest, (Guard){GUARD_BOUNDS, fits, text}))
         return;
@@ -108,7 +109,9 @@ static const Poly *widest_multiple(const Shape *shape, const Poly *unit)
             if (monomial_divides(&unit->terms[0], term))
                 factor = greatest_common_divisor(factor, term->coefficient);
         }
-    return factor % unit->terms[0].coefficient ? NULL : poly_scale(shape->nest->arena, unit, factor / unit->terms[0].coefficient);
+    return factor % unit->terms[0].coefficient
+               ? NULL
+               : poly_scale(shape->nest->arena, unit, factor / unit->terms[0].coefficient);
 }
 
 typedef struct {
@@ -134,8 +137,10 @@ static const Poly *next_symbolic_stride(const Shape *shape, Map *tried)
         VaryingTerms terms = shape->rests[i] ? varying_terms(nest, shape->rests[i], &fixed) : (VaryingTerms){0};
         EACH (term, terms) {
             int64_t content;
-            Candidate own = {poly_primitive(nest->arena, term.coefficient, &content), poly_scope(poly_term(nest->arena, term.monomial))->depth};
-            if (own.unit->terms[0].degree && !map_get(tried, linear_symbol(nest, &own.unit->terms[0])) && (!best.unit || is_better(own, best)))
+            Candidate own = {poly_primitive(nest->arena, term.coefficient, &content),
+                             poly_scope(poly_term(nest->arena, term.monomial))->depth};
+            if (own.unit->terms[0].degree && !map_get(tried, linear_symbol(nest, &own.unit->terms[0])) &&
+                (!best.unit || is_better(own, best)))
                 best = own;
         }
     }

@@ -179,7 +179,8 @@ bool is_choice(const Nest *nest, LLVMValueRef value, Choice *choice)
         block_for(nest, LLVMGetIncomingBlock(value, 1))->loop != loop)
         return false;
     unsigned taken = arrives_by_edge(nest, value, 1, branch, true);
-    *choice = (Choice){LLVMGetCondition(branch), {LLVMGetIncomingValue(value, !taken), LLVMGetIncomingValue(value, taken)}};
+    *choice =
+        (Choice){LLVMGetCondition(branch), {LLVMGetIncomingValue(value, !taken), LLVMGetIncomingValue(value, taken)}};
     return arrives_by_edge(nest, value, taken, branch, true) && arrives_by_edge(nest, value, !taken, branch, false);
 }
 

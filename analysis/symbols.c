@@ -95,7 +95,8 @@ Symbol *symbol_for(Nest *nest, LLVMValueRef value, bool is_unsigned)
     Symbol *symbol = is_load ? stable_load(nest, value, is_unsigned) : NULL;
     if (!symbol) {
         Loop *scope = is_load ? block_around(nest, value)->loop : scope_of(nest, value);
-        symbol = new_symbol(nest, (Symbol){.kind = SYMBOL_VALUE, .scope = scope, .value = value, .is_unsigned = is_unsigned});
+        symbol = new_symbol(nest,
+                            (Symbol){.kind = SYMBOL_VALUE, .scope = scope, .value = value, .is_unsigned = is_unsigned});
     }
     return known[is_unsigned] = symbol;
 }
@@ -180,7 +181,8 @@ const Poly *as_integer(Nest *nest, const Poly *pointer)
         if (!is_base(&pointer->terms[i]))
             continue;
         Symbol *base = pointer->terms[i].factors[0];
-        Symbol *address = derived_symbol(nest, (Symbol){.kind = SYMBOL_ADDRESS, .argument = poly_symbol(nest->arena, base)});
+        Symbol *address =
+            derived_symbol(nest, (Symbol){.kind = SYMBOL_ADDRESS, .argument = poly_symbol(nest->arena, base)});
         integer = poly_substitute(nest->arena, integer, base, poly_symbol(nest->arena, address));
     }
     return integer;

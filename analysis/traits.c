@@ -104,8 +104,8 @@ static void add_objects(Nest *nest, Traits *traits)
             strings_add_once(arena, &traits->locals, object_name(nest, object));
         }
         EACH (reference, object->references)
-            if (!object->is_local && object->pointer && !reference->copy && !reference->follows_write && reference->block->loop &&
-                strncmp(symbol_name(object->pointer), ".str", 4) != 0)
+            if (!object->is_local && object->pointer && !reference->copy && !reference->follows_write &&
+                reference->block->loop && strncmp(symbol_name(object->pointer), ".str", 4) != 0)
                 strings_add_once(arena, reference->writes ? &traits->out : &traits->in, object_name(nest, object));
     }
 }
@@ -116,8 +116,10 @@ static Strings guards_in_words(Nest *nest)
     Strings words = {0};
     EACH (exclusion, nest->exclusions) {
         const char *name = tested_name(nest, LLVMGetCondition(exclusion.branch));
-        strings_add_once(arena, &words, name ? arena_format(arena, "the test of `%s` keeps the code with side effects from running", name)
-                                             : "the code with side effects does not run");
+        strings_add_once(
+            arena, &words,
+            name ? arena_format(arena, "the test of `%s` keeps the code with side effects from running", name)
+                 : "the code with side effects does not run");
     }
     EACH (guard, nest->guards)
         strings_add_once(arena, &words, guard.text);
@@ -126,8 +128,9 @@ static Strings guards_in_words(Nest *nest)
         if (separation.first == separation.second)
             strings_add_once(arena, &words, arena_format(arena, "the rows of `%s` do not overlap", first));
         else
-            strings_add_once(arena, &words, arena_format(arena, "`%s` and `%s` %sdo not overlap", first, second,
-                                                         separation.may_coincide ? "are the same array or " : ""));
+            strings_add_once(arena, &words,
+                             arena_format(arena, "`%s` and `%s` %sdo not overlap", first, second,
+                                          separation.may_coincide ? "are the same array or " : ""));
     }
     if (nest->error_slice.count)
         strings_add_once(arena, &words, "no iteration takes an error path");

@@ -147,8 +147,9 @@ static const Poly *read_choice(Nest *nest, LLVMValueRef value, Block *block)
         condition = condition_at_least(arena, arms[is_maximum], arms[is_minimum], 0);
     else
         condition = read_condition(nest, choice.condition, block);
-    symbol->facts = condition_or(arena, condition_and(arena, condition, condition_equal(arena, result, arms[1])),
-                                 condition_and(arena, condition_not(arena, condition), condition_equal(arena, result, arms[0])));
+    symbol->facts =
+        condition_or(arena, condition_and(arena, condition, condition_equal(arena, result, arms[1])),
+                     condition_and(arena, condition_not(arena, condition), condition_equal(arena, result, arms[0])));
     return result;
 }
 
@@ -199,7 +200,8 @@ static const Poly *read_definition(Nest *nest, LLVMValueRef value, Reading readi
     case LLVMZExt:
         return read_value(nest, operand(value, 0), READ_UNSIGNED, use);
     case LLVMGetElementPtr:
-        return poly_add(nest->arena, read_value(nest, operand(value, 0), READ_MODULAR, use), read_offset(nest, value, use));
+        return poly_add(nest->arena, read_value(nest, operand(value, 0), READ_MODULAR, use),
+                        read_offset(nest, value, use));
     case LLVMPtrToInt:
         return width == 64 ? as_integer(nest, read_value(nest, operand(value, 0), READ_MODULAR, use)) : NULL;
     case LLVMSExt:
@@ -235,7 +237,8 @@ static const Poly *read_as_it_comes(Nest *nest, LLVMValueRef value, Reading read
     int width = integer_width(value);
     if (reading == READ_UNSIGNED && (width == 64 || (width > 16 && !scope_of(nest, value)))) {
         /* One symbol for both readings keeps `i * n` tied to `j < n`. */
-        const Poly *same = fit_integer(nest, poly_symbol(nest->arena, symbol_for(nest, value, false)), width, reading, use);
+        const Poly *same =
+            fit_integer(nest, poly_symbol(nest->arena, symbol_for(nest, value, false)), width, reading, use);
         if (same || width == 64)
             return same;
     }
@@ -274,8 +277,10 @@ bool is_unsigned_predicate(LLVMIntPredicate predicate)
 
 const Poly *margin_of(Arena *arena, LLVMIntPredicate predicate, const Poly *a, const Poly *b)
 {
-    bool is_above = predicate == LLVMIntUGT || predicate == LLVMIntUGE || predicate == LLVMIntSGT || predicate == LLVMIntSGE;
-    bool is_strict = predicate == LLVMIntUGT || predicate == LLVMIntULT || predicate == LLVMIntSGT || predicate == LLVMIntSLT;
+    bool is_above =
+        predicate == LLVMIntUGT || predicate == LLVMIntUGE || predicate == LLVMIntSGT || predicate == LLVMIntSGE;
+    bool is_strict =
+        predicate == LLVMIntUGT || predicate == LLVMIntULT || predicate == LLVMIntSGT || predicate == LLVMIntSLT;
     return poly_offset(arena, is_above ? poly_subtract(arena, a, b) : poly_subtract(arena, b, a), is_strict ? -1 : 0);
 }
 

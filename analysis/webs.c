@@ -34,7 +34,8 @@ bool in_web(const Web *web, LLVMValueRef value)
 
 static Operator operator_of(const Web *web, LLVMValueRef member)
 {
-    bool left = in_web(web, operand(member, 0)), right = LLVMGetNumOperands(member) > 1 && in_web(web, operand(member, 1));
+    bool left = in_web(web, operand(member, 0)),
+         right = LLVMGetNumOperands(member) > 1 && in_web(web, operand(member, 1));
     if (calls_intrinsic(member, "llvm.fmuladd.") || calls_intrinsic(member, "llvm.fma."))
         return !left && !right ? OP_SUM : OP_NONE;
     if (left == right)
@@ -130,9 +131,9 @@ bool is_extreme_intrinsic(LLVMValueRef value, Reduction *reduction)
         const char *prefix;
         Reduction reduction;
     } known[] = {
-        {"llvm.smin.", {OP_MIN, LLVMIntSLT, NULL}},       {"llvm.smax.", {OP_MAX, LLVMIntSGT, NULL}},
-        {"llvm.umin.", {OP_MIN, LLVMIntULT, NULL}},       {"llvm.umax.", {OP_MAX, LLVMIntUGT, NULL}},
-        {"llvm.minnum.", {OP_MIN, 0, "llvm.minnum"}},     {"llvm.maxnum.", {OP_MAX, 0, "llvm.maxnum"}},
+        {"llvm.smin.", {OP_MIN, LLVMIntSLT, NULL}},   {"llvm.smax.", {OP_MAX, LLVMIntSGT, NULL}},
+        {"llvm.umin.", {OP_MIN, LLVMIntULT, NULL}},   {"llvm.umax.", {OP_MAX, LLVMIntUGT, NULL}},
+        {"llvm.minnum.", {OP_MIN, 0, "llvm.minnum"}}, {"llvm.maxnum.", {OP_MAX, 0, "llvm.maxnum"}},
     };
     for (int i = 0; i < COUNT(known); i++)
         if (calls_intrinsic(value, known[i].prefix)) {

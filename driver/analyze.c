@@ -14,8 +14,9 @@ static const char *to_bitcode(Arena *arena, const char *file, int index, Strings
     add_words(arena, &command.words, llvm_tool(arena, "clang"), "-w", NULL);
     add_all(arena, &command.words, flags);
     /* With the root as the directory of compilation, Clang keeps every file's name as it was given. */
-    add_words(arena, &command.words, "-O2", "-g", "-gcolumn-info", "-fdebug-compilation-dir=/", "-Xclang", "-disable-llvm-passes",
-              "-emit-llvm", "-c", "-o", bitcode, file, is_cpp_file(file) ? NULL : "-femit-all-decls", NULL);
+    add_words(arena, &command.words, "-O2", "-g", "-gcolumn-info", "-fdebug-compilation-dir=/", "-Xclang",
+              "-disable-llvm-passes", "-emit-llvm", "-c", "-o", bitcode, file,
+              is_cpp_file(file) ? NULL : "-femit-all-decls", NULL);
     return run_command(arena, command) == 0 ? bitcode : NULL;
 }
 
@@ -33,8 +34,9 @@ int analyze(Arena *arena, const Call *call)
     if (call->files.count > 1 && run_command(arena, link) != 0)
         fail(STATUS_FAULT, "the files of one call must make one program");
 
-    add_words(arena, &pass.words, llvm_tool(arena, "opt"), "-load-pass-plugin", installed_path(arena, "lib/heddle.so"), "-passes=print<heddle>",
-              "-disable-output", call->files.count > 1 ? program : LAST(link.words), arena_format(arena, "-heddle=report=%s", report), NULL);
+    add_words(arena, &pass.words, llvm_tool(arena, "opt"), "-load-pass-plugin", installed_path(arena, "lib/heddle.so"),
+              "-passes=print<heddle>", "-disable-output", call->files.count > 1 ? program : LAST(link.words),
+              arena_format(arena, "-heddle=report=%s", report), NULL);
     EACH (setting, arguments.settings)
         PUSH(arena, pass.words, arena_format(arena, "-heddle=%s", setting));
     if (run_command(arena, pass) != 0)

@@ -66,8 +66,10 @@ static void read_option(Arena *arena, CompilerArguments *arguments, const char *
     } else if (strcmp(setting, "verify") == 0) {
         PUSH(arena, arguments->settings, setting);
     } else if (strcmp(setting, "hoist=off") != 0) { /* threads share the host's memory: there is nothing to hoist */
-        fail(STATUS_WRONG_CALL, "unknown option '%s'; Heddle's are -fheddle-target=, -fheddle-fp=, -fheddle-report=, "
-             "-fheddle-hoist=off and -fheddle-verify", option);
+        fail(STATUS_WRONG_CALL,
+             "unknown option '%s'; Heddle's are -fheddle-target=, -fheddle-fp=, -fheddle-report=, "
+             "-fheddle-hoist=off and -fheddle-verify",
+             option);
     }
 }
 

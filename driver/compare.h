@@ -8,7 +8,7 @@ typedef enum { MATCH_EXACT, MATCH_ROUNDED, MATCH_NONE } Match;
 
 typedef struct {
     Match match;
-    int line;                  /* of the first difference that counts */
+    int line;                   /* of the first difference that counts */
     const char *first, *second; /* that line in each, for a terminal */
 } Comparison;
 

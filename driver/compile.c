@@ -17,7 +17,8 @@ typedef struct {
 
 static bool generates_code(const Strings *job)
 {
-    return (find_word(job, "-emit-obj") || find_word(job, "-emit-llvm") || strings_contain(job, "-S")) && !strings_contain(job, "-ffreestanding");
+    return (find_word(job, "-emit-obj") || find_word(job, "-emit-llvm") || strings_contain(job, "-S")) &&
+           !strings_contain(job, "-ffreestanding");
 }
 
 /* Clang itself is asked, since only it knows all its options. If it objects, there are no jobs, and it will say why. */
@@ -53,11 +54,13 @@ static void add_setting(Arena *arena, Strings *words, const char *setting)
 static void add_debug_information(Arena *arena, Strings *words, const Strings *job, bool needs_names)
 {
     const char *kind = find_word(job, "-debug-info-kind=");
-    bool has_names = kind && !strstr(kind, "=line-"), has_remarks = find_word(job, "-Rpass") || find_word(job, "-opt-record-file");
+    bool has_names = kind && !strstr(kind, "=line-"),
+         has_remarks = find_word(job, "-Rpass") || find_word(job, "-opt-record-file");
     needs_names |= has_remarks;
     if (has_names || (kind && !needs_names))
         return;
-    add_words(arena, words, "-Xclang", needs_names ? "-debug-info-kind=constructor" : "-debug-info-kind=line-tables-only", NULL);
+    add_words(arena, words, "-Xclang",
+              needs_names ? "-debug-info-kind=constructor" : "-debug-info-kind=line-tables-only", NULL);
     add_setting(arena, words, kind || has_remarks ? "debug-info=lines" : "debug-info=none");
 }
 

@@ -68,7 +68,8 @@ static const char *read_option(Arena *arena, const Subcommand *subcommand, char 
             return arena_format(arena, "%s%s", *known, **words);
     }
     fail(STATUS_WRONG_CALL, "'heddle %s' has no option '%s'%s", subcommand->name, word,
-         subcommand->takes_files && word[1] != '-' ? "; flags for the compiler go after '--'" : "; see 'heddle --help'");
+         subcommand->takes_files && word[1] != '-' ? "; flags for the compiler go after '--'"
+                                                   : "; see 'heddle --help'");
 }
 
 static Call read_call(Arena *arena, const Subcommand *subcommand, char **words)
@@ -83,7 +84,8 @@ static Call read_call(Arena *arena, const Subcommand *subcommand, char **words)
     while (*words && *++words)
         PUSH(arena, call.flags, *words);
     if (subcommand->takes_files != (call.files.count > 0))
-        fail(STATUS_WRONG_CALL, "'heddle %s' %s; see 'heddle --help'", subcommand->name, subcommand->takes_files ? "needs a source file" : "takes no files");
+        fail(STATUS_WRONG_CALL, "'heddle %s' %s; see 'heddle --help'", subcommand->name,
+             subcommand->takes_files ? "needs a source file" : "takes no files");
     EACH (file, call.files) {
         struct stat status;
         if (access(file, R_OK) != 0 || stat(file, &status) != 0 || S_ISDIR(status.st_mode))

@@ -29,6 +29,7 @@ const char *native_triple(void)
 Strings runtime_libraries(Arena *arena, bool uses_gnu_openmp)
 {
     Strings libraries = {0};
-    add_words(arena, &libraries, installed_path(arena, "lib/libheddle_rt.a"), uses_gnu_openmp ? "-lgomp" : HEDDLE_OPENMP, "-lm", NULL);
+    add_words(arena, &libraries, installed_path(arena, "lib/libheddle_rt.a"),
+              uses_gnu_openmp ? "-lgomp" : HEDDLE_OPENMP, "-lm", NULL);
     return libraries;
 }

@@ -46,7 +46,8 @@ json_object *read_findings(Arena *arena, const char *path)
     while (text && *(text += strspn(text, " \n"))) {
         json_object *one = json_tokener_parse_ex(tokener, text, -1);
         if (!one)
-            fail(STATUS_FAULT, "the plugin's findings are damaged: %s", json_tokener_error_desc(json_tokener_get_error(tokener)));
+            fail(STATUS_FAULT, "the plugin's findings are damaged: %s",
+                 json_tokener_error_desc(json_tokener_get_error(tokener)));
         append_members(arena, all, one, "loops");
         append_members(arena, all, one, "functions");
         json_object_put(one);

@@ -60,7 +60,8 @@ static bool copy_file(const char *from, const char *to, const struct stat *statu
     SCOPED_ARENA *arena = arena_new();
     Contents contents = read_file(arena, from);
     struct timespec times[] = {status->st_atim, {status->st_mtim.tv_sec - 1, 0}};
-    return contents.bytes && write_file(to, contents) && chmod(to, status->st_mode) == 0 && utimensat(AT_FDCWD, to, times, 0) == 0;
+    return contents.bytes && write_file(to, contents) && chmod(to, status->st_mode) == 0 &&
+           utimensat(AT_FDCWD, to, times, 0) == 0;
 }
 
 Sandbox make_sandbox(Arena *arena, const char *path, Strings arguments)
@@ -98,7 +99,8 @@ Sandbox make_sandbox(Arena *arena, const char *path, Strings arguments)
 
 static bool is_unchanged(const struct stat *a, const struct stat *b)
 {
-    return a->st_ino == b->st_ino && a->st_size == b->st_size && a->st_mtim.tv_sec == b->st_mtim.tv_sec && a->st_mtim.tv_nsec == b->st_mtim.tv_nsec;
+    return a->st_ino == b->st_ino && a->st_size == b->st_size && a->st_mtim.tv_sec == b->st_mtim.tv_sec &&
+           a->st_mtim.tv_nsec == b->st_mtim.tv_nsec;
 }
 
 WrittenFiles written_files(Arena *arena, const Sandbox *sandbox)
@@ -106,11 +108,15 @@ WrittenFiles written_files(Arena *arena, const Sandbox *sandbox)
     WrittenFiles files = {0};
     FileStates after = file_states(arena, sandbox);
     for (int old = 0, new = 0; old < sandbox->before.count || new < after.count;) {
-        int order = old == sandbox->before.count ? 1 : new == after.count ? -1 : compare_states(&sandbox->before.items[old], &after.items[new]);
+        int order = old == sandbox->before.count ? 1
+                    : new == after.count         ? -1
+                                                 : compare_states(&sandbox->before.items[old], &after.items[new]);
         if (order < 0)
             PUSH(arena, files, (WrittenFile){sandbox->before.items[old].name, {0}});
         else if (order > 0 || !is_unchanged(&sandbox->before.items[old].status, &after.items[new].status))
-            PUSH(arena, files, (WrittenFile){after.items[new].name, read_file(arena, full_path(arena, sandbox->path, after.items[new].name))});
+            PUSH(arena, files,
+                 (WrittenFile){after.items[new].name,
+                               read_file(arena, full_path(arena, sandbox->path, after.items[new].name))});
         old += order <= 0;
         new += order >= 0;
     }

@@ -4,10 +4,12 @@
 #include <stdlib.h>
 
 static const char never_repeats[] =
-    "{\"verdict\": \"sequential\", \"guards\": [], \"canonical\": false, \"perfect\": false, \"exits\": 1, \"private\": [],"
+    "{\"verdict\": \"sequential\", \"guards\": [], \"canonical\": false, \"perfect\": false, \"exits\": 1, "
+    "\"private\": [],"
     " \"firstprivate\": [], \"lastprivate\": [], \"induction\": [], \"reduction\": [], \"dependences\": [], \"in\": [],"
     " \"out\": [], \"local\": [], \"blockers\": [{\"code\": \"not-canonical\","
-    " \"message\": \"the loop never runs twice, or is never compiled\", \"advice\": \"there is nothing to gain here\"}],"
+    " \"message\": \"the loop never runs twice, or is never compiled\", \"advice\": \"there is nothing to gain "
+    "here\"}],"
     " \"decisions\": [{\"called_from\": null, \"runs_on\": \"sequential\", \"why\": \"it compiles to no loop\"}]}";
 
 typedef struct {
@@ -55,7 +57,8 @@ static bool is_loop(CXCursor cursor)
     CXCursor condition = cursor;
     clang_visitChildren(cursor, keep_last, &condition);
     CXEvalResult value = clang_Cursor_Evaluate(condition);
-    bool is_false = value && clang_EvalResult_getKind(value) == CXEval_Int && clang_EvalResult_getAsLongLong(value) == 0;
+    bool is_false =
+        value && clang_EvalResult_getKind(value) == CXEval_Int && clang_EvalResult_getAsLongLong(value) == 0;
     if (value)
         clang_EvalResult_dispose(value);
     return !is_false;
@@ -96,7 +99,8 @@ static enum CXChildVisitResult visit(CXCursor cursor, CXCursor parent, CXClientD
         return CXChildVisit_Continue;
     if (is_loop(cursor))
         inner.parent = list_loop(&inner, cursor);
-    else if (kind == CXCursor_FunctionDecl || kind == CXCursor_CXXMethod || kind == CXCursor_FunctionTemplate || kind == CXCursor_Constructor)
+    else if (kind == CXCursor_FunctionDecl || kind == CXCursor_CXXMethod || kind == CXCursor_FunctionTemplate ||
+             kind == CXCursor_Constructor)
         inner.function = take_text(inner.arena, clang_getCursorSpelling(cursor));
     else
         return CXChildVisit_Recurse;
@@ -109,9 +113,11 @@ static void keep_functions_with_loops(Arena *arena, json_object *findings)
     json_object *kept = json_object_new_array(), *owners = json_object_new_object();
     JsonList loops = list_at(arena, findings, "loops"), functions = list_at(arena, findings, "functions");
     EACH (loop, loops)
-        json_object_object_add(owners, arena_format(arena, "%s %s", text_at(loop, "function"), text_at(loop, "file")), json_object_new_boolean(true));
+        json_object_object_add(owners, arena_format(arena, "%s %s", text_at(loop, "function"), text_at(loop, "file")),
+                               json_object_new_boolean(true));
     EACH (function, functions)
-        if (json_object_object_get(owners, arena_format(arena, "%s %s", text_at(function, "name"), text_at(function, "file"))))
+        if (json_object_object_get(owners,
+                                   arena_format(arena, "%s %s", text_at(function, "name"), text_at(function, "file"))))
             json_object_array_add(kept, json_object_get(function));
     json_object_object_add(findings, "functions", kept);
     json_object_put(owners);
@@ -122,7 +128,8 @@ void match_source_loops(Arena *arena, json_object *findings, Strings files, Stri
     Walk walk = {arena, json_object_new_object(), json_object_new_object(), json_object_new_array(), "", NULL};
     JsonList compiled = list_at(arena, findings, "loops");
     EACH (entry, compiled) {
-        const char *key = position_key(arena, text_at(entry, "file"), number_at(entry, "line"), number_at(entry, "column"));
+        const char *key =
+            position_key(arena, text_at(entry, "file"), number_at(entry, "line"), number_at(entry, "column"));
         if (!json_object_object_get(walk.compiled, key))
             json_object_object_add(walk.compiled, key, json_object_new_array());
         json_object_array_add(json_object_object_get(walk.compiled, key), json_object_get(entry));
@@ -130,7 +137,8 @@ void match_source_loops(Arena *arena, json_object *findings, Strings files, Stri
     CXIndex index = clang_createIndex(0, 0);
     bool is_parsed = true;
     EACH (file, files) {
-        CXTranslationUnit unit = clang_parseTranslationUnit(index, file, flags.items, flags.count, NULL, 0, CXTranslationUnit_None);
+        CXTranslationUnit unit =
+            clang_parseTranslationUnit(index, file, flags.items, flags.count, NULL, 0, CXTranslationUnit_None);
         is_parsed &= unit != NULL;
         if (unit)
             clang_visitChildren(clang_getTranslationUnitCursor(unit), visit, &walk);

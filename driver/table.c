@@ -92,7 +92,9 @@ static void print_excerpt(Printer *printer, json_object *position)
 
 static void print_message(Printer *printer, json_object *position, Style style, const char *kind, const char *message)
 {
-    print_styled(printer, BOLD, arena_format(printer->arena, "%s:%d:%d: ", text_at(position, "file"), number_at(position, "line"), number_at(position, "column")));
+    print_styled(printer, BOLD,
+                 arena_format(printer->arena, "%s:%d:%d: ", text_at(position, "file"), number_at(position, "line"),
+                              number_at(position, "column")));
     print_styled(printer, style, kind);
     print_styled(printer, PLAIN, message);
     putchar('\n');
@@ -105,9 +107,11 @@ static void explain(Printer *printer, json_object *loop)
     EACH (blocker, blockers) {
         putchar('\n');
         const char *kind = arena_format(printer->arena, "blocks the loop at line %d: ", number_at(loop, "line"));
-        print_message(printer, blocker, RED, kind, arena_format(printer->arena, "%s [%s]", text_at(blocker, "message"), text_at(blocker, "code")));
+        print_message(printer, blocker, RED, kind,
+                      arena_format(printer->arena, "%s [%s]", text_at(blocker, "message"), text_at(blocker, "code")));
         if (json_object_object_get(blocker, "related"))
-            print_message(printer, json_object_object_get(blocker, "related"), CYAN, "note: ", "the other end of the dependence is here");
+            print_message(printer, json_object_object_get(blocker, "related"), CYAN,
+                          "note: ", "the other end of the dependence is here");
         print_styled(printer, GREEN, "  fix: ");
         print_styled(printer, PLAIN, text_at(blocker, "advice"));
         putchar('\n');
@@ -119,9 +123,10 @@ static void add_trait(Arena *arena, Strings *notes, json_object *loop, const cha
     Strings names = {0};
     JsonList members = list_at(arena, loop, key);
     EACH (member, members)
-        strings_add_once(arena, &names, json_object_is_type(member, json_type_string)
-                                            ? json_object_get_string(member)
-                                            : arena_format(arena, "%s:%s", text_at(member, "op"), text_at(member, "name")));
+        strings_add_once(arena, &names,
+                         json_object_is_type(member, json_type_string)
+                             ? json_object_get_string(member)
+                             : arena_format(arena, "%s:%s", text_at(member, "op"), text_at(member, "name")));
     if (names.count)
         PUSH(arena, *notes, arena_format(arena, "%s(%s)", key, strings_join(arena, &names, ", ")));
 }
@@ -157,18 +162,30 @@ static void print_row(const Printer *printer, json_object *loop, Nesting nesting
     Arena *arena = printer->arena;
     const char *verdict = text_at(loop, "verdict"), *notes = notes_on(arena, loop);
     bool is_own = is_launched(arena, loop);
-    print_cell(printer, PLAIN, arena_format(arena, "%*sline %d", 2 * (nesting.depth + 1), "", number_at(loop, "line")), LOOP_COLUMN + 2);
-    print_cell(printer, strcmp(verdict, "parallel") == 0 ? GREEN : strcmp(verdict, "pipeline") == 0 ? YELLOW : RED, verdict, 12);
-    print_cell(printer, is_own ? BOLD : FAINT, is_own ? "threads" : nesting.is_covered ? "(within)" : "-", *notes ? 10 : 0);
+    print_cell(printer, PLAIN, arena_format(arena, "%*sline %d", 2 * (nesting.depth + 1), "", number_at(loop, "line")),
+               LOOP_COLUMN + 2);
+    print_cell(printer,
+               strcmp(verdict, "parallel") == 0   ? GREEN
+               : strcmp(verdict, "pipeline") == 0 ? YELLOW
+                                                  : RED,
+               verdict, 12);
+    print_cell(printer, is_own ? BOLD : FAINT,
+               is_own               ? "threads"
+               : nesting.is_covered ? "(within)"
+                                    : "-",
+               *notes ? 10 : 0);
     print_styled(printer, PLAIN, notes);
     putchar('\n');
     JsonList guards = list_at(arena, loop, "guards"), decisions = list_at(arena, loop, "decisions");
     for (int i = 0; is_own && i < guards.count; i++) {
-        print_styled(printer, FAINT, arena_format(arena, "%*s%s %s", LOOP_COLUMN + 24, "", i ? "and" : " if", json_object_get_string(guards.items[i])));
+        print_styled(printer, FAINT,
+                     arena_format(arena, "%*s%s %s", LOOP_COLUMN + 24, "", i ? "and" : " if",
+                                  json_object_get_string(guards.items[i])));
         putchar('\n');
     }
     if (!nesting.is_covered && strcmp(verdict, "sequential") != 0 && decisions.count) {
-        print_styled(printer, FAINT, arena_format(arena, "%*sbut %s", LOOP_COLUMN + 24, "", text_at(decisions.items[0], "why")));
+        print_styled(printer, FAINT,
+                     arena_format(arena, "%*sbut %s", LOOP_COLUMN + 24, "", text_at(decisions.items[0], "why")));
         putchar('\n');
     }
 }
@@ -177,18 +194,21 @@ void print_table(Arena *arena, json_object *findings)
 {
     setlocale(LC_CTYPE, "C.UTF-8");
     const char *terminal = getenv("TERM");
-    Printer printer = {arena, isatty(STDOUT_FILENO) && !getenv("NO_COLOR") && !(terminal && strcmp(terminal, "dumb") == 0)};
+    Printer printer = {arena,
+                       isatty(STDOUT_FILENO) && !getenv("NO_COLOR") && !(terminal && strcmp(terminal, "dumb") == 0)};
     JsonList loops = list_at(arena, findings, "loops"), blocked = {0};
     Nesting *nestings = NEW_ARRAY(arena, Nesting, loops.count);
     int covered = 0;
     if (loops.count) {
-        print_styled(&printer, FAINT, arena_format(arena, "%-*s%-12s%-10s%s", LOOP_COLUMN + 2, "loop", "verdict", "runs on", "notes"));
+        print_styled(&printer, FAINT,
+                     arena_format(arena, "%-*s%-12s%-10s%s", LOOP_COLUMN + 2, "loop", "verdict", "runs on", "notes"));
         putchar('\n');
     }
     for (int i = 0; i < loops.count; i++) {
         json_object *loop = loops.items[i];
         int parent = i - 1;
-        while (parent >= 0 && nestings[parent].depth && strcmp(text_at(loops.items[parent], "id"), text_at(loop, "parent")) != 0)
+        while (parent >= 0 && nestings[parent].depth &&
+               strcmp(text_at(loops.items[parent], "id"), text_at(loop, "parent")) != 0)
             parent--;
         if (parent >= 0 && *text_at(loop, "parent"))
             nestings[i] = (Nesting){nestings[parent].depth + 1, nestings[parent].is_covered};
@@ -206,5 +226,6 @@ void print_table(Arena *arena, json_object *findings)
     }
     EACH (loop, blocked)
         explain(&printer, loop);
-    printf("%s%d of %d loop%s on threads or within a loop that does.\n", loops.count ? "\n" : "", covered, loops.count, loops.count == 1 ? " runs" : "s run");
+    printf("%s%d of %d loop%s on threads or within a loop that does.\n", loops.count ? "\n" : "", covered, loops.count,
+           loops.count == 1 ? " runs" : "s run");
 }

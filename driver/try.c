@@ -102,11 +102,13 @@ static void compare_stream(Trial *trial, const char *name, Contents sequential, 
 {
     if (!sequential.bytes && !parallel.bytes)
         return;
-    Comparison comparison = {MATCH_NONE, 1, sequential.bytes ? "(written)" : "(not written)", parallel.bytes ? "(written)" : "(not written)"};
+    Comparison comparison = {MATCH_NONE, 1, sequential.bytes ? "(written)" : "(not written)",
+                             parallel.bytes ? "(written)" : "(not written)"};
     if (sequential.bytes && parallel.bytes)
         comparison = compare_contents(trial->arena, sequential, parallel, trial->allows_rounding);
     if (comparison.match == MATCH_NONE)
-        printf("%s differs at line %d:\n  sequential: %s\n  parallel:   %s\n", name, comparison.line, comparison.first, comparison.second);
+        printf("%s differs at line %d:\n  sequential: %s\n  parallel:   %s\n", name, comparison.line, comparison.first,
+               comparison.second);
     trial->match = comparison.match > trial->match ? comparison.match : trial->match;
 }
 
@@ -121,8 +123,10 @@ static void compare_outcomes(Trial *trial, const Outcome *sequential, const Outc
     const WrittenFiles *a = &sequential->files, *b = &parallel->files;
     for (int i = 0, k = 0; i < a->count || k < b->count;) {
         int order = i == a->count ? 1 : k == b->count ? -1 : strcmp(a->items[i].name, b->items[k].name);
-        const char *name = arena_format(trial->arena, "The file '%s'", order <= 0 ? a->items[i].name : b->items[k].name);
-        compare_stream(trial, name, order <= 0 ? a->items[i].contents : (Contents){0}, order >= 0 ? b->items[k].contents : (Contents){0});
+        const char *name =
+            arena_format(trial->arena, "The file '%s'", order <= 0 ? a->items[i].name : b->items[k].name);
+        compare_stream(trial, name, order <= 0 ? a->items[i].contents : (Contents){0},
+                       order >= 0 ? b->items[k].contents : (Contents){0});
         i += order <= 0;
         k += order >= 0;
     }
@@ -136,7 +140,8 @@ static void print_launches(Arena *arena, const char *stats_path)
     EACH (loop, loops)
         threaded += number_at(json_object_object_get(loop, "launches"), "threads") > 0;
     if (threaded)
-        printf("  (%d loop%s on %d thread%s)", threaded, threaded == 1 ? "" : "s", number_at(stats, "threads"), number_at(stats, "threads") == 1 ? "" : "s");
+        printf("  (%d loop%s on %d thread%s)", threaded, threaded == 1 ? "" : "s", number_at(stats, "threads"),
+               number_at(stats, "threads") == 1 ? "" : "s");
     else
         printf("  (no loop ran on threads; 'heddle analyze' says which could)");
     json_object_put(stats);
@@ -157,7 +162,8 @@ int try_program(Arena *arena, const Call *call)
     int runs = read_runs(option_value(call, "--runs"));
     const char *precision = find_word(&arguments.settings, "fp="), *stats = scratch_path(arena, "stats.json");
     Trial trial = {arena, split_words(arena, option_value(call, "--args") ? option_value(call, "--args") : ""),
-                   saved_input(arena, option_value(call, "--input")), !precision || strcmp(precision, "fp=strict") != 0, MATCH_EXACT};
+                   saved_input(arena, option_value(call, "--input")), !precision || strcmp(precision, "fp=strict") != 0,
+                   MATCH_EXACT};
     if (!build_both(arena, call, &arguments))
         return STATUS_FAULT;
     setenv("HEDDLE_STATS", stats, false);
@@ -177,9 +183,11 @@ int try_program(Arena *arena, const Call *call)
     }
     printf("sequential  %.3f s\nparallel    %.3f s", best[SEQUENTIAL], best[PARALLEL]);
     print_launches(arena, getenv("HEDDLE_STATS"));
-    printf("\nspeed-up    %.2fx\nThe output, the exit status and the written files (%d) are the same%s.\n", best[SEQUENTIAL] / best[PARALLEL],
-           outcomes[PARALLEL].files.count, trial.match == MATCH_ROUNDED ? ", up to the rounding of sums" : "");
+    printf("\nspeed-up    %.2fx\nThe output, the exit status and the written files (%d) are the same%s.\n",
+           best[SEQUENTIAL] / best[PARALLEL], outcomes[PARALLEL].files.count,
+           trial.match == MATCH_ROUNDED ? ", up to the rounding of sums" : "");
     if (outcomes[PARALLEL].status)
-        printf("Both runs ended with status %d%s.\n", outcomes[PARALLEL].status, trial.arguments.count ? "" : "; if the program needs arguments, give them with --args");
+        printf("Both runs ended with status %d%s.\n", outcomes[PARALLEL].status,
+               trial.arguments.count ? "" : "; if the program needs arguments, give them with --args");
     return STATUS_DONE;
 }

@@ -51,7 +51,9 @@ static Cover handle_loop(Run *run, LLVMValueRef function, BridgeFlow *flow, Brid
     Extract *extract = reason ? NULL : extract_loop(arena, &run->program, run->canonicalizer, flow, loop);
     if (!extract) {
         reason = reason ? reason : "it has a computed or assembly jump, or a very large variable";
-        add_entry_blocker(entry, arena, (Blocker){"unsupported", reason, "compile this function as ordinary optimized code", NULL, NULL});
+        add_entry_blocker(
+            entry, arena,
+            (Blocker){"unsupported", reason, "compile this function as ordinary optimized code", NULL, NULL});
         decide(run, entry, false, reason);
         remark(function, loop, false, reason);
         return inside;
@@ -61,7 +63,10 @@ static Cover handle_loop(Run *run, LLVMValueRef function, BridgeFlow *flow, Brid
         describe_nest(entry, nest);
     if (is_covered) {
         decide(run, entry, around.levels > 0,
-               arena_format(arena, around.levels > 0 ? "it is split together with the loop at line %d" : "it runs within the parallel loop at line %d", around.line));
+               arena_format(arena,
+                            around.levels > 0 ? "it is split together with the loop at line %d"
+                                              : "it runs within the parallel loop at line %d",
+                            around.line));
         return inside;
     }
     const Plan *plan = plan_nest(nest);
@@ -89,7 +94,8 @@ static void handle_function(Run *run, LLVMValueRef function)
             PUSH(arena, pending, loop);
         while (pending.count) {
             loop = pending.items[--pending.count];
-            const Cover *around = bridge_loop_parent(loop) ? map_get(&covers, bridge_loop_parent(loop)) : &(Cover){.line = -1};
+            const Cover *around =
+                bridge_loop_parent(loop) ? map_get(&covers, bridge_loop_parent(loop)) : &(Cover){.line = -1};
             Cover *cover = NEW(arena, Cover);
             *cover = handle_loop(run, function, flow, loop, *around);
             map_put(arena, &covers, loop, cover);
@@ -123,8 +129,9 @@ static void write_findings(Run *run)
     FILE *file = options->report ? fopen(options->report, options->appends_report ? "a" : "w") : stdout;
     if (!file || fprintf(file, "%s\n", json_object_to_json_string_ext(run->findings->document, style)) < 0 ||
         (file == stdout ? fflush(file) : fclose(file)) != 0)
-        bridge_error(run->program.module, arena_format(run->program.arena, "cannot write the findings to '%s': %s",
-                                                       options->report ? options->report : "standard output", strerror(errno)));
+        bridge_error(run->program.module,
+                     arena_format(run->program.arena, "cannot write the findings to '%s': %s",
+                                  options->report ? options->report : "standard output", strerror(errno)));
 }
 
 /* Whether this is the first time: a pipeline may reach the plugin twice, as may bitcode that is compiled again. */

@@ -31,8 +31,10 @@ Blocks heddle_cut_box(const HeddleNest *nest, const HeddleLaunch *launch, int64_
         blocks.box.begin[dimension] = blocks.box.end[dimension] = 0;
     int64_t rows = length_of(&blocks.box, 0);
     if (nest->flags & HEDDLE_NEST_PIPELINE) {
-        blocks.count = blocks.pieces[0] = at_most(clamp(rows / TALLEST_PIPELINE_BLOCK, PIPELINE_BLOCKS, MOST_PIPELINE_BLOCKS), rows);
-        blocks.tiles = at_most(clamp(length_of(&blocks.box, 1) / TILE_WIDTH, FEWEST_TILES, MOST_TILES), length_of(&blocks.box, 1));
+        blocks.count = blocks.pieces[0] =
+            at_most(clamp(rows / TALLEST_PIPELINE_BLOCK, PIPELINE_BLOCKS, MOST_PIPELINE_BLOCKS), rows);
+        blocks.tiles =
+            at_most(clamp(length_of(&blocks.box, 1) / TILE_WIDTH, FEWEST_TILES, MOST_TILES), length_of(&blocks.box, 1));
         return blocks;
     }
     int64_t wanted = clamp(clamp(launch->work / WORK_PER_BLOCK, FEWEST_BLOCKS, MOST_BLOCKS), 1, most_blocks);
@@ -60,8 +62,10 @@ HeddleBox heddle_tile_of(const Blocks *blocks, int64_t block, int64_t tile)
     for (int dimension = HEDDLE_MAX_RANK; dimension-- > 0;) {
         bool is_tiled = dimension == 1 && blocks->tiles > 1;
         int64_t pieces = is_tiled ? blocks->tiles : blocks->pieces[dimension], piece = is_tiled ? tile : block % pieces;
-        box.begin[dimension] = pieces == 1 ? blocks->box.begin[dimension] : edge(&blocks->box, dimension, piece, pieces);
-        box.end[dimension] = pieces == 1 ? blocks->box.end[dimension] : edge(&blocks->box, dimension, piece + 1, pieces);
+        box.begin[dimension] =
+            pieces == 1 ? blocks->box.begin[dimension] : edge(&blocks->box, dimension, piece, pieces);
+        box.end[dimension] =
+            pieces == 1 ? blocks->box.end[dimension] : edge(&blocks->box, dimension, piece + 1, pieces);
         block /= blocks->pieces[dimension];
     }
     return box;

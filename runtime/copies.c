@@ -10,7 +10,9 @@ enum { WORK_PER_BYTE = 8, MOST_REDUCTION_BLOCKS = 64 };
 
 static int64_t size_of(const HeddleCopy *copy)
 {
-    return copy->end <= copy->begin ? 0 : (int64_t)clamp((int64_t)(((uint64_t)copy->end - (uint64_t)copy->begin) & INT64_MAX), 0, LARGEST_COPY);
+    return copy->end <= copy->begin
+               ? 0
+               : (int64_t)clamp((int64_t)(((uint64_t)copy->end - (uint64_t)copy->begin) & INT64_MAX), 0, LARGEST_COPY);
 }
 
 /* Copies are this far apart, which leaves room to align each and keeps them in separate cache lines. */

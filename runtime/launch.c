@@ -156,7 +156,8 @@ static bool launch_on_threads(Site *site, const HeddleNest *nest, const HeddleLa
         return false;
     Job job = {.nest = nest, .launch = launch, .blocks = heddle_cut_box(nest, launch, most_blocks), .threads = 1};
     int available = heddle_reserve_team();
-    bool is_threaded = available && (is_forced() || (available > 1 && heddle_team_pays(&site->cost, launch->work, available)));
+    bool is_threaded =
+        available && (is_forced() || (available > 1 && heddle_team_pays(&site->cost, launch->work, available)));
     if (is_threaded)
         job.threads = (int)clamp(available, 1, job.blocks.count);
     else if (!nest->partial_size && most_blocks == INT64_MAX)

@@ -20,29 +20,30 @@ typedef struct {
 typedef Extremes Scanner(const char *first, int64_t count, int64_t stride, bool checks_order);
 
 /* The dense case stands apart so that the compiler vectorizes it. */
-#define DEFINE_SCANNER(name, Type)                                                                            \
-    static inline Type name##_at(const char *first, int64_t offset)                                           \
-    {                                                                                                         \
-        Type value;                                                                                           \
-        memcpy(&value, first + offset, sizeof value);                                                         \
-        return value;                                                                                         \
-    }                                                                                                         \
-    static inline __attribute__((always_inline)) Extremes name##_by(const char *first, int64_t count, int64_t stride, bool checks_order) \
-    {                                                                                                         \
-        Type least = name##_at(first, 0), greatest = least, falls = 0;                                        \
-        for (int64_t i = 1; checks_order && i < count; i++)                                                   \
-            falls |= name##_at(first, i * stride) < name##_at(first, (i - 1) * stride);                       \
-        for (int64_t i = checks_order ? count - 1 : 1; i < count; i++) {                                      \
-            Type value = name##_at(first, i * stride);                                                        \
-            least = value < least ? value : least;                                                            \
-            greatest = value > greatest ? value : greatest;                                                   \
-        }                                                                                                     \
-        return (Extremes){least, greatest, falls != 0};                                                       \
-    }                                                                                                         \
-    WITH_VECTORS static Extremes name(const char *first, int64_t count, int64_t stride, bool checks_order)    \
-    {                                                                                                         \
-        return stride == sizeof(Type) ? name##_by(first, count, sizeof(Type), checks_order)                   \
-                                      : name##_by(first, count, stride, checks_order);                        \
+#define DEFINE_SCANNER(name, Type)                                                                                    \
+    static inline Type name##_at(const char *first, int64_t offset)                                                   \
+    {                                                                                                                 \
+        Type value;                                                                                                   \
+        memcpy(&value, first + offset, sizeof value);                                                                 \
+        return value;                                                                                                 \
+    }                                                                                                                 \
+    static inline __attribute__((always_inline)) Extremes name##_by(const char *first, int64_t count, int64_t stride, \
+                                                                    bool checks_order)                                \
+    {                                                                                                                 \
+        Type least = name##_at(first, 0), greatest = least, falls = 0;                                                \
+        for (int64_t i = 1; checks_order && i < count; i++)                                                           \
+            falls |= name##_at(first, i * stride) < name##_at(first, (i - 1) * stride);                               \
+        for (int64_t i = checks_order ? count - 1 : 1; i < count; i++) {                                              \
+            Type value = name##_at(first, i * stride);                                                                \
+            least = value < least ? value : least;                                                                    \
+            greatest = value > greatest ? value : greatest;                                                           \
+        }                                                                                                             \
+        return (Extremes){least, greatest, falls != 0};                                                               \
+    }                                                                                                                 \
+    WITH_VECTORS static Extremes name(const char *first, int64_t count, int64_t stride, bool checks_order)            \
+    {                                                                                                                 \
+        return stride == sizeof(Type) ? name##_by(first, count, sizeof(Type), checks_order)                           \
+                                      : name##_by(first, count, stride, checks_order);                                \
     }
 
 DEFINE_SCANNER(scan_int8, int8_t)
@@ -73,13 +74,15 @@ static void scan_pieces(void *context, int thread)
         if (atomic_exchange(&scan->is_taken[piece], true))
             continue;
         int64_t begin = (scan->count - 1) * piece / scan->pieces, last = (scan->count - 1) * (piece + 1) / scan->pieces;
-        scan->found[piece] = scan->scanner(scan->first + (begin * scan->stride), last - begin + 1, scan->stride, scan->checks_order);
+        scan->found[piece] =
+            scan->scanner(scan->first + (begin * scan->stride), last - begin + 1, scan->stride, scan->checks_order);
     }
 }
 
 int64_t heddle_scan(const char *base, const HeddleRange *range, int64_t width, int64_t flags, int64_t extremes[2])
 {
-    static Scanner *const scanners[][2] = {{scan_int8, scan_uint8}, {scan_int16, scan_uint16}, {scan_int32, scan_uint32}, {scan_int64, scan_int64}};
+    static Scanner *const scanners[][2] = {
+        {scan_int8, scan_uint8}, {scan_int16, scan_uint16}, {scan_int32, scan_uint32}, {scan_int64, scan_int64}};
     int64_t span;
     extremes[0] = extremes[1] = 0;
     if (range->end <= range->begin)
@@ -89,8 +92,11 @@ int64_t heddle_scan(const char *base, const HeddleRange *range, int64_t width, i
         (!(flags & HEDDLE_SCAN_EXISTS) && !heddle_readable(first, span - 1 + width)))
         return 0;
     int saved_errno = errno;
-    Scan scan = {.scanner = scanners[__builtin_ctzll((uint64_t)width)][flags & HEDDLE_SCAN_UNSIGNED], .first = first,
-                 .count = ((span - 1) / range->stride) + 1, .stride = range->stride, .checks_order = flags & HEDDLE_SCAN_RISING};
+    Scan scan = {.scanner = scanners[__builtin_ctzll((uint64_t)width)][flags & HEDDLE_SCAN_UNSIGNED],
+                 .first = first,
+                 .count = ((span - 1) / range->stride) + 1,
+                 .stride = range->stride,
+                 .checks_order = flags & HEDDLE_SCAN_RISING};
     scan.pieces = clamp(scan.count / PIECE_LENGTH, 1, MOST_PIECES);
     int available = scan.pieces >= FEWEST_PIECES_FOR_TEAM ? heddle_reserve_team() : 0;
     scan.threads = (int)clamp(available, 1, scan.pieces);
@@ -101,7 +107,8 @@ int64_t heddle_scan(const char *base, const HeddleRange *range, int64_t width, i
 
     Extremes all = scan.found[0];
     for (const Extremes *own = scan.found; own != scan.found + scan.pieces; own++)
-        all = (Extremes){own->least < all.least ? own->least : all.least, own->greatest > all.greatest ? own->greatest : all.greatest, all.falls || own->falls};
+        all = (Extremes){own->least < all.least ? own->least : all.least,
+                         own->greatest > all.greatest ? own->greatest : all.greatest, all.falls || own->falls};
     extremes[0] = all.least;
     extremes[1] = all.greatest;
     return !all.falls;

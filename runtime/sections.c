@@ -13,7 +13,8 @@ int64_t heddle_readable(const void *address, int64_t size)
 {
     int saved_errno = errno;
     uintptr_t skipped = (uintptr_t)address % (uintptr_t)getpagesize();
-    bool is_readable = size <= 0 || madvise((void *)((uintptr_t)address - skipped), (size_t)size + skipped, MADV_POPULATE_READ) == 0;
+    bool is_readable =
+        size <= 0 || madvise((void *)((uintptr_t)address - skipped), (size_t)size + skipped, MADV_POPULATE_READ) == 0;
     errno = saved_errno;
     return is_readable;
 }
@@ -29,7 +30,8 @@ static bool add_row(Rows *rows, uintptr_t start)
 {
     if (rows->count == rows->capacity) {
         rows->capacity = rows->capacity ? 2 * rows->capacity : 1024;
-        uintptr_t *larger = rows->capacity <= MOST_ROWS ? realloc(rows->starts, rows->capacity * sizeof(uintptr_t)) : NULL;
+        uintptr_t *larger =
+            rows->capacity <= MOST_ROWS ? realloc(rows->starts, rows->capacity * sizeof(uintptr_t)) : NULL;
         if (!larger)
             return false;
         rows->starts = larger;
@@ -107,7 +109,8 @@ static bool are_apart(const Rows *a, const Rows *b)
     return true;
 }
 
-int64_t heddle_sections_apart(const HeddleSection *sections, int64_t section_count, const HeddlePair *pairs, int64_t pair_count)
+int64_t heddle_sections_apart(const HeddleSection *sections, int64_t section_count, const HeddlePair *pairs,
+                              int64_t pair_count)
 {
     int saved_errno = errno;
     Rows rows[section_count];

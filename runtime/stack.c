@@ -18,7 +18,8 @@ static _Thread_local struct {
 static int64_t main_stack_size(void)
 {
     struct rlimit limit;
-    return getrlimit(RLIMIT_STACK, &limit) == 0 && limit.rlim_cur < LARGEST_STACK ? (int64_t)limit.rlim_cur : LARGEST_STACK;
+    return getrlimit(RLIMIT_STACK, &limit) == 0 && limit.rlim_cur < LARGEST_STACK ? (int64_t)limit.rlim_cur
+                                                                                  : LARGEST_STACK;
 }
 
 static bool has_stack_like_main(void)
@@ -46,7 +47,8 @@ void heddle_run_with_stack(int64_t frame_size, bool is_worker, void (*work)(void
         return;
     }
     size_t size = (size_t)(GUARD_BYTES + frame_size + main_stack_size());
-    char *stack = mmap(NULL, size, PROT_READ | PROT_WRITE, MAP_PRIVATE | MAP_ANONYMOUS | MAP_NORESERVE | MAP_STACK, -1, 0);
+    char *stack =
+        mmap(NULL, size, PROT_READ | PROT_WRITE, MAP_PRIVATE | MAP_ANONYMOUS | MAP_NORESERVE | MAP_STACK, -1, 0);
     ucontext_t caller, callee;
     if (stack == MAP_FAILED || mprotect(stack, GUARD_BYTES, PROT_NONE) != 0 || getcontext(&callee) != 0) {
         perror("heddle: cannot make a stack for a parallel loop");

@@ -79,8 +79,10 @@ static void print_loops(FILE *file)
             sequential += loops[end]->sequential;
             threads += loops[end]->threads;
         }
-        fprintf(file, "%s\n  {\"file\": %s, \"line\": %" PRId64 ", \"seconds\": %" PRId64 "e-9, \"launches\": {\"sequential\": %" PRId64
-                ", \"threads\": %" PRId64 ", \"device\": 0, \"cluster\": 0}}",
+        fprintf(file,
+                "%s\n  {\"file\": %s, \"line\": %" PRId64 ", \"seconds\": %" PRId64
+                "e-9, \"launches\": {\"sequential\": %" PRId64 ", \"threads\": %" PRId64
+                ", \"device\": 0, \"cluster\": 0}}",
                 i ? "," : "", loops[i]->file, loops[i]->line, nanoseconds, sequential, threads);
     }
     free((void *)loops);
@@ -96,7 +98,10 @@ __attribute__((destructor(101))) static void write_stats(void)
         getrusage(RUSAGE_SELF, &usage);
         fprintf(file, "{\"schema\": %d, \"threads\": %d, \"ranks\": 1,\n \"loops\": [", STATS_SCHEMA, stats_threads);
         print_loops(file);
-        fprintf(file, "],\n \"bytes\": {\"to_device\": 0, \"from_device\": 0, \"between_ranks\": 0},\n \"peak_rss_bytes\": [%ld]}\n", usage.ru_maxrss * 1024);
+        fprintf(file,
+                "],\n \"bytes\": {\"to_device\": 0, \"from_device\": 0, \"between_ranks\": 0},\n \"peak_rss_bytes\": "
+                "[%ld]}\n",
+                usage.ru_maxrss * 1024);
     }
     if (!file || fclose(file) != 0)
         fprintf(stderr, "heddle: cannot write HEDDLE_STATS to '%s': %s\n", stats_path, strerror(errno));

@@ -37,20 +37,19 @@ void arena_leave_scope(Arena **arena);
 /* Returns `items`, or a larger copy when `count` has reached `*capacity`. */
 void *arena_make_room(Arena *arena, void *items, int count, int *capacity, size_t item_size);
 
-#define PUSH(arena, list, ...)                                                                                       \
-    do {                                                                                                             \
-        __typeof__(*(list).items) pushed = __VA_ARGS__;                                                              \
-        (list).items = (__typeof__((list).items))arena_make_room(arena, (void *)(list).items, (list).count,          \
-                                                                 &(list).capacity, sizeof(__typeof__(pushed)));      \
-        (list).items[(list).count++] = pushed;                                                                       \
+#define PUSH(arena, list, ...)                                                                                  \
+    do {                                                                                                        \
+        __typeof__(*(list).items) pushed = __VA_ARGS__;                                                         \
+        (list).items = (__typeof__((list).items))arena_make_room(arena, (void *)(list).items, (list).count,     \
+                                                                 &(list).capacity, sizeof(__typeof__(pushed))); \
+        (list).items[(list).count++] = pushed;                                                                  \
     } while (0)
 
 #define LAST(list) ((list).items[(list).count - 1])
 
 /* Visits the items that the list holds when the loop begins. */
-#define EACH(item, list)                                                                     \
-    for (__typeof__(*(list).items) item, *item##_at = (list).items,                          \
-                                         *item##_end = item##_at + (list).count;             \
+#define EACH(item, list)                                                                                    \
+    for (__typeof__(*(list).items) item, *item##_at = (list).items, *item##_end = item##_at + (list).count; \
          item##_at != item##_end && (item = *item##_at, (void)item, true); item##_at++)
 
 typedef LIST(const char *) Strings;

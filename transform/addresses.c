@@ -24,7 +24,8 @@ static LLVMValueRef base_of(Instance *instance, const Access *access)
 void rewrite_address(Instance *instance, const Access *access, LLVMValueRef copy)
 {
     Builder *builder = instance->arithmetic.builder;
-    LLVMValueRef own_base = access->reference->copy ? map_get(&instance->kernel->values, access->reference->copy) : NULL;
+    LLVMValueRef own_base =
+        access->reference->copy ? map_get(&instance->kernel->values, access->reference->copy) : NULL;
     bool is_plain = access->offset && !poly_has_symbol(access->offset, is_out_of_reach, NULL);
     LLVMValueRef base = own_base ? own_base : is_plain ? base_of(instance, access) : NULL, offset;
     if (!base)

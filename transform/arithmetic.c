@@ -12,7 +12,8 @@ LLVMValueRef build_operation(Arithmetic *arithmetic, LLVMOpcode code, LLVMValueR
         return LLVMBuildBinOp(builder->ir, code, a, b, "");
     const char *name = code == LLVMAdd ? "llvm.sadd.with.overflow" : "llvm.smul.with.overflow";
     LLVMValueRef both = build_intrinsic(builder, name, builder->word, (LLVMValueRef[]){a, b}, 2);
-    arithmetic->overflow = LLVMBuildOr(builder->ir, arithmetic->overflow, LLVMBuildExtractValue(builder->ir, both, 1, ""), "");
+    arithmetic->overflow =
+        LLVMBuildOr(builder->ir, arithmetic->overflow, LLVMBuildExtractValue(builder->ir, both, 1, ""), "");
     return LLVMBuildExtractValue(builder->ir, both, 0, "");
 }
 

@@ -19,8 +19,13 @@ Builder *builder_for(Arena *arena, LLVMValueRef function)
 {
     LLVMContextRef context = LLVMGetValueContext(function);
     Builder *builder = NEW(arena, Builder);
-    *builder = (Builder){arena, LLVMGetGlobalParent(function), context, function, LLVMCreateBuilderInContext(context),
-                         LLVMInt64TypeInContext(context), LLVMPointerTypeInContext(context, 0)};
+    *builder = (Builder){arena,
+                         LLVMGetGlobalParent(function),
+                         context,
+                         function,
+                         LLVMCreateBuilderInContext(context),
+                         LLVMInt64TypeInContext(context),
+                         LLVMPointerTypeInContext(context, 0)};
     arena_defer(arena, release_builder, builder->ir);
     return builder;
 }
@@ -135,7 +140,8 @@ LLVMValueRef build_variable(Builder *builder, LLVMTypeRef type)
 
 LLVMValueRef build_record(Builder *builder, int64_t size)
 {
-    LLVMValueRef record = build_variable(builder, LLVMArrayType2(LLVMInt8TypeInContext(builder->context), (uint64_t)size));
+    LLVMValueRef record =
+        build_variable(builder, LLVMArrayType2(LLVMInt8TypeInContext(builder->context), (uint64_t)size));
     LLVMSetAlignment(record, RECORD_ALIGNMENT);
     return record;
 }
@@ -149,14 +155,16 @@ LLVMValueRef offset_pointer(Builder *builder, LLVMValueRef pointer, LLVMValueRef
 
 LLVMValueRef load_at(Builder *builder, LLVMTypeRef type, LLVMValueRef record, int64_t offset)
 {
-    LLVMValueRef load = LLVMBuildLoad2(builder->ir, type, offset_pointer(builder, record, constant_word(builder, offset)), "");
+    LLVMValueRef load =
+        LLVMBuildLoad2(builder->ir, type, offset_pointer(builder, record, constant_word(builder, offset)), "");
     LLVMSetAlignment(load, 1);
     return load;
 }
 
 LLVMValueRef store_at(Builder *builder, LLVMValueRef record, int64_t offset, LLVMValueRef value)
 {
-    LLVMValueRef store = LLVMBuildStore(builder->ir, value, offset_pointer(builder, record, constant_word(builder, offset)));
+    LLVMValueRef store =
+        LLVMBuildStore(builder->ir, value, offset_pointer(builder, record, constant_word(builder, offset)));
     LLVMSetAlignment(store, 1);
     return store;
 }
@@ -166,10 +174,12 @@ LLVMValueRef build_call(Builder *builder, LLVMValueRef function, LLVMValueRef *a
     return LLVMBuildCall2(builder->ir, LLVMGlobalGetValueType(function), function, arguments, (unsigned)count, "");
 }
 
-LLVMValueRef build_intrinsic(Builder *builder, const char *name, LLVMTypeRef overload, LLVMValueRef *arguments, int count)
+LLVMValueRef build_intrinsic(Builder *builder, const char *name, LLVMTypeRef overload, LLVMValueRef *arguments,
+                             int count)
 {
     unsigned id = LLVMLookupIntrinsicID(name, strlen(name));
-    return build_call(builder, LLVMGetIntrinsicDeclaration(builder->module, id, &overload, overload != NULL), arguments, count);
+    return build_call(builder, LLVMGetIntrinsicDeclaration(builder->module, id, &overload, overload != NULL), arguments,
+                      count);
 }
 
 LLVMValueRef call_external(Builder *builder, const char *name, LLVMTypeRef result, LLVMValueRef *arguments, int count)
@@ -195,7 +205,8 @@ LLVMValueRef build_copy(Builder *builder, LLVMValueRef instruction)
     return copy;
 }
 
-LLVMValueRef build_phi(Builder *builder, LLVMValueRef a, LLVMBasicBlockRef from_a, LLVMValueRef b, LLVMBasicBlockRef from_b)
+LLVMValueRef build_phi(Builder *builder, LLVMValueRef a, LLVMBasicBlockRef from_a, LLVMValueRef b,
+                       LLVMBasicBlockRef from_b)
 {
     LLVMValueRef phi = LLVMBuildPhi(builder->ir, LLVMTypeOf(a), "");
     LLVMAddIncoming(phi, (LLVMValueRef[]){a, b}, (LLVMBasicBlockRef[]){from_a, from_b}, b ? 2 : 1);
@@ -218,7 +229,8 @@ void redirect(Builder *builder, LLVMBasicBlockRef block, LLVMBasicBlockRef targe
     for (unsigned i = 0; i < LLVMGetNumSuccessors(end); i++) {
         LLVMBasicBlockRef successor = LLVMGetSuccessor(end, i);
         if ((successor != target || is_kept) && LLVMGetBasicBlockParent(successor) == builder->function &&
-            LLVMIsAPHINode(LLVMGetFirstInstruction(successor)) && incoming_from(LLVMGetFirstInstruction(successor), block))
+            LLVMIsAPHINode(LLVMGetFirstInstruction(successor)) &&
+            incoming_from(LLVMGetFirstInstruction(successor), block))
             bridge_remove_predecessor(successor, block);
         is_kept |= successor == target;
     }

@@ -51,7 +51,8 @@ LLVMValueRef load_at(Builder *builder, LLVMTypeRef type, LLVMValueRef record, in
 LLVMValueRef store_at(Builder *builder, LLVMValueRef record, int64_t offset, LLVMValueRef value);
 
 /* `overload` is the type that the intrinsic is specialized for, or NULL. */
-LLVMValueRef build_intrinsic(Builder *builder, const char *name, LLVMTypeRef overload, LLVMValueRef *arguments, int count);
+LLVMValueRef build_intrinsic(Builder *builder, const char *name, LLVMTypeRef overload, LLVMValueRef *arguments,
+                             int count);
 LLVMValueRef build_call(Builder *builder, LLVMValueRef function, LLVMValueRef *arguments, int count);
 
 /* Calls a function of the runtime or the C library, which is declared from its arguments. */
@@ -59,7 +60,8 @@ LLVMValueRef call_external(Builder *builder, const char *name, LLVMTypeRef resul
 
 /* A copy of an instruction with the same operands, and without its position. */
 LLVMValueRef build_copy(Builder *builder, LLVMValueRef instruction);
-LLVMValueRef build_phi(Builder *builder, LLVMValueRef a, LLVMBasicBlockRef from_a, LLVMValueRef b, LLVMBasicBlockRef from_b);
+LLVMValueRef build_phi(Builder *builder, LLVMValueRef a, LLVMBasicBlockRef from_a, LLVMValueRef b,
+                       LLVMBasicBlockRef from_b);
 
 void move_before(LLVMValueRef instruction, LLVMValueRef next);
 

@@ -59,7 +59,8 @@ static LLVMBasicBlockRef next_block(LLVMBasicBlockRef block, LLVMValueRef slot, 
     if (opcode(end) == LLVMBr)
         return LLVMIsConditional(end) ? NULL : LLVMGetSuccessor(end, 0);
     if (opcode(end) != LLVMSwitch || opcode(operand(end, 0)) != LLVMLoad || operand(operand(end, 0), 0) != slot ||
-        block_of(operand(end, 0)) != block || !is_plain_access(operand(end, 0)) || LLVMTypeOf(operand(end, 0)) != LLVMTypeOf(destination))
+        block_of(operand(end, 0)) != block || !is_plain_access(operand(end, 0)) ||
+        LLVMTypeOf(operand(end, 0)) != LLVMTypeOf(destination))
         return NULL;
     for (unsigned i = 1; i < LLVMGetNumSuccessors(end); i++)
         if (LLVMGetSwitchCaseValue(end, i) == destination)

@@ -38,7 +38,8 @@ static Base *base_for(Search *search, LLVMValueRef pointer)
 
 static bool is_fixed_base(LLVMValueRef pointer)
 {
-    return LLVMIsAArgument(pointer) || LLVMIsAGlobalVariable(pointer) || calls_intrinsic(pointer, "llvm.threadlocal.address");
+    return LLVMIsAArgument(pointer) || LLVMIsAGlobalVariable(pointer) ||
+           calls_intrinsic(pointer, "llvm.threadlocal.address");
 }
 
 static void add_to_cell(Search *search, Base *base, LLVMValueRef access, int64_t offset)
@@ -58,7 +59,8 @@ static void add_to_cell(Search *search, Base *base, LLVMValueRef access, int64_t
         PUSH(search->arena, base->cells, own);
     }
     own->is_written |= opcode(access) == LLVMStore;
-    base->is_spoiled |= size > 16 || (!is_floating(type) && LLVMGetTypeKind(type) != LLVMIntegerTypeKind && LLVMGetTypeKind(type) != LLVMPointerTypeKind);
+    base->is_spoiled |= size > 16 || (!is_floating(type) && LLVMGetTypeKind(type) != LLVMIntegerTypeKind &&
+                                      LLVMGetTypeKind(type) != LLVMPointerTypeKind);
     PUSH(search->arena, own->accesses, access);
 }
 
@@ -111,7 +113,8 @@ static void promote(Builder *builder, BridgeFlow *flow, BridgeLoop *loop, const 
     LLVMValueRef address = offset_pointer(builder, base->pointer, constant_word(builder, cell->offset));
     LLVMValueRef initial = load_at(builder, cell->type, address, 0);
     if (is_always)
-        LLVMSetMetadata(initial, metadata_kind(initial, always_touched), LLVMMetadataAsValue(builder->context, LLVMMDNodeInContext2(builder->context, NULL, 0)));
+        LLVMSetMetadata(initial, metadata_kind(initial, always_touched),
+                        LLVMMetadataAsValue(builder->context, LLVMMDNodeInContext2(builder->context, NULL, 0)));
     LLVMBuildStore(builder->ir, initial, variable);
 
     build_after_phis(builder, bridge_loop_header(loop));

@@ -29,25 +29,30 @@ static LLVMValueRef store_section(Evaluator *evaluator, LLVMValueRef section, co
     const Formula *exist = formula_constant(nest->arena, 0);
     int levels = 1;
     for (const Object *level = object; level->table; level = level->table, levels++) {
-        int64_t range = (int64_t)(offsetof(HeddleSection, tables) + ((size_t)(table_count(level) - 1) * sizeof(HeddleRange)));
+        int64_t range =
+            (int64_t)(offsetof(HeddleSection, tables) + ((size_t)(table_count(level) - 1) * sizeof(HeddleRange)));
         Interval entries = table_entries(nest, object, levels, &exist);
         LLVMValueRef stride = constant_word(builder, level->table_stride);
         store_interval(evaluator, section, range, entries);
         store_at(builder, section, range + (int64_t)offsetof(HeddleRange, stride), stride);
-        LLVMValueRef span = LLVMBuildSub(builder->ir, evaluate_formula(evaluator, entries.high), evaluate_formula(evaluator, entries.low), "");
-        LLVMValueRef count = LLVMBuildAdd(builder->ir, build_floor_division(builder, span, stride), constant_word(builder, 1), "");
+        LLVMValueRef span = LLVMBuildSub(builder->ir, evaluate_formula(evaluator, entries.high),
+                                         evaluate_formula(evaluator, entries.low), "");
+        LLVMValueRef count =
+            LLVMBuildAdd(builder->ir, build_floor_division(builder, span, stride), constant_word(builder, 1), "");
         rows = build_operation(&evaluator->arithmetic, LLVMMul, rows, count);
     }
     LLVMValueRef is_sure = exist ? evaluate_test(evaluator, exist) : constant_truth(builder, false);
     is_sure = LLVMBuildAnd(builder->ir, is_sure, evaluator->all_loaded, "");
-    store_at(builder, section, offsetof(HeddleSection, tables_exist), LLVMBuildZExt(builder->ir, is_sure, builder->word, ""));
+    store_at(builder, section, offsetof(HeddleSection, tables_exist),
+             LLVMBuildZExt(builder->ir, is_sure, builder->word, ""));
     return rows;
 }
 
 static void insist_on_worth(Evaluator *evaluator, LLVMValueRef work, LLVMValueRef cost)
 {
     Builder *builder = evaluator->arithmetic.builder;
-    LLVMValueRef pays = LLVMBuildICmp(builder->ir, LLVMIntSLE, cost, build_floor_division(builder, work, constant_word(builder, WORK_PER_GUARD)), "");
+    LLVMValueRef pays = LLVMBuildICmp(builder->ir, LLVMIntSLE, cost,
+                                      build_floor_division(builder, work, constant_word(builder, WORK_PER_GUARD)), "");
     insist(evaluator, LLVMBuildOr(builder->ir, pays, LLVMBuildIsNull(builder->ir, load_work_floor(builder), ""), ""));
 }
 
@@ -62,15 +67,23 @@ static void check_separations(Evaluator *evaluator, LLVMValueRef work)
         PUSH(nest->arena, words, constant_word(builder, section_index(nest->arena, &objects, separation.second)));
         PUSH(nest->arena, words, constant_word(builder, separation.may_coincide));
     }
-    LLVMValueRef sections = build_record(builder, objects.count * (int64_t)sizeof(HeddleSection)), rows = constant_word(builder, 0);
+    LLVMValueRef sections = build_record(builder, objects.count * (int64_t)sizeof(HeddleSection)),
+                 rows = constant_word(builder, 0);
     for (int i = 0; i < objects.count; i++) {
-        LLVMValueRef section = offset_pointer(builder, sections, constant_word(builder, i * (int64_t)sizeof(HeddleSection)));
-        rows = build_operation(&evaluator->arithmetic, LLVMAdd, rows, store_section(evaluator, section, objects.items[i]));
+        LLVMValueRef section =
+            offset_pointer(builder, sections, constant_word(builder, i * (int64_t)sizeof(HeddleSection)));
+        rows =
+            build_operation(&evaluator->arithmetic, LLVMAdd, rows, store_section(evaluator, section, objects.items[i]));
     }
-    insist_on_worth(evaluator, work, build_operation(&evaluator->arithmetic, LLVMMul, rows, constant_word(builder, ROW_COST)));
+    insist_on_worth(evaluator, work,
+                    build_operation(&evaluator->arithmetic, LLVMMul, rows, constant_word(builder, ROW_COST)));
     LLVMValueRef pairs = constant_global(builder, LLVMConstArray2(builder->word, words.items, (uint64_t)words.count));
-    LLVMValueRef arguments[] = {sections, constant_word(builder, objects.count), pairs, constant_word(builder, nest->separations.count)};
-    insist(evaluator, LLVMBuildIsNotNull(builder->ir, call_external(builder, "heddle_sections_apart", builder->word, arguments, COUNT(arguments)), ""));
+    LLVMValueRef arguments[] = {sections, constant_word(builder, objects.count), pairs,
+                                constant_word(builder, nest->separations.count)};
+    insist(evaluator,
+           LLVMBuildIsNotNull(
+               builder->ir, call_external(builder, "heddle_sections_apart", builder->word, arguments, COUNT(arguments)),
+               ""));
 }
 
 static void check_formulas(Evaluator *evaluator, bool with_scans)

@@ -59,7 +59,8 @@ const Formula *estimate_work(Nest *nest, const Map *slice)
 static int64_t iterations_of(Nest *nest, Loop *loop)
 {
     int64_t trips, inner = 0, total;
-    if (!formula_is_constant(typical_trips(nest, loop), &trips) || !loop->end || poly_has_symbol(loop->end, is_opaque, NULL))
+    if (!formula_is_constant(typical_trips(nest, loop), &trips) || !loop->end ||
+        poly_has_symbol(loop->end, is_opaque, NULL))
         return INT64_MAX;
     EACH (child, loop->children)
         if (!child->header->is_excluded && __builtin_add_overflow(inner, iterations_of(nest, child), &inner))

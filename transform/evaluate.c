@@ -25,9 +25,11 @@ static LLVMValueRef load_safely(Evaluator *evaluator, LLVMTypeRef type, LLVMValu
     evaluator->probe_count += is_certain == constant_truth(builder, false);
     LLVMValueRef is_safe = LLVMBuildAnd(builder->ir, is_certain, evaluator->all_loaded, "");
     if (evaluator->refusal) {
-        LLVMBasicBlockRef before = current_block(builder), after = begin_if(builder, LLVMBuildNot(builder->ir, is_safe, ""));
+        LLVMBasicBlockRef before = current_block(builder),
+                          after = begin_if(builder, LLVMBuildNot(builder->ir, is_safe, ""));
         LLVMValueRef size = constant_word(builder, store_size(builder->module, type));
-        LLVMValueRef answer = call_external(builder, "heddle_readable", builder->word, (LLVMValueRef[]){address, size}, 2);
+        LLVMValueRef answer =
+            call_external(builder, "heddle_readable", builder->word, (LLVMValueRef[]){address, size}, 2);
         answer = LLVMBuildIsNotNull(builder->ir, answer, "");
         LLVMBasicBlockRef probed = current_block(builder);
         end_if(builder, after);
@@ -38,8 +40,10 @@ static LLVMValueRef load_safely(Evaluator *evaluator, LLVMTypeRef type, LLVMValu
     LLVMValueRef loaded = LLVMBuildFreeze(builder->ir, load_at(builder, type, address, 0), "");
     LLVMBasicBlockRef loading = current_block(builder);
     end_if(builder, after);
-    bool guesses = !evaluator->refusal && LLVMGetTypeKind(type) == LLVMIntegerTypeKind && LLVMGetIntTypeWidth(type) >= 8;
-    return build_phi(builder, guesses ? LLVMConstInt(type, GUESSED_INTEGER, false) : LLVMConstNull(type), before, loaded, loading);
+    bool guesses =
+        !evaluator->refusal && LLVMGetTypeKind(type) == LLVMIntegerTypeKind && LLVMGetIntTypeWidth(type) >= 8;
+    return build_phi(builder, guesses ? LLVMConstInt(type, GUESSED_INTEGER, false) : LLVMConstNull(type), before,
+                     loaded, loading);
 }
 
 static LLVMValueRef evaluate_load(Evaluator *evaluator, LLVMValueRef load)
@@ -61,19 +65,22 @@ static LLVMValueRef evaluate_load(Evaluator *evaluator, LLVMValueRef load)
     }
     if (is_dereferenceable(nest, base, offset, store_size(builder->module, LLVMTypeOf(load))))
         return LLVMBuildFreeze(builder->ir, load_at(builder, LLVMTypeOf(load), address, 0), "");
-    LLVMValueRef is_certain = block_around(nest, load) == nest->entry
-                                  ? constant_truth(builder, evaluator->refusal && is_always_touched(load) && !nest->error_exits.count)
-                                  : evaluate_test(evaluator, runs_for_certain(nest, load));
+    LLVMValueRef is_certain =
+        block_around(nest, load) == nest->entry
+            ? constant_truth(builder, evaluator->refusal && is_always_touched(load) && !nest->error_exits.count)
+            : evaluate_test(evaluator, runs_for_certain(nest, load));
     return load_safely(evaluator, LLVMTypeOf(load), address, is_certain);
 }
 
 /* A divisor with which the division cannot trap, and that is the same wherever the original one does not. */
-static LLVMValueRef harmless_divisor(Builder *builder, LLVMValueRef division, LLVMValueRef dividend, LLVMValueRef divisor)
+static LLVMValueRef harmless_divisor(Builder *builder, LLVMValueRef division, LLVMValueRef dividend,
+                                     LLVMValueRef divisor)
 {
     LLVMTypeRef type = LLVMTypeOf(divisor);
     LLVMValueRef traps = LLVMBuildIsNull(builder->ir, divisor, "");
     if (opcode(division) == LLVMSDiv || opcode(division) == LLVMSRem) {
-        LLVMValueRef is_own_negation = LLVMBuildICmp(builder->ir, LLVMIntEQ, dividend, LLVMBuildNeg(builder->ir, dividend, ""), "");
+        LLVMValueRef is_own_negation =
+            LLVMBuildICmp(builder->ir, LLVMIntEQ, dividend, LLVMBuildNeg(builder->ir, dividend, ""), "");
         LLVMValueRef negates = LLVMBuildICmp(builder->ir, LLVMIntEQ, divisor, LLVMConstAllOnes(type), "");
         traps = LLVMBuildOr(builder->ir, traps, LLVMBuildAnd(builder->ir, is_own_negation, negates, ""), "");
     }
@@ -92,7 +99,8 @@ static LLVMValueRef evaluate_instruction(Evaluator *evaluator, LLVMValueRef valu
     if (opcode(value) == LLVMPHI) {
         if (!is_choice(nest, value, &choice))
             return evaluate_value(evaluator, operand(value, 0));
-        LLVMValueRef condition = evaluate_value(evaluator, choice.condition), taken = evaluate_value(evaluator, choice.values[1]);
+        LLVMValueRef condition = evaluate_value(evaluator, choice.condition),
+                     taken = evaluate_value(evaluator, choice.values[1]);
         return LLVMBuildSelect(builder->ir, condition, taken, evaluate_value(evaluator, choice.values[0]), "");
     }
     LLVMValueRef *operands = NEW_ARRAY(nest->arena, LLVMValueRef, LLVMGetNumOperands(value));
@@ -109,7 +117,8 @@ static LLVMValueRef evaluate_instruction(Evaluator *evaluator, LLVMValueRef valu
 
 LLVMValueRef evaluate_value(Evaluator *evaluator, LLVMValueRef value)
 {
-    LLVMValueRef known = LLVMIsAInstruction(value) || LLVMIsAArgument(value) ? map_get(&evaluator->values, value) : value;
+    LLVMValueRef known =
+        LLVMIsAInstruction(value) || LLVMIsAArgument(value) ? map_get(&evaluator->values, value) : value;
     if (!known) {
         known = evaluate_instruction(evaluator, value);
         map_put(evaluator->arithmetic.nest->arena, &evaluator->values, value, known);
@@ -125,8 +134,10 @@ static LLVMValueRef evaluate_leaf(Arithmetic *arithmetic, Symbol *symbol)
 Evaluator *evaluator_new(Nest *nest, Builder *builder, LLVMBasicBlockRef refusal)
 {
     Evaluator *evaluator = NEW(nest->arena, Evaluator);
-    *evaluator = (Evaluator){.arithmetic = {builder, nest, evaluate_leaf, refusal ? constant_truth(builder, false) : NULL},
-                             .refusal = refusal, .all_loaded = constant_truth(builder, true)};
+    *evaluator =
+        (Evaluator){.arithmetic = {builder, nest, evaluate_leaf, refusal ? constant_truth(builder, false) : NULL},
+                    .refusal = refusal,
+                    .all_loaded = constant_truth(builder, true)};
     /* An input may be uninitialized where the loop would not use it. */
     for (unsigned i = 0; i < LLVMCountParams(builder->function); i++)
         map_put(nest->arena, &evaluator->values, LLVMGetParam(nest->extract->function, i),
@@ -137,7 +148,8 @@ Evaluator *evaluator_new(Nest *nest, Builder *builder, LLVMBasicBlockRef refusal
 void insist(Evaluator *evaluator, LLVMValueRef condition)
 {
     Builder *builder = evaluator->arithmetic.builder;
-    LLVMValueRef passes = LLVMBuildAnd(builder->ir, condition, LLVMBuildNot(builder->ir, evaluator->arithmetic.overflow, ""), "");
+    LLVMValueRef passes =
+        LLVMBuildAnd(builder->ir, condition, LLVMBuildNot(builder->ir, evaluator->arithmetic.overflow, ""), "");
     LLVMBasicBlockRef next = new_block(builder, "passed");
     LLVMBuildCondBr(builder->ir, passes, next, evaluator->refusal);
     build_in(builder, next);
@@ -148,7 +160,8 @@ void store_interval(Evaluator *evaluator, LLVMValueRef record, int64_t offset, I
 {
     Builder *builder = evaluator->arithmetic.builder;
     store_at(builder, record, offset, evaluate_formula(evaluator, interval.low));
-    LLVMValueRef end = build_operation(&evaluator->arithmetic, LLVMAdd, evaluate_formula(evaluator, interval.high), constant_word(builder, 1));
+    LLVMValueRef end = build_operation(&evaluator->arithmetic, LLVMAdd, evaluate_formula(evaluator, interval.high),
+                                       constant_word(builder, 1));
     store_at(builder, record, offset + (int64_t)sizeof(int64_t), end);
 }
 
@@ -162,15 +175,19 @@ static LLVMValueRef evaluate_scan(Evaluator *evaluator, const Scan *scan)
     int64_t width = store_size(builder->module, LLVMTypeOf(scan->load->value));
     LLVMValueRef range = build_record(builder, sizeof(HeddleRange));
     store_interval(evaluator, range, offsetof(HeddleRange, begin), scan->offsets);
-    store_at(builder, range, offsetof(HeddleRange, stride), constant_word(builder, scan->stride ? scan->stride : width));
+    store_at(builder, range, offsetof(HeddleRange, stride),
+             constant_word(builder, scan->stride ? scan->stride : width));
     int64_t flags = (scan->load->is_unsigned ? HEDDLE_SCAN_UNSIGNED : 0) | (scan->must_rise ? HEDDLE_SCAN_RISING : 0);
     LLVMValueRef base = evaluate_value(evaluator, scan->base->value), exists = evaluate_test(evaluator, scan->exists);
-    LLVMValueRef all_flags = LLVMBuildSelect(builder->ir, LLVMBuildAnd(builder->ir, exists, evaluator->all_loaded, ""),
-                                             constant_word(builder, flags | HEDDLE_SCAN_EXISTS), constant_word(builder, flags), "");
+    LLVMValueRef all_flags =
+        LLVMBuildSelect(builder->ir, LLVMBuildAnd(builder->ir, exists, evaluator->all_loaded, ""),
+                        constant_word(builder, flags | HEDDLE_SCAN_EXISTS), constant_word(builder, flags), "");
     insist(evaluator, constant_truth(builder, true));
     extremes = build_record(builder, 2 * sizeof(int64_t));
     LLVMValueRef arguments[] = {base, range, constant_word(builder, width), all_flags, extremes};
-    insist(evaluator, LLVMBuildIsNotNull(builder->ir, call_external(builder, "heddle_scan", builder->word, arguments, COUNT(arguments)), ""));
+    insist(evaluator,
+           LLVMBuildIsNotNull(builder->ir,
+                              call_external(builder, "heddle_scan", builder->word, arguments, COUNT(arguments)), ""));
     map_put(builder->arena, &evaluator->values, scan, extremes);
     return extremes;
 }
@@ -184,7 +201,8 @@ LLVMValueRef evaluate_formula(Evaluator *evaluator, const Formula *formula)
     if (formula->poly) {
         value = build_poly(&evaluator->arithmetic, formula->poly);
     } else if (formula->scan) {
-        value = load_at(builder, builder->word, evaluate_scan(evaluator, formula->scan), formula->kind == FORMULA_SCAN_MAX ? sizeof(int64_t) : 0);
+        value = load_at(builder, builder->word, evaluate_scan(evaluator, formula->scan),
+                        formula->kind == FORMULA_SCAN_MAX ? sizeof(int64_t) : 0);
     } else {
         LLVMValueRef a = evaluate_formula(evaluator, formula->left), b = evaluate_formula(evaluator, formula->right);
         if (formula->kind == FORMULA_SUM || formula->kind == FORMULA_PRODUCT)

@@ -69,7 +69,8 @@ static void import(Extraction *extraction, LLVMValueRef value, int depth)
     bool is_outside = LLVMIsAArgument(value) || (LLVMIsAInstruction(value) && !is_inside(extract, block_of(value)));
     if (!is_outside || !map_mark(extraction->arena, &extraction->imported, value))
         return;
-    if (LLVMIsAAllocaInst(value) ? lives_in_iteration(extract, value) : depth < DEEPEST_IMPORT && is_worth_repeating(value)) {
+    if (LLVMIsAAllocaInst(value) ? lives_in_iteration(extract, value)
+                                 : depth < DEEPEST_IMPORT && is_worth_repeating(value)) {
         for (int i = 0; i < LLVMGetNumOperands(value); i++)
             import(extraction, operand(value, i), depth + 1);
         PUSH(extraction->arena, extraction->recomputed, value);
@@ -94,9 +95,10 @@ static void add_start_facts(Extraction *extraction, BridgeLoop *outer)
     EACH_PHI (phi, bridge_loop_header(outer)) {
         LLVMValueRef next = bridge_loop_is_simplified(outer) ? incoming_from(phi, bridge_loop_latch(outer)) : phi;
         int64_t step;
-        if (opcode(next) == LLVMAdd && LLVMGetNSW(next) && operand(next, 0) == phi && is_integer_constant(operand(next, 1), &step) &&
-            map_get(&extraction->imported, phi))
-            add_fact(extraction, (Fact){step < 0 ? LLVMIntSLE : LLVMIntSGE, phi, incoming_from(phi, bridge_loop_preheader(outer)), true});
+        if (opcode(next) == LLVMAdd && LLVMGetNSW(next) && operand(next, 0) == phi &&
+            is_integer_constant(operand(next, 1), &step) && map_get(&extraction->imported, phi))
+            add_fact(extraction, (Fact){step < 0 ? LLVMIntSLE : LLVMIntSGE, phi,
+                                        incoming_from(phi, bridge_loop_preheader(outer)), true});
     }
 }
 
@@ -104,13 +106,15 @@ static void gather_facts(Extraction *extraction)
 {
     BridgeFlow *flow = extraction->extract->host_flow;
     LLVMBasicBlockRef block = bridge_loop_preheader(extraction->extract->host_loop), above;
-    for (int steps = 0; steps < FARTHEST_FACT && (above = bridge_immediate_dominator(flow, block)); steps++, block = above) {
+    for (int steps = 0; steps < FARTHEST_FACT && (above = bridge_immediate_dominator(flow, block));
+         steps++, block = above) {
         LLVMValueRef branch = LLVMGetBasicBlockTerminator(above);
         LLVMValueRef test = is_conditional_branch(branch) ? LLVMIsAICmpInst(LLVMGetCondition(branch)) : NULL;
         BridgeLoop *outer = bridge_loop_of(flow, above);
         bool is_around = !outer || loop_holds(flow, outer, bridge_loop_header(extraction->extract->host_loop));
         if (test && is_around && predecessors_of(extraction->arena, block).count == 1)
-            add_fact(extraction, (Fact){LLVMGetICmpPredicate(test), operand(test, 0), operand(test, 1), LLVMGetSuccessor(branch, 0) == block});
+            add_fact(extraction, (Fact){LLVMGetICmpPredicate(test), operand(test, 0), operand(test, 1),
+                                        LLVMGetSuccessor(branch, 0) == block});
         if (outer && is_around && bridge_loop_header(outer) == above)
             add_start_facts(extraction, outer);
     }
@@ -123,7 +127,8 @@ static void choose_exit(Arena *arena, Extract *extract)
     bool is_settled = false;
     EACH (block, blocks) {
         LLVMValueRef branch = LLVMGetBasicBlockTerminator(block);
-        if (is_settled || !is_conditional_branch(branch) || bridge_loop_of(extract->host_flow, block) != extract->host_loop ||
+        if (is_settled || !is_conditional_branch(branch) ||
+            bridge_loop_of(extract->host_flow, block) != extract->host_loop ||
             !bridge_dominates(extract->host_flow, block, bridge_loop_latch(extract->host_loop)))
             continue;
         for (unsigned side = 0; side < 2; side++) {
@@ -160,15 +165,18 @@ static void build_entry(const Extraction *extraction, Builder *builder, BridgeMa
             map_put(extraction->arena, &extract->moved_variables, copy, original);
     }
     EACH (fact, extraction->facts) {
-        LLVMValueRef test = LLVMBuildICmp(builder->ir, fact.predicate, mapped(mapping, fact.left), mapped(mapping, fact.right), "");
-        build_intrinsic(builder, "llvm.assume", NULL, (LLVMValueRef[]){fact.truth ? test : LLVMBuildNot(builder->ir, test, "")}, 1);
+        LLVMValueRef test =
+            LLVMBuildICmp(builder->ir, fact.predicate, mapped(mapping, fact.left), mapped(mapping, fact.right), "");
+        build_intrinsic(builder, "llvm.assume", NULL,
+                        (LLVMValueRef[]){fact.truth ? test : LLVMBuildNot(builder->ir, test, "")}, 1);
     }
 }
 
 static void build_results(const Extract *extract, Builder *builder, BridgeMapping *mapping)
 {
     for (int i = 0; i < extract->carried.count; i++)
-        store_at(builder, LLVMGetLastParam(extract->function), (int64_t)i * RESULT_SLOT_BYTES, bridge_mapped(mapping, extract->carried.items[i]));
+        store_at(builder, LLVMGetLastParam(extract->function), (int64_t)i * RESULT_SLOT_BYTES,
+                 bridge_mapped(mapping, extract->carried.items[i]));
     LLVMBuildRet(builder->ir, constant_truth(builder, true));
 }
 
@@ -223,8 +231,10 @@ static void copy_loop(const Extraction *extraction, LLVMModuleRef module)
     LLVMMetadataRef location = bridge_loop_location(extract->host_loop), subprogram = LLVMGetSubprogram(extract->host);
     if (!location && subprogram)
         location = LLVMDIBuilderCreateDebugLocation(context, 0, 0, subprogram, NULL);
-    const char *name = arena_format(arena, "%s.heddle.%u", symbol_name(extract->host), location ? LLVMDILocationGetLine(location) : 0);
-    LLVMTypeRef type = LLVMFunctionType(LLVMInt1TypeInContext(context), types, (unsigned)extract->inputs.count + 1, false);
+    const char *name =
+        arena_format(arena, "%s.heddle.%u", symbol_name(extract->host), location ? LLVMDILocationGetLine(location) : 0);
+    LLVMTypeRef type =
+        LLVMFunctionType(LLVMInt1TypeInContext(context), types, (unsigned)extract->inputs.count + 1, false);
     Builder *builder = begin_function(arena, extract->host, name, type);
     extract->function = builder->function;
     arena_defer(arena, delete_function, extract->function);
@@ -232,14 +242,16 @@ static void copy_loop(const Extraction *extraction, LLVMModuleRef module)
     BridgeMapping *mapping = mapping_new(arena);
     BasicBlocks blocks = blocks_in(extract->host_loop);
     build_entry(extraction, builder, mapping);
-    bridge_map(mapping, LLVMBasicBlockAsValue(bridge_loop_preheader(extract->host_loop)), LLVMBasicBlockAsValue(current_block(builder)));
+    bridge_map(mapping, LLVMBasicBlockAsValue(bridge_loop_preheader(extract->host_loop)),
+               LLVMBasicBlockAsValue(current_block(builder)));
     bridge_clone_blocks(mapping, blocks.items, blocks.count, extract->function);
     LLVMBuildBr(builder->ir, mapped_block(mapping, blocks.items[0]));
     EACH (block, blocks) {
         LLVMValueRef end = LLVMGetBasicBlockTerminator(block);
         for (unsigned i = 0; i < LLVMGetNumSuccessors(end); i++)
             if (!is_inside(extract, LLVMGetSuccessor(end, i)))
-                LLVMSetSuccessor(bridge_mapped(mapping, end), i, build_exit(extraction, builder, mapping, block, LLVMGetSuccessor(end, i)));
+                LLVMSetSuccessor(bridge_mapped(mapping, end), i,
+                                 build_exit(extraction, builder, mapping, block, LLVMGetSuccessor(end, i)));
     }
     if (subprogram)
         bridge_adopt_locations(extract->function, location);
@@ -261,7 +273,8 @@ static bool can_be_copied(Program *program, BridgeLoop *loop)
     if (!bridge_loop_is_simplified(loop))
         return false;
     EACH_PHI (phi, bridge_loop_header(loop))
-        if (LLVMGetTypeKind(LLVMTypeOf(phi)) == LLVMScalableVectorTypeKind || store_size(program->module, LLVMTypeOf(phi)) > RESULT_SLOT_BYTES)
+        if (LLVMGetTypeKind(LLVMTypeOf(phi)) == LLVMScalableVectorTypeKind ||
+            store_size(program->module, LLVMTypeOf(phi)) > RESULT_SLOT_BYTES)
             return false;
     BasicBlocks blocks = blocks_in(loop);
     EACH (block, blocks)
@@ -270,12 +283,14 @@ static bool can_be_copied(Program *program, BridgeLoop *loop)
     return true;
 }
 
-Extract *extract_loop(Arena *arena, Program *program, const Canonicalizer *canonicalizer, BridgeFlow *flow, BridgeLoop *loop)
+Extract *extract_loop(Arena *arena, Program *program, const Canonicalizer *canonicalizer, BridgeFlow *flow,
+                      BridgeLoop *loop)
 {
     if (!can_be_copied(program, loop))
         return NULL;
     Extract *extract = NEW(arena, Extract);
-    *extract = (Extract){.host = LLVMGetBasicBlockParent(bridge_loop_header(loop)), .host_flow = flow, .host_loop = loop};
+    *extract =
+        (Extract){.host = LLVMGetBasicBlockParent(bridge_loop_header(loop)), .host_flow = flow, .host_loop = loop};
     Extraction extraction = {.arena = arena, .extract = extract};
     EACH_PHI (phi, bridge_loop_header(loop))
         PUSH(arena, extract->carried, phi);

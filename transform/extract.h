@@ -6,7 +6,8 @@
 #include "transform/canonical.h"
 
 /* The extract's function is deleted with the arena. NULL if the loop has jumps that cannot be copied. */
-Extract *extract_loop(Arena *arena, Program *program, const Canonicalizer *canonicalizer, BridgeFlow *flow, BridgeLoop *loop);
+Extract *extract_loop(Arena *arena, Program *program, const Canonicalizer *canonicalizer, BridgeFlow *flow,
+                      BridgeLoop *loop);
 
 /* Inlines the calls of an extract as far as a budget allows (inlining.c). */
 void inline_calls(Arena *arena, Program *program, LLVMValueRef function);

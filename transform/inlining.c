@@ -15,9 +15,11 @@ static bool has_same_features(LLVMValueRef caller, LLVMValueRef callee)
 static bool is_worth_inlining(LLVMValueRef call, const Effects *effects, int budget)
 {
     LLVMValueRef callee = callee_of(call);
-    int limit = effects->hazard > HAZARD_UNTRACKED_WRITE && budget > LARGEST_HAZARDOUS_CALLEE ? LARGEST_HAZARDOUS_CALLEE : budget;
-    return !effects->is_recursive && effects->size <= limit && !reason_to_leave(callee) && !has_attribute(callee, "noreturn") &&
-           has_same_features(function_of(call), callee) && bridge_is_inlinable(callee);
+    int limit = effects->hazard > HAZARD_UNTRACKED_WRITE && budget > LARGEST_HAZARDOUS_CALLEE ? LARGEST_HAZARDOUS_CALLEE
+                                                                                              : budget;
+    return !effects->is_recursive && effects->size <= limit && !reason_to_leave(callee) &&
+           !has_attribute(callee, "noreturn") && has_same_features(function_of(call), callee) &&
+           bridge_is_inlinable(callee);
 }
 
 void inline_calls(Arena *arena, Program *program, LLVMValueRef function)
@@ -28,7 +30,8 @@ void inline_calls(Arena *arena, Program *program, LLVMValueRef function)
         Values calls = {0};
         EACH_BLOCK (block, function)
             EACH_INSTRUCTION (instruction, block)
-                if (has_known_body(callee_of(instruction)) && opcode(LLVMGetBasicBlockTerminator(block)) != LLVMUnreachable)
+                if (has_known_body(callee_of(instruction)) &&
+                    opcode(LLVMGetBasicBlockTerminator(block)) != LLVMUnreachable)
                     PUSH(arena, calls, instruction);
         has_inlined = false;
         EACH (call, calls) {

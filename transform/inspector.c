@@ -7,7 +7,8 @@ static void keep_slice(Nest *nest, Builder *builder, BridgeMapping *mapping, con
     if (block->is_excluded)
         redirect(builder, mapped_block(mapping, block->ir), NULL);
     else if (LLVMGetNumSuccessors(end) > 1 && !map_get(&nest->error_slice, end))
-        redirect(builder, mapped_block(mapping, block->ir), block->join ? mapped_block(mapping, block->join->ir) : NULL);
+        redirect(builder, mapped_block(mapping, block->ir),
+                 block->join ? mapped_block(mapping, block->join->ir) : NULL);
 }
 
 static void erase(LLVMValueRef instruction)
@@ -41,7 +42,8 @@ LLVMValueRef build_inspector(Nest *nest)
     Values unwanted = {0};
     EACH (block, nest->blocks)
         EACH_INSTRUCTION (instruction, block->ir) {
-            bool is_fixed = block == nest->entry && opcode(instruction) != LLVMLoad && opcode(instruction) != LLVMAlloca;
+            bool is_fixed =
+                block == nest->entry && opcode(instruction) != LLVMLoad && opcode(instruction) != LLVMAlloca;
             if (!is_fixed && !LLVMIsATerminatorInst(instruction) && !map_get(&nest->error_slice, instruction))
                 PUSH(arena, unwanted, bridge_mapped(mapping, instruction));
         }

@@ -22,7 +22,8 @@ LLVMValueRef captured(Kernel *kernel, LLVMValueRef value)
         kernel->frame_size += (int64_t)bridge_object_size(kernel->builder->module, value);
     } else {
         PUSH(kernel->nest->arena, kernel->captures, (Capture){value, kernel->environment_size});
-        own = load_at(kernel->entry, LLVMTypeOf(value), LLVMGetParam(kernel->builder->function, ENVIRONMENT), kernel->environment_size);
+        own = load_at(kernel->entry, LLVMTypeOf(value), LLVMGetParam(kernel->builder->function, ENVIRONMENT),
+                      kernel->environment_size);
         kernel->environment_size += (store_size(kernel->builder->module, LLVMTypeOf(value)) + 7) / 8 * 8;
     }
     map_put(kernel->nest->arena, &kernel->values, value, own);
@@ -36,10 +37,12 @@ static void provide_copy(Kernel *kernel, const Copy *copy)
     int64_t size = object_size(kernel->nest, copy->object);
     if (!copy->reduction.op && !copy->is_live_after && size && size <= LARGEST_OWN_ARRAY) {
         base = build_record(entry, size);
-        LLVMSetAlignment(base, LLVMGetAlignment(original) > OWN_ARRAY_ALIGNMENT ? LLVMGetAlignment(original) : OWN_ARRAY_ALIGNMENT);
+        LLVMSetAlignment(base, LLVMGetAlignment(original) > OWN_ARRAY_ALIGNMENT ? LLVMGetAlignment(original)
+                                                                                : OWN_ARRAY_ALIGNMENT);
         kernel->frame_size += size;
     } else {
-        base = load_at(entry, entry->pointer, LLVMGetParam(entry->function, BASES), kernel->copies.count * (int64_t)sizeof(void *));
+        base = load_at(entry, entry->pointer, LLVMGetParam(entry->function, BASES),
+                       kernel->copies.count * (int64_t)sizeof(void *));
         PUSH(kernel->nest->arena, kernel->copies, copy);
     }
     map_put(kernel->nest->arena, &kernel->values, copy, base);
@@ -65,14 +68,16 @@ static void transfer_partials(Kernel *kernel)
     EACH (partial, kernel->partials.list) {
         transfer(kernel, &kernel->values, partial.scalar, partial.type, partial.offset);
         if (partial.flag_offset >= 0)
-            transfer(kernel, &kernel->flags, partial.scalar, LLVMInt8TypeInContext(kernel->builder->context), partial.flag_offset);
+            transfer(kernel, &kernel->flags, partial.scalar, LLVMInt8TypeInContext(kernel->builder->context),
+                     partial.flag_offset);
     }
 }
 
 static void report_bad_root(Kernel *kernel)
 {
     Builder *builder = kernel->builder;
-    LLVMBasicBlockRef after = begin_if(builder, LLVMBuildLoad2(builder->ir, LLVMInt1TypeInContext(builder->context), kernel->bad_root, ""));
+    LLVMBasicBlockRef after =
+        begin_if(builder, LLVMBuildLoad2(builder->ir, LLVMInt1TypeInContext(builder->context), kernel->bad_root, ""));
     LLVMValueRef location = call_external(builder, "__errno_location", builder->pointer, NULL, 0);
     LLVMBuildStore(builder->ir, LLVMConstInt(LLVMInt32TypeInContext(builder->context), EDOM, false), location);
     end_if(builder, after);
@@ -83,7 +88,8 @@ static void begin_kernel(Kernel *kernel)
     Arena *arena = kernel->nest->arena;
     const Extract *extract = kernel->nest->extract;
     const char *name = arena_format(arena, "%s.kernel", symbol_name(extract->function));
-    Builder *builder = kernel->builder = begin_function(arena, extract->host, name, procedure_type(extract->host, PARAMETER_COUNT, 0));
+    Builder *builder = kernel->builder =
+        begin_function(arena, extract->host, name, procedure_type(extract->host, PARAMETER_COUNT, 0));
     for (unsigned i = 0; i < PARAMETER_COUNT; i++)
         add_attribute(builder->function, i + 1, "noalias");
     add_attribute(builder->function, LLVMAttributeFunctionIndex, "nounwind");
@@ -92,7 +98,9 @@ static void begin_kernel(Kernel *kernel)
     LLVMMetadataRef subprogram = LLVMGetSubprogram(extract->function);
     if (subprogram) {
         bridge_move_subprogram(extract->function, builder->function);
-        LLVMSetCurrentDebugLocation2(builder->ir, LLVMDIBuilderCreateDebugLocation(builder->context, LLVMDISubprogramGetLine(subprogram), 0, subprogram, NULL));
+        LLVMSetCurrentDebugLocation2(builder->ir, LLVMDIBuilderCreateDebugLocation(builder->context,
+                                                                                   LLVMDISubprogramGetLine(subprogram),
+                                                                                   0, subprogram, NULL));
     }
     LLVMBasicBlockRef start = new_block(builder, "start");
     kernel->entry = builder_for(arena, builder->function);

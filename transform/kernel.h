@@ -23,10 +23,10 @@ typedef struct {
     LIST(const Copy *) copies; /* those that the runtime provides, in the order of the kernel's bases */
     Partials partials;
 
-    Map values;             /* fixed value, stack variable, Copy, or Partial's scalar -> the kernel's value for it */
-    Map flags;              /* Scalar -> the variable that holds its flags */
-    LLVMValueRef bad_root;  /* a variable: whether a square root had a negative argument; NULL if calls set errno */
-    Map metadata;           /* Object -> its alias scope; the kernel -> their domain */
+    Map values;            /* fixed value, stack variable, Copy, or Partial's scalar -> the kernel's value for it */
+    Map flags;             /* Scalar -> the variable that holds its flags */
+    LLVMValueRef bad_root; /* a variable: whether a square root had a negative argument; NULL if calls set errno */
+    Map metadata;          /* Object -> its alias scope; the kernel -> their domain */
     LLVMMetadataRef access_group;
 } Kernel;
 

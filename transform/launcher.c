@@ -26,7 +26,8 @@ static LLVMValueRef quoted_file(Builder *builder, Position position)
 {
     json_object *file = json_object_new_string(position.file);
     const char *quoted = json_object_to_json_string_ext(file, JSON_C_TO_STRING_NOSLASHESCAPE);
-    LLVMValueRef text = constant_global(builder, LLVMConstStringInContext2(builder->context, quoted, strlen(quoted), false));
+    LLVMValueRef text =
+        constant_global(builder, LLVMConstStringInContext2(builder->context, quoted, strlen(quoted), false));
     json_object_put(file);
     return text;
 }
@@ -37,7 +38,8 @@ static LLVMValueRef build_descriptor(Builder *builder, const Kernel *kernel)
     const Plan *plan = kernel->plan;
     Nest *nest = plan->nest;
     LLVMValueRef null = LLVMConstNull(builder->pointer);
-    int64_t flags = (plan->is_pipeline ? HEDDLE_NEST_PIPELINE : 0) | (nest->errno_setters.count ? HEDDLE_NEST_SETS_ERRNO : 0) |
+    int64_t flags = (plan->is_pipeline ? HEDDLE_NEST_PIPELINE : 0) |
+                    (nest->errno_setters.count ? HEDDLE_NEST_SETS_ERRNO : 0) |
                     (nest->has_open_stack || kernel->frame_size > LARGEST_PLAIN_FRAME ? HEDDLE_NEST_DEEP_STACK : 0);
     Values fields = {0};
     PUSH(nest->arena, fields, constant_word(builder, HEDDLE_ABI_VERSION));
@@ -54,7 +56,8 @@ static LLVMValueRef build_descriptor(Builder *builder, const Kernel *kernel)
     PUSH(nest->arena, fields, kernel->partials.size ? build_combine(nest, &kernel->partials) : null);
     PUSH(nest->arena, fields, constant_word(builder, kernel->partials.size));
     PUSH(nest->arena, fields, constant_word(builder, kernel->frame_size));
-    LLVMValueRef descriptor = constant_global(builder, LLVMConstStructInContext(builder->context, fields.items, (unsigned)fields.count, false));
+    LLVMValueRef descriptor = constant_global(
+        builder, LLVMConstStructInContext(builder->context, fields.items, (unsigned)fields.count, false));
     LLVMSetGlobalConstant(descriptor, false);
     return descriptor;
 }
@@ -68,8 +71,10 @@ static LLVMValueRef store_copies(Evaluator *evaluator, const Kernel *kernel)
         store_at(builder, record, offsetof(HeddleCopy, base), evaluate_value(evaluator, copy->object->base->value));
         store_interval(evaluator, record, offsetof(HeddleCopy, begin), copy->bytes);
         store_at(builder, record, offsetof(HeddleCopy, copy_in), constant_word(builder, copy->copies_in));
-        store_at(builder, record, offsetof(HeddleCopy, clear), copy->reduction.op ? build_array_step(kernel->nest, copy, false) : null);
-        store_at(builder, record, offsetof(HeddleCopy, merge), copy->reduction.op ? build_array_step(kernel->nest, copy, true) : null);
+        store_at(builder, record, offsetof(HeddleCopy, clear),
+                 copy->reduction.op ? build_array_step(kernel->nest, copy, false) : null);
+        store_at(builder, record, offsetof(HeddleCopy, merge),
+                 copy->reduction.op ? build_array_step(kernel->nest, copy, true) : null);
         record = offset_pointer(builder, record, constant_word(builder, sizeof(HeddleCopy)));
     }
     return copies;
@@ -79,18 +84,21 @@ static LLVMValueRef store_copies(Evaluator *evaluator, const Kernel *kernel)
 static LLVMValueRef store_launch(Evaluator *evaluator, const Kernel *kernel, LLVMValueRef work, LLVMValueRef total)
 {
     Builder *builder = evaluator->arithmetic.builder;
-    LLVMValueRef launch = build_record(builder, sizeof(HeddleLaunch)), environment = build_record(builder, kernel->environment_size);
+    LLVMValueRef launch = build_record(builder, sizeof(HeddleLaunch)),
+                 environment = build_record(builder, kernel->environment_size);
     for (int level = 0; level < kernel->plan->rank; level++) {
         Interval side = kernel->plan->box[level];
         int64_t at = (int64_t)offsetof(HeddleLaunch, box) + (level * (int64_t)sizeof(int64_t));
         store_at(builder, launch, at + (int64_t)offsetof(HeddleBox, begin), evaluate_formula(evaluator, side.low));
-        LLVMValueRef end = build_operation(&evaluator->arithmetic, LLVMAdd, evaluate_formula(evaluator, side.high), constant_word(builder, 1));
+        LLVMValueRef end = build_operation(&evaluator->arithmetic, LLVMAdd, evaluate_formula(evaluator, side.high),
+                                           constant_word(builder, 1));
         store_at(builder, launch, at + (int64_t)offsetof(HeddleBox, end), end);
     }
     EACH (capture, kernel->captures)
         store_at(builder, environment, capture.offset, evaluate_value(evaluator, capture.value));
     EACH (partial, kernel->partials.list)
-        store_at(builder, total, partial.offset, evaluate_value(evaluator, initial_value(kernel->nest->root, partial.scalar->phi)));
+        store_at(builder, total, partial.offset,
+                 evaluate_value(evaluator, initial_value(kernel->nest->root, partial.scalar->phi)));
     store_at(builder, launch, offsetof(HeddleLaunch, work), work);
     store_at(builder, launch, offsetof(HeddleLaunch, environment), environment);
     store_at(builder, launch, offsetof(HeddleLaunch, start), build_start(builder, &kernel->partials));
@@ -129,7 +137,8 @@ static Results prepare_results(Evaluator *evaluator, const Kernel *kernel, LLVMV
         if (!is_carried)
             result.after = result.before;
         else if (!result.partial)
-            result.after = build_induction(builder, result.before, build_poly(&evaluator->arithmetic, step_of(nest, value)), trips);
+            result.after = build_induction(builder, result.before,
+                                           build_poly(&evaluator->arithmetic, step_of(nest, value)), trips);
         result.is_cell &= is_carried;
         PUSH(nest->arena, results, result);
     }
@@ -148,11 +157,13 @@ static LLVMValueRef as_bits(Builder *builder, LLVMValueRef value)
 static void store_results(Builder *builder, const Results *results, LLVMValueRef total)
 {
     EACH (result, *results) {
-        LLVMValueRef value = result.partial ? load_at(builder, result.partial->type, total, result.partial->offset) : result.after;
+        LLVMValueRef value =
+            result.partial ? load_at(builder, result.partial->type, total, result.partial->offset) : result.after;
         LLVMValueRef has_changed = constant_truth(builder, true);
         if (result.is_cell) {
             value = LLVMBuildFreeze(builder->ir, value, "");
-            has_changed = LLVMBuildICmp(builder->ir, LLVMIntNE, as_bits(builder, value), as_bits(builder, result.before), "");
+            has_changed =
+                LLVMBuildICmp(builder->ir, LLVMIntNE, as_bits(builder, value), as_bits(builder, result.before), "");
         }
         LLVMBasicBlockRef after = begin_if(builder, has_changed);
         store_at(builder, result.address, 0, value);
@@ -179,14 +190,17 @@ static LLVMValueRef build_launcher(const Kernel *kernel, const Formula *work_est
     LLVMBasicBlockRef refusal = new_block(builder, "refused");
     Evaluator *evaluator = evaluator_new(nest, builder, refusal);
 
-    LLVMValueRef trips = build_poly(&evaluator->arithmetic, poly_subtract(nest->arena, nest->root->end, nest->root->first));
+    LLVMValueRef trips =
+        build_poly(&evaluator->arithmetic, poly_subtract(nest->arena, nest->root->end, nest->root->first));
     insist(evaluator, LLVMBuildICmp(builder->ir, LLVMIntSGE, trips, constant_word(builder, 2), ""));
     LLVMValueRef work = evaluate_formula(evaluator, work_estimate);
     check_guards(evaluator, work);
-    LLVMValueRef total = build_record(builder, kernel->partials.size), launch = store_launch(evaluator, kernel, work, total);
+    LLVMValueRef total = build_record(builder, kernel->partials.size),
+                 launch = store_launch(evaluator, kernel, work, total);
     Results results = prepare_results(evaluator, kernel, trips);
     insist(evaluator, constant_truth(builder, true));
-    LLVMValueRef has_run = call_external(builder, "heddle_launch", builder->word, (LLVMValueRef[]){descriptor, launch}, 2);
+    LLVMValueRef has_run =
+        call_external(builder, "heddle_launch", builder->word, (LLVMValueRef[]){descriptor, launch}, 2);
     insist(evaluator, LLVMBuildIsNotNull(builder->ir, has_run, ""));
     store_results(builder, &results, total);
     LLVMBuildRet(builder->ir, constant_truth(builder, true));
@@ -203,8 +217,10 @@ static void expect_false(Builder *builder, LLVMValueRef branch)
     static const char name[] = "branch_weights";
     LLVMTypeRef weight = LLVMInt32TypeInContext(builder->context);
     LLVMMetadataRef weights[] = {LLVMMDStringInContext2(builder->context, name, sizeof name - 1),
-                                 LLVMValueAsMetadata(LLVMConstInt(weight, 1, false)), LLVMValueAsMetadata(LLVMConstInt(weight, 2000, false))};
-    LLVMSetMetadata(branch, metadata_kind(branch, "prof"), LLVMMetadataAsValue(builder->context, LLVMMDNodeInContext2(builder->context, weights, 3)));
+                                 LLVMValueAsMetadata(LLVMConstInt(weight, 1, false)),
+                                 LLVMValueAsMetadata(LLVMConstInt(weight, 2000, false))};
+    LLVMSetMetadata(branch, metadata_kind(branch, "prof"),
+                    LLVMMetadataAsValue(builder->context, LLVMMDNodeInContext2(builder->context, weights, 3)));
 }
 
 LLVMValueRef lower_plan(const Plan *plan)
@@ -216,8 +232,10 @@ LLVMValueRef lower_plan(const Plan *plan)
 
     Builder *builder = begin_like_extract(nest, "gate");
     LLVMValueRef estimate = evaluate_formula(evaluator_new(nest, builder, NULL), work);
-    LLVMValueRef floor = LLVMBuildMul(builder->ir, load_work_floor(builder), constant_word(builder, 1 + (FLOORS_PER_PROBE * probe_count)), "");
-    LLVMBasicBlockRef test = current_block(builder), too_small = begin_if(builder, LLVMBuildICmp(builder->ir, LLVMIntSGE, estimate, floor, ""));
+    LLVMValueRef floor = LLVMBuildMul(builder->ir, load_work_floor(builder),
+                                      constant_word(builder, 1 + (FLOORS_PER_PROBE * probe_count)), "");
+    LLVMBasicBlockRef test = current_block(builder),
+                      too_small = begin_if(builder, LLVMBuildICmp(builder->ir, LLVMIntSGE, estimate, floor, ""));
     expect_false(builder, LLVMGetBasicBlockTerminator(test));
     LLVMValueRef *arguments = NEW_ARRAY(nest->arena, LLVMValueRef, LLVMCountParams(launcher));
     LLVMGetParams(builder->function, arguments);

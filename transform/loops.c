@@ -22,8 +22,9 @@ static LLVMValueRef build_identifier(Walk *walk, isl_id *id)
 {
     LLVMValueRef value = map_get(&walk->iterators, id);
     if (!value)
-        value = isl_id_get_user(id) ? build_symbol(&walk->arithmetic, isl_id_get_user(id))
-                                    : load_at(walk->kernel->entry, walk->kernel->entry->word, walk->box, box_offset(id));
+        value = isl_id_get_user(id)
+                    ? build_symbol(&walk->arithmetic, isl_id_get_user(id))
+                    : load_at(walk->kernel->entry, walk->kernel->entry->word, walk->box, box_offset(id));
     isl_id_free(id);
     return value;
 }
@@ -78,10 +79,12 @@ static LLVMValueRef build_expression(Walk *walk, isl_ast_expr *expression)
             value = LLVMBuildNSWNeg(builder->ir, value, "");
         } else if (type == isl_ast_expr_op_select || type == isl_ast_expr_op_cond) {
             LLVMValueRef taken = build_expression(walk, isl_ast_expr_op_get_arg(expression, 1));
-            value = LLVMBuildSelect(builder->ir, value, taken, build_expression(walk, isl_ast_expr_op_get_arg(expression, 2)), "");
+            value = LLVMBuildSelect(builder->ir, value, taken,
+                                    build_expression(walk, isl_ast_expr_op_get_arg(expression, 2)), "");
         } else {
             for (int i = 1; i < isl_ast_expr_op_get_n_arg(expression); i++)
-                value = build_binary(builder, type, value, build_expression(walk, isl_ast_expr_op_get_arg(expression, i)));
+                value =
+                    build_binary(builder, type, value, build_expression(walk, isl_ast_expr_op_get_arg(expression, i)));
         }
     }
     isl_ast_expr_free(expression);
@@ -115,7 +118,8 @@ static void build_for(Walk *walk, isl_ast_node *node)
     walk->depth++;
     build_node(walk, isl_ast_node_for_get_body(node));
     walk->depth--;
-    LLVMValueRef next = LLVMBuildNSWAdd(builder->ir, counter, build_expression(walk, isl_ast_node_for_get_inc(node)), "");
+    LLVMValueRef next =
+        LLVMBuildNSWAdd(builder->ir, counter, build_expression(walk, isl_ast_node_for_get_inc(node)), "");
     LLVMBasicBlockRef latch = current_block(builder);
     LLVMAddIncoming(counter, &next, &latch, 1);
     LLVMValueRef back_edge = LLVMBuildBr(builder->ir, header);

@@ -30,7 +30,8 @@ typedef struct {
 /* Notes what `splice` needs, since the extract and the host's loop information will be gone by then (splice.c). */
 Splice prepare_splice(Arena *arena, const Extract *extract, LLVMValueRef gate);
 
-/* Calls the gate before the original loop, which stays as the fallback. An outer loop must be spliced before an inner. */
+/* Calls the gate before the original loop, which stays as the fallback. An outer loop must be spliced before an inner.
+ */
 void splice(const Splice *site);
 
 #endif

@@ -64,8 +64,11 @@ static LLVMValueRef build_takes(Builder *builder, Reduction reduction, LLVMValue
 
 static LLVMValueRef build_fold(Builder *builder, Reduction reduction, LLVMValueRef earlier, LLVMValueRef later)
 {
-    static const LLVMOpcode codes[][2] = {[OP_SUM] = {LLVMAdd, LLVMFAdd}, [OP_PRODUCT] = {LLVMMul, LLVMFMul},
-                                          [OP_AND] = {LLVMAnd}, [OP_OR] = {LLVMOr}, [OP_XOR] = {LLVMXor}};
+    static const LLVMOpcode codes[][2] = {[OP_SUM] = {LLVMAdd, LLVMFAdd},
+                                          [OP_PRODUCT] = {LLVMMul, LLVMFMul},
+                                          [OP_AND] = {LLVMAnd},
+                                          [OP_OR] = {LLVMOr},
+                                          [OP_XOR] = {LLVMXor}};
     if (reduction.intrinsic)
         return build_intrinsic(builder, reduction.intrinsic, LLVMTypeOf(later), (LLVMValueRef[]){earlier, later}, 2);
     if (reduction.predicate)
@@ -100,12 +103,14 @@ static LLVMValueRef build_combined(Builder *builder, const Partials *partials, c
     if (scalar->kind == SCALAR_POSITION) {
         const Partial *extreme = partial_of(partials, scalar->extreme);
         LLVMValueRef found = load_at(builder, extreme->type, block, extreme->offset);
-        LLVMValueRef wins = build_takes(builder, scalar->extreme->reduction, found, load_at(builder, extreme->type, total, extreme->offset));
+        LLVMValueRef wins = build_takes(builder, scalar->extreme->reduction, found,
+                                        load_at(builder, extreme->type, total, extreme->offset));
         takes = LLVMBuildAnd(builder->ir, takes, wins, "");
     } else if (scalar->kind == SCALAR_REDUCTION) {
         /* Where a NaN is taken it wipes out all that came before, as in `m = m > x ? m : x`. */
         LLVMValueRef wins = build_takes(builder, scalar->reduction, later, earlier);
-        takes = LLVMBuildAnd(builder->ir, takes, LLVMBuildOr(builder->ir, wins, has_flag(builder, block, partial, FLAG_UNORDERED), ""), "");
+        takes = LLVMBuildAnd(builder->ir, takes,
+                             LLVMBuildOr(builder->ir, wins, has_flag(builder, block, partial, FLAG_UNORDERED), ""), "");
     }
     return LLVMBuildSelect(builder->ir, takes, later, earlier, "");
 }
@@ -149,7 +154,8 @@ LLVMValueRef build_array_step(Nest *nest, const Copy *copy, bool merges)
                                                 LLVMBuildBitCast(builder->ir, identity, bits, ""), "");
         LLVMBasicBlockRef after = begin_if(builder, is_touched);
         LLVMValueRef original = offset_pointer(builder, LLVMGetParam(builder->function, 0), offset);
-        store_at(builder, original, 0, build_fold(builder, copy->reduction, load_at(builder, copy->element, original, 0), value));
+        store_at(builder, original, 0,
+                 build_fold(builder, copy->reduction, load_at(builder, copy->element, original, 0), value));
         end_if(builder, after);
     } else {
         store_at(builder, own, 0, identity);

@@ -58,7 +58,8 @@ static bool is_affine(const Poly *poly)
     return !poly_has_symbol(poly, is_not_affine, NULL);
 }
 
-/* Whether the header's phis can be had for any iteration: as inductions, or as the root's reductions and last values. */
+/* Whether the header's phis can be had for any iteration: as inductions, or as the root's reductions and last values.
+ */
 static bool has_known_phis(Nest *nest, Loop *loop)
 {
     Map carried = {0};
@@ -69,7 +70,8 @@ static bool has_known_phis(Nest *nest, Loop *loop)
             map_mark(nest->arena, &carried, phi_in_band(nest, scalar, loop));
     }
     EACH_PHI (phi, loop->header->ir)
-        if (!map_get(&carried, phi) && (!step_of(nest, phi) || poly_has_symbol(step_of(nest, phi), is_not_affine, NULL)))
+        if (!map_get(&carried, phi) &&
+            (!step_of(nest, phi) || poly_has_symbol(step_of(nest, phi), is_not_affine, NULL)))
             return false;
     return true;
 }
@@ -79,11 +81,13 @@ static bool has_known_phis(Nest *nest, Loop *loop)
 static Loop *next_in_band(Nest *nest, Loop *outer)
 {
     Loop *inner = perfectly_nested(nest, outer);
-    if (!inner || nest->copies.count || leaves_early(inner) || outer->exiting != outer->header || inner->exiting != inner->header ||
-        inner->header == inner->latch || !is_affine(inner->first) || !is_affine(inner->end) || !has_known_phis(nest, inner))
+    if (!inner || nest->copies.count || leaves_early(inner) || outer->exiting != outer->header ||
+        inner->exiting != inner->header || inner->header == inner->latch || !is_affine(inner->first) ||
+        !is_affine(inner->end) || !has_known_phis(nest, inner))
         return NULL;
     EACH (access, nest->accesses)
-        if (access->block->loop == outer && (access->reference->object->is_written || access->reference->object->is_unknown))
+        if (access->block->loop == outer &&
+            (access->reference->object->is_written || access->reference->object->is_unknown))
             return NULL;
     EACH_INSTRUCTION (instruction, inner->header->ir)
         if (bridge_has_side_effects(instruction))
@@ -98,14 +102,16 @@ static const char *plan_collapse(Plan *plan)
     while (plan->rank < HEDDLE_MAX_RANK && (trips == INT64_MAX || trips < PLENTY_OF_TRIPS)) {
         Loop *inner = next_in_band(nest, plan->band[plan->rank - 1]);
         bool is_last_of_many = inner && plan->rank > 1 && !inner->children.count;
-        if (!inner || is_last_of_many || constant_trips(inner) < (inner->children.count ? 2 : UNROLLED_TRIPS) || !is_free_of_conflicts(nest, inner))
+        if (!inner || is_last_of_many || constant_trips(inner) < (inner->children.count ? 2 : UNROLLED_TRIPS) ||
+            !is_free_of_conflicts(nest, inner))
             break;
         plan->band[plan->rank++] = inner;
         if (__builtin_mul_overflow(trips, constant_trips(inner), &trips))
             trips = INT64_MAX;
     }
     return plan->rank == 1 ? "its iterations are shared out where their number pays for it"
-                           : "its iterations are shared out where their number pays for it, together with those of the loop inside if they are few";
+                           : "its iterations are shared out where their number pays for it, together with those of the "
+                             "loop inside if they are few";
 }
 
 /* Tiles change the order of iterations, which only exact arithmetic and permitted sums can bear. */
@@ -117,7 +123,8 @@ static bool can_be_tiled(const Nest *nest, const Scalar *scalar)
         return true;
     LLVMValueRef comparison = scalar->comparison;
     return comparison && !takes_unordered(scalar->reduction, LLVMTypeOf(scalar->phi)) &&
-           bridge_never_negative_zero(nest->program->module, operand(comparison, in_web(&scalar->web, operand(comparison, 0))));
+           bridge_never_negative_zero(nest->program->module,
+                                      operand(comparison, in_web(&scalar->web, operand(comparison, 0))));
 }
 
 /* Why a pipeline is not launched, or NULL. */
@@ -145,7 +152,8 @@ static bool has_known_results(Nest *nest)
 {
     EACH_INSTRUCTION (instruction, nest->finish->ir) {
         LLVMValueRef value = opcode(instruction) == LLVMStore ? without_exit_phis(operand(instruction, 0)) : NULL;
-        if (value && loop_carrying(nest, value) != nest->root && LLVMIsAInstruction(value) && block_around(nest, value) != nest->entry)
+        if (value && loop_carrying(nest, value) != nest->root && LLVMIsAInstruction(value) &&
+            block_around(nest, value) != nest->entry)
             return false;
     }
     return nest->root->exits.items[0].to == nest->finish->ir;

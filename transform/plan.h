@@ -31,7 +31,8 @@ typedef struct {
 /* The plan lasts as long as the nest. */
 Plan *plan_nest(Nest *nest);
 
-/* Gives a plan whose band is chosen its box, its schedule and that schedule's loops; returns whether it could (schedule.c). */
+/* Gives a plan whose band is chosen its box, its schedule and that schedule's loops; returns whether it could
+ * (schedule.c). */
 bool schedule_band(Plan *plan);
 
 /* The byte offset in a HeddleBox of the box parameter `id`. */

@@ -12,8 +12,13 @@ static Values copy_values(Arena *arena, Values values)
 
 Splice prepare_splice(Arena *arena, const Extract *extract, LLVMValueRef gate)
 {
-    Splice site = {gate, copy_values(arena, extract->inputs), copy_values(arena, extract->carried),
-                   bridge_loop_preheader(extract->host_loop), extract->host_exiting, extract->host_exit, {0},
+    Splice site = {gate,
+                   copy_values(arena, extract->inputs),
+                   copy_values(arena, extract->carried),
+                   bridge_loop_preheader(extract->host_loop),
+                   extract->host_exiting,
+                   extract->host_exit,
+                   {0},
                    bridge_loop_location(extract->host_loop)};
     BasicBlocks blocks = blocks_in(extract->host_loop);
     EACH (block, blocks)
@@ -45,13 +50,16 @@ void splice(const Splice *site)
     LLVMBasicBlockRef header = LLVMGetSuccessor(entry_edge, 0);
     LLVMValueRef slots = build_record(builder, (int64_t)site->carried.count * RESULT_SLOT_BYTES);
     LLVMMetadataRef subprogram = LLVMGetSubprogram(builder->function);
-    LLVMSetCurrentDebugLocation2(builder->ir, site->location || !subprogram ? site->location
-                                                  : LLVMDIBuilderCreateDebugLocation(builder->context, 0, 0, subprogram, NULL));
+    LLVMSetCurrentDebugLocation2(builder->ir,
+                                 site->location || !subprogram
+                                     ? site->location
+                                     : LLVMDIBuilderCreateDebugLocation(builder->context, 0, 0, subprogram, NULL));
 
     LLVMBasicBlockRef launched = begin_block(builder, "launched");
     BridgeMapping *mapping = mapping_new(arena);
     for (int i = 0; i < site->carried.count; i++)
-        bridge_map(mapping, site->carried.items[i], load_at(builder, LLVMTypeOf(site->carried.items[i]), slots, (int64_t)i * RESULT_SLOT_BYTES));
+        bridge_map(mapping, site->carried.items[i],
+                   load_at(builder, LLVMTypeOf(site->carried.items[i]), slots, (int64_t)i * RESULT_SLOT_BYTES));
     bridge_clone_blocks(mapping, site->last_pass.items, site->last_pass.count, builder->function);
     LLVMBuildBr(builder->ir, mapped_block(mapping, header));
     redirect(builder, mapped_block(mapping, site->exiting), site->exit);

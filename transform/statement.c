@@ -14,7 +14,8 @@ static LLVMValueRef counter_of(Instance *instance, Loop *loop);
 static LLVMValueRef instance_leaf(Arithmetic *arithmetic, Symbol *symbol)
 {
     Instance *instance = (Instance *)arithmetic;
-    return symbol->kind == SYMBOL_COUNTER ? counter_of(instance, symbol->scope) : captured(instance->kernel, symbol->value);
+    return symbol->kind == SYMBOL_COUNTER ? counter_of(instance, symbol->scope)
+                                          : captured(instance->kernel, symbol->value);
 }
 
 /* A loop inside the statement gets a counter beside its own variables. */
@@ -24,7 +25,8 @@ static LLVMValueRef counter_of(Instance *instance, Loop *loop)
     if (counter)
         return counter;
     Builder *outer = instance->arithmetic.builder, *builder = builder_for(outer->arena, outer->function);
-    LLVMBasicBlockRef preheader = mapped_block(instance->mapping, loop->preheader->ir), latch = mapped_block(instance->mapping, loop->latch->ir);
+    LLVMBasicBlockRef preheader = mapped_block(instance->mapping, loop->preheader->ir),
+                      latch = mapped_block(instance->mapping, loop->latch->ir);
     instance->arithmetic.builder = builder;
     build_before(builder, LLVMGetBasicBlockTerminator(preheader));
     LLVMValueRef first = build_poly(&instance->arithmetic, loop->first);
@@ -59,7 +61,8 @@ static LLVMValueRef provide_phi(Instance *instance, LLVMValueRef phi, Loop *loop
         if (phi_in_band(kernel->nest, partial.scalar, loop) == phi)
             return LLVMBuildLoad2(builder->ir, partial.type, map_get(&kernel->values, partial.scalar), "");
     LLVMValueRef start = provide(instance, initial_value(loop, phi));
-    LLVMValueRef iterations = LLVMBuildSub(builder->ir, counter_of(instance, loop), build_poly(&instance->arithmetic, loop->first), "");
+    LLVMValueRef iterations =
+        LLVMBuildSub(builder->ir, counter_of(instance, loop), build_poly(&instance->arithmetic, loop->first), "");
     return build_induction(builder, start, build_poly(&instance->arithmetic, step_of(kernel->nest, phi)), iterations);
 }
 
@@ -67,7 +70,8 @@ static LLVMValueRef provide_phi(Instance *instance, LLVMValueRef phi, Loop *loop
 static LLVMValueRef provide(Instance *instance, LLVMValueRef value)
 {
     Nest *nest = instance->kernel->nest;
-    LLVMValueRef own = LLVMIsAInstruction(value) || LLVMIsAArgument(value) ? bridge_mapped(instance->mapping, value) : value;
+    LLVMValueRef own =
+        LLVMIsAInstruction(value) || LLVMIsAArgument(value) ? bridge_mapped(instance->mapping, value) : value;
     if (own)
         return own;
     if (LLVMIsAArgument(value) || block_around(nest, value) == nest->entry || is_loaded_before(nest, value)) {
@@ -88,7 +92,8 @@ static LLVMValueRef provide(Instance *instance, LLVMValueRef value)
 
 static void provide_if_outside(Instance *instance, LLVMValueRef value)
 {
-    if (LLVMIsAArgument(value) || (LLVMIsAInstruction(value) && !is_in_statement(instance, block_around(instance->kernel->nest, value))))
+    if (LLVMIsAArgument(value) ||
+        (LLVMIsAInstruction(value) && !is_in_statement(instance, block_around(instance->kernel->nest, value))))
         provide(instance, value);
 }
 
@@ -133,7 +138,8 @@ static LLVMValueRef flags_after_taking(Flags *flags, LLVMValueRef candidate, LLV
     Builder *builder = flags->builder;
     LLVMTypeRef byte = LLVMTypeOf(before);
     LLVMValueRef is_unordered = LLVMBuildFCmp(builder->ir, LLVMRealUNO, candidate, candidate, "");
-    LLVMValueRef news = LLVMBuildSelect(builder->ir, is_unordered, LLVMConstInt(byte, FLAG_SET | FLAG_UNORDERED, false), LLVMConstInt(byte, FLAG_SET, false), "");
+    LLVMValueRef news = LLVMBuildSelect(builder->ir, is_unordered, LLVMConstInt(byte, FLAG_SET | FLAG_UNORDERED, false),
+                                        LLVMConstInt(byte, FLAG_SET, false), "");
     return LLVMBuildOr(builder->ir, before, news, "");
 }
 
@@ -193,7 +199,8 @@ static void update_partials(Instance *instance, LLVMBasicBlockRef first)
             continue;
         Flags flags = {instance, partial.scalar, builder_for(builder->arena, builder->function), {0}};
         build_before(flags.builder, LLVMGetBasicBlockTerminator(first));
-        map_put(builder->arena, &flags.of_value, phi, LLVMBuildLoad2(flags.builder->ir, LLVMGetAllocatedType(variable), variable, ""));
+        map_put(builder->arena, &flags.of_value, phi,
+                LLVMBuildLoad2(flags.builder->ir, LLVMGetAllocatedType(variable), variable, ""));
         LLVMBuildStore(builder->ir, flags_of(&flags, next), variable);
     }
 }
@@ -238,7 +245,8 @@ static void close_statement(Instance *instance, LLVMBasicBlockRef after)
 void build_statement(Kernel *kernel, const Statement *statement, LLVMValueRef *counters)
 {
     Builder *builder = kernel->builder;
-    Instance instance = {{builder, kernel->nest, instance_leaf, NULL}, kernel, statement, mapping_new(builder->arena), {0}};
+    Instance instance = {
+        {builder, kernel->nest, instance_leaf, NULL}, kernel, statement, mapping_new(builder->arena), {0}};
     for (Loop *loop = statement->loop; loop; loop = loop->parent)
         map_put(builder->arena, &instance.counters, loop, counters[loop->depth - 1]);
     BasicBlocks blocks = provide_inputs(&instance);

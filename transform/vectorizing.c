@@ -55,7 +55,8 @@ static void state_separation(Kernel *kernel, const Reference *reference, LLVMVal
         if (object->is_written && !object->is_local && object != own && !may_coincide(nest, object, own))
             PUSH(nest->arena, others, scope_for(kernel, object, domain));
     set_metadata(kernel->builder, copy, "noalias", node_of(kernel->builder, others.items, others.count));
-    set_metadata(kernel->builder, copy, "alias.scope", node_of(kernel->builder, (LLVMMetadataRef[]){scope_for(kernel, own, domain)}, 1));
+    set_metadata(kernel->builder, copy, "alias.scope",
+                 node_of(kernel->builder, (LLVMMetadataRef[]){scope_for(kernel, own, domain)}, 1));
 }
 
 void mark_if_independent(Kernel *kernel, const Loop *loop, LLVMValueRef back_edge)
@@ -63,7 +64,8 @@ void mark_if_independent(Kernel *kernel, const Loop *loop, LLVMValueRef back_edg
     if (!is_free_of_conflicts(kernel->nest, loop))
         return;
     static const char name[] = "llvm.loop.parallel_accesses";
-    LLVMMetadataRef property[] = {LLVMMDStringInContext2(kernel->builder->context, name, sizeof name - 1), access_group(kernel)};
+    LLVMMetadataRef property[] = {LLVMMDStringInContext2(kernel->builder->context, name, sizeof name - 1),
+                                  access_group(kernel)};
     bridge_add_loop_property(back_edge, node_of(kernel->builder, property, COUNT(property)));
 }
 
@@ -71,8 +73,10 @@ void mark_if_independent(Kernel *kernel, const Loop *loop, LLVMValueRef back_edg
 static bool is_dense(Nest *nest, const Loop *loop)
 {
     EACH (access, nest->accesses) {
-        const Poly *slope, *rest = access->block->loop == loop && access->offset
-                                       ? poly_divide(nest->arena, access->offset, poly_symbol(nest->arena, loop->counter), &slope) : NULL;
+        const Poly *slope,
+            *rest = access->block->loop == loop && access->offset
+                        ? poly_divide(nest->arena, access->offset, poly_symbol(nest->arena, loop->counter), &slope)
+                        : NULL;
         int64_t step;
         if (access->block->loop == loop && (!rest || poly_scope(rest) == loop || access->base->scope == loop ||
                                             !poly_is_constant(slope, &step) || step > 64 || step < -64))
@@ -96,7 +100,8 @@ static void reorder_sums(Instance *instance, Loop *loop)
     Nest *nest = instance->kernel->nest;
     EACH_PHI (phi, loop->header->ir) {
         Web web = web_from(nest, phi, loop);
-        if (in_web(&web, next_value(loop, phi)) && is_inexact((Reduction){.op = arithmetic_of(&web, phi, NULL)}, LLVMTypeOf(phi)))
+        if (in_web(&web, next_value(loop, phi)) &&
+            is_inexact((Reduction){.op = arithmetic_of(&web, phi, NULL)}, LLVMTypeOf(phi)))
             allow_reordering(instance, &web);
     }
     EACH (load, nest->accesses) {
@@ -104,8 +109,10 @@ static void reorder_sums(Instance *instance, Loop *loop)
             continue;
         Web web = web_from(nest, load->instruction, loop);
         EACH (store, nest->accesses)
-            if (store->instruction == LAST(web.members) && store->writes && store->base == load->base && poly_equal(store->offset, load->offset) &&
-                is_inexact((Reduction){.op = arithmetic_of(&web, load->instruction, store->instruction)}, LLVMTypeOf(load->instruction)))
+            if (store->instruction == LAST(web.members) && store->writes && store->base == load->base &&
+                poly_equal(store->offset, load->offset) &&
+                is_inexact((Reduction){.op = arithmetic_of(&web, load->instruction, store->instruction)},
+                           LLVMTypeOf(load->instruction)))
                 allow_reordering(instance, &web);
     }
 }
@@ -117,8 +124,9 @@ static void simplify_extreme(Instance *instance, const Scalar *scalar)
     Builder *builder = instance->arithmetic.builder;
     LLVMTypeRef type = LLVMTypeOf(scalar->phi);
     Choice choice;
-    if (!scalar->update || !is_floating(type) || LLVMTypeOf(scalar->update) != type || takes_unordered(scalar->reduction, type) ||
-        !is_choice(instance->kernel->nest, scalar->update, &choice) || choice.condition != scalar->comparison)
+    if (!scalar->update || !is_floating(type) || LLVMTypeOf(scalar->update) != type ||
+        takes_unordered(scalar->reduction, type) || !is_choice(instance->kernel->nest, scalar->update, &choice) ||
+        choice.condition != scalar->comparison)
         return;
     int own = in_web(&scalar->web, operand(scalar->comparison, 1));
     LLVMValueRef comparison = copy_of(instance, scalar->comparison), candidate = operand(comparison, !own);
@@ -126,8 +134,10 @@ static void simplify_extreme(Instance *instance, const Scalar *scalar)
         return;
     build_before(builder, comparison);
     LLVMValueRef is_number = LLVMBuildFCmp(builder->ir, LLVMRealORD, candidate, candidate, "");
-    LLVMValueRef arguments[] = {operand(comparison, own), LLVMBuildSelect(builder->ir, is_number, candidate, identity_of(scalar->reduction, type), "")};
-    LLVMValueRef extreme = build_intrinsic(builder, scalar->reduction.op == OP_MAX ? "llvm.maxnum" : "llvm.minnum", type, arguments, 2);
+    LLVMValueRef arguments[] = {operand(comparison, own), LLVMBuildSelect(builder->ir, is_number, candidate,
+                                                                          identity_of(scalar->reduction, type), "")};
+    LLVMValueRef extreme =
+        build_intrinsic(builder, scalar->reduction.op == OP_MAX ? "llvm.maxnum" : "llvm.minnum", type, arguments, 2);
     LLVMSetFastMathFlags(extreme, LLVMFastMathNoNaNs | LLVMFastMathNoSignedZeros);
     LLVMReplaceAllUsesWith(copy_of(instance, scalar->update), extreme);
 }
@@ -139,7 +149,9 @@ static void inline_root(Instance *instance, LLVMValueRef call)
     LLVMValueRef argument = operand(call, 0), flag = instance->kernel->bad_root;
     build_before(builder, call);
     LLVMValueRef is_bad = LLVMBuildFCmp(builder->ir, LLVMRealOLT, argument, LLVMConstNull(LLVMTypeOf(argument)), "");
-    LLVMBuildStore(builder->ir, LLVMBuildOr(builder->ir, LLVMBuildLoad2(builder->ir, LLVMTypeOf(is_bad), flag, ""), is_bad, ""), flag);
+    LLVMBuildStore(builder->ir,
+                   LLVMBuildOr(builder->ir, LLVMBuildLoad2(builder->ir, LLVMTypeOf(is_bad), flag, ""), is_bad, ""),
+                   flag);
     LLVMReplaceAllUsesWith(call, build_intrinsic(builder, "llvm.sqrt", LLVMTypeOf(argument), &argument, 1));
     LLVMInstructionEraseFromParent(call);
 }
