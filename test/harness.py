@@ -1,0 +1,36 @@
+"""What the tests in Python share: running Heddle's commands and the programs that they build."""
+import json
+import os
+import subprocess
+from pathlib import Path
+
+BIN = Path(os.environ.get("HEDDLE_BIN", Path(__file__).resolve().parent.parent / "build/bin"))
+CLANG = os.environ.get("HEDDLE_CLANG", "clang-22")
+
+
+def run(*command, cwd=None, **variables):
+    """Returns the standard output of a command, which must succeed."""
+    done = subprocess.run([str(word) for word in command], cwd=cwd, env={**os.environ, **variables},
+                          stdin=subprocess.DEVNULL, capture_output=True, text=True, errors="replace", timeout=600)
+    if done.returncode:
+        raise AssertionError(f"{' '.join(done.args)}: exit status {done.returncode}\n{done.stderr[-2000:]}")
+    return done.stdout
+
+
+def build_sequential(program, *arguments):
+    run(CLANG, "-w", *arguments, "-o", program, "-lm")
+    return program
+
+
+def build_parallel(program, *arguments):
+    run(BIN / "heddle-cc", "-w", "-fheddle-verify", "-fno-crash-diagnostics", *arguments, "-o", program, "-lm")
+    return program
+
+
+def run_forced(program, arguments, threads):
+    """Runs with the cost model off. Returns the output, and the (file name, line) of each loop that got threads."""
+    stats = program.with_suffix(".stats")
+    output = run(program, *arguments, cwd=program.parent, HEDDLE_FORCE="1", HEDDLE_STATS=str(stats),
+                 OMP_NUM_THREADS=str(threads), OMP_WAIT_POLICY="passive")
+    loops = json.loads(stats.read_text())["loops"]
+    return output, {(Path(loop["file"]).name, loop["line"]) for loop in loops if loop["launches"]["threads"]}
