@@ -7,8 +7,8 @@
 #include <stdlib.h>
 
 typedef struct {
-    const Poly *step;
-    bool never_wraps; /* as a signed number, by the flags of its instructions */
+    const Poly *step, *growth; /* an iteration adds step + growth * counter; `growth` is NULL for 0 */
+    bool never_wraps;          /* as a signed number, by the flags of its instructions */
 } Induction;
 
 static bool varies_in(Nest *nest, LLVMValueRef value, const Loop *loop)
@@ -68,7 +68,7 @@ static const Poly *advance(Nest *nest, LLVMValueRef value, LLVMValueRef phi, Ind
         LLVMValueRef inner_phi = LLVMGetIncomingValue(value, 0);
         const Poly *before = advance(nest, initial_value(inner, inner_phi), phi, induction, room);
         const Induction *lap = before ? induction_of(nest, inner_phi) : NULL;
-        if (!lap || !lap->step)
+        if (!lap || !lap->step || lap->growth)
             return NULL;
         induction->never_wraps &= lap->never_wraps;
         return poly_add(arena, before, poly_multiply(arena, lap->step, trips_of(nest, inner, true)));
@@ -78,6 +78,15 @@ static const Poly *advance(Nest *nest, LLVMValueRef value, LLVMValueRef phi, Ind
         if (!poly_equal(common, advance(nest, LLVMGetIncomingValue(value, i), phi, induction, room)))
             return NULL;
     return common;
+}
+
+/* Splits `poly` into the returned rest and `*slope` times the loop's counter, neither of which changes in the loop. */
+static const Poly *split_line(Nest *nest, const Loop *loop, const Poly *poly, const Poly **slope)
+{
+    const Poly *rest = poly ? poly_divide(nest->arena, poly, poly_symbol(nest->arena, loop->counter), slope) : NULL;
+    bool is_line =
+        rest && (*slope)->count && !is_within(poly_scope(rest), loop) && !is_within(poly_scope(*slope), loop);
+    return is_line ? rest : NULL;
 }
 
 static const Induction *induction_of(Nest *nest, LLVMValueRef phi)
@@ -96,6 +105,8 @@ static const Induction *induction_of(Nest *nest, LLVMValueRef phi)
     int64_t constant;
     if (width && !found.never_wraps && poly_is_constant(found.step, &constant))
         found.step = fit_integer(nest, found.step, width, READ_SIGNED, (Use){loop->preheader, false});
+    if (found.step && poly_scope(found.step) == loop)
+        found.step = split_line(nest, loop, found.step, &found.growth);
     if (found.step && !is_within(poly_scope(found.step), loop))
         *induction = found;
     return induction;
@@ -104,21 +115,41 @@ static const Induction *induction_of(Nest *nest, LLVMValueRef phi)
 const Poly *step_of(Nest *nest, LLVMValueRef phi)
 {
     count_loop(nest, loop_carrying(nest, phi));
-    return induction_of(nest, phi)->step;
+    return induction_of(nest, phi)->growth ? NULL : induction_of(nest, phi)->step;
+}
+
+/* 0 + 1 + ... + (count - 1) */
+static const Poly *triangle(Nest *nest, const Poly *count)
+{
+    Arena *arena = nest->arena;
+    return quotient_of(nest, poly_multiply(arena, count, poly_offset(arena, count, -1)), poly_constant(arena, 2));
+}
+
+const Poly *progress_of(Nest *nest, LLVMValueRef phi, const Poly *counter)
+{
+    Arena *arena = nest->arena;
+    Loop *loop = loop_carrying(nest, phi);
+    count_loop(nest, loop);
+    const Induction *induction = induction_of(nest, phi);
+    const Poly *progress = poly_multiply(arena, induction->step, poly_subtract(arena, counter, loop->first));
+    if (!progress || !induction->growth)
+        return progress;
+    const Poly *counters = poly_subtract(arena, triangle(nest, counter), triangle(nest, loop->first));
+    return poly_add(arena, progress, poly_multiply(arena, induction->growth, counters));
 }
 
 const Poly *read_induction(Nest *nest, LLVMValueRef phi, Reading reading, Use use)
 {
     Arena *arena = nest->arena;
     Loop *loop = loop_carrying(nest, phi);
-    const Poly *step = step_of(nest, phi);
-    if (!step || !loop->first)
+    count_loop(nest, loop);
+    const Poly *progress = progress_of(nest, phi, poly_symbol(arena, loop->counter));
+    if (!progress)
         return NULL;
     bool is_exact = reading == READ_SIGNED && induction_of(nest, phi)->never_wraps;
     Use at_start = {loop->preheader, use.may_assume};
     const Poly *start = read_value(nest, initial_value(loop, phi), reading, at_start);
-    const Poly *iteration = poly_subtract(arena, poly_symbol(arena, loop->counter), loop->first);
-    const Poly *value = poly_add(arena, start, poly_multiply(arena, step, iteration));
+    const Poly *value = poly_add(arena, start, progress);
     return is_exact ? value : fit_integer(nest, value, integer_width(phi), reading, use);
 }
 
@@ -162,15 +193,6 @@ static const Poly *choose_first(Nest *nest, Loop *loop, LLVMValueRef tested)
     LLVMValueRef start = initial_value(loop, tested);
     Reading reading = LLVMGetNSW(next) ? READ_SIGNED : scope_of(nest, start) ? READ_UNSIGNED : READ_MODULAR;
     return poly_scale(nest->arena, read_value(nest, start, reading, (Use){loop->preheader, true}), loop->direction);
-}
-
-/* Splits `poly` into the returned rest and `*slope` times the loop's counter, neither of which changes in the loop. */
-static const Poly *split_line(Nest *nest, const Loop *loop, const Poly *poly, const Poly **slope)
-{
-    const Poly *rest = poly ? poly_divide(nest->arena, poly, poly_symbol(nest->arena, loop->counter), slope) : NULL;
-    bool is_line =
-        rest && (*slope)->count && !is_within(poly_scope(rest), loop) && !is_within(poly_scope(*slope), loop);
-    return is_line ? rest : NULL;
 }
 
 /* The end of a loop that runs while `a != b`: the first counter value at which they meet, wrap-around included. */

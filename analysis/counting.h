@@ -13,6 +13,9 @@ bool leaves_early(const Loop *loop);
 /* What each iteration adds to a header phi, or NULL if that is not the same for all of them. */
 const Poly *step_of(Nest *nest, LLVMValueRef phi);
 
+/* What the iterations before the counter's have added to a header phi, or NULL. Its step may grow with the counter. */
+const Poly *progress_of(Nest *nest, LLVMValueRef phi, const Poly *counter);
+
 /* A header phi as a function of its loop's counter, or NULL. */
 const Poly *read_induction(Nest *nest, LLVMValueRef phi, Reading reading, Use use);
 

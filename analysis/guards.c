@@ -138,6 +138,12 @@ static isl_set *busy_parameters(Nest *nest, GuardKind kind)
     return isl_set_copy(nest->busy[is_long]);
 }
 
+static bool is_sometimes_outside(Nest *nest, isl_set *failing, GuardKind kind)
+{
+    SCOPED_SET *busy = busy_parameters(nest, kind);
+    return isl_set_is_subset(busy, failing) == isl_bool_false;
+}
+
 bool require(Nest *nest, Guard guard)
 {
     if (!guard.holds)
@@ -177,6 +183,8 @@ static const Formula *is_outside(Nest *nest, isl_basic_set *piece)
 bool require_outside(Nest *nest, isl_set *conflicts, const char *text)
 {
     SCOPED_SET *hull = isl_set_coalesce(isl_set_remove_divs(conflicts));
+    if (!set_is_empty(hull) && !is_sometimes_outside(nest, hull, GUARD_INDEPENDENCE))
+        return false;
     isl_basic_set_list *pieces = isl_set_get_basic_set_list(hull);
     int count = isl_basic_set_list_size(pieces);
     const Formula *all = count >= 0 && count <= MOST_CONFLICT_PIECES ? formula_constant(nest->arena, 0) : NULL;

@@ -209,3 +209,41 @@ void check_error_paths(Nest *nest)
                                   LLVMGetBasicBlockTerminator(exit.from->ir), NULL});
     }
 }
+
+static bool is_among(const Values *values, LLVMValueRef value)
+{
+    EACH (own, *values)
+        if (own == value)
+            return true;
+    return false;
+}
+
+static bool can_be_probed(Nest *nest, const Access *access)
+{
+    Object *object = access->reference->object;
+    if (object->table || object->is_unknown || object->is_local || poly_has_symbol(access->offset, is_opaque, NULL))
+        return false;
+    object->bytes = bytes_touched(nest, object, &object->references);
+    PUSH(nest->arena, nest->probed, object);
+    return interval_is_bounded(object->bytes);
+}
+
+void check_respellings(Nest *nest)
+{
+    EACH (access, nest->accesses) {
+        Object *object = access->reference->object;
+        if (is_among(&nest->extract->unchanging, access->instruction)) {
+            object->must_stay = true;
+            if (object->is_written || object->is_unknown || object->is_local)
+                add_blocker(nest, (Blocker){"dependence",
+                                            "this is compared with an element that an earlier iteration chose, in an "
+                                            "array that the loop changes",
+                                            "keep the best value in a variable of its own, beside its position",
+                                            access->instruction, NULL});
+        }
+        if (is_among(&nest->extract->speculated, access->instruction) && !can_be_probed(nest, access))
+            add_blocker(nest, (Blocker){"dependence", "whether this is read depends on what earlier iterations found",
+                                        "write `&=` or `|=`, if it is safe to read in every iteration",
+                                        access->instruction, NULL});
+    }
+}

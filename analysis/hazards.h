@@ -12,4 +12,7 @@ void check_side_effects(Nest *nest);
 /* Makes sure that it can be known before the nest whether an error path will be taken. Needs the footprint. */
 void check_error_paths(Nest *nest);
 
+/* Makes sure of what the extract's respelt scalars take for granted. Needs the footprint. */
+void check_respellings(Nest *nest);
+
 #endif

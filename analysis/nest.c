@@ -71,6 +71,8 @@ static void examine(Nest *nest)
         explain_dependences(nest);
     if (!is_settled(nest))
         check_error_paths(nest);
+    if (!is_settled(nest))
+        check_respellings(nest);
     /* Loads are verified before and after, since bounding the objects can come to rely on more of them. */
     if (!is_settled(nest))
         verify_loads(nest);

@@ -19,6 +19,8 @@ typedef struct {
     Values inputs;  /* the host's value for each argument but the last, which points to a slot for each of `carried` */
     Values carried; /* the phis of the host loop's header */
     Map moved_variables; /* stack variable of the extract -> the host's, which lives only within an iteration */
+    Values unchanging;   /* loads whose arrays the loop must not write, or the extract would compute something else */
+    Values speculated;   /* loads that the original loop may skip */
 } Extract;
 
 enum { RESULT_SLOT_BYTES = 64 };
@@ -238,7 +240,8 @@ typedef struct {
     LIST(Guard) guards;
     LIST(Separation) separations;
     LIST(Exclusion) exclusions;
-    Map error_slice; /* the instructions that decide whether an error path is taken */
+    LIST(Object *) probed; /* their bytes must prove readable */
+    Map error_slice;       /* the instructions that decide whether an error path is taken */
     LIST(Dependence) dependences;
     LIST(Blocker) blockers;
     Verdict verdict;

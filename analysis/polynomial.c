@@ -175,6 +175,22 @@ const Poly *poly_primitive(Arena *arena, const Poly *poly, int64_t *content)
     return primitive;
 }
 
+bool poly_is_even(Arena *arena, const Poly *poly)
+{
+    const Poly *powerless = poly_constant(arena, 0);
+    EACH_TERM (term, poly) {
+        Term simple = {.coefficient = term->coefficient % 2};
+        for (int i = 0; i < term->degree; i++)
+            if (!i || term->factors[i] != term->factors[i - 1])
+                simple.factors[simple.degree++] = term->factors[i];
+        powerless = poly_add(arena, powerless, poly_term(arena, simple));
+    }
+    EACH_TERM (term, powerless)
+        if (term->coefficient % 2)
+            return false;
+    return true;
+}
+
 int64_t poly_constant_term(const Poly *poly)
 {
     return poly->count && !poly->terms[poly->count - 1].degree ? poly->terms[poly->count - 1].coefficient : 0;

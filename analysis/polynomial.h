@@ -67,6 +67,9 @@ const Poly *poly_divide(Arena *arena, const Poly *poly, const Poly *divisor, con
 /* `poly` over the greatest common divisor of its coefficients, signed so that its leading term is positive. */
 const Poly *poly_primitive(Arena *arena, const Poly *poly, int64_t *content);
 
+/* Whether it is even whatever its symbols are, as `i * (i + 1)` is. */
+bool poly_is_even(Arena *arena, const Poly *poly);
+
 bool poly_equal(const Poly *a, const Poly *b);
 bool poly_is_constant(const Poly *poly, int64_t *constant);
 int64_t poly_constant_term(const Poly *poly);

@@ -38,6 +38,8 @@ static void classify(Nest *nest, Loop *loop, Scalar *scalar)
         scalar->kind = SCALAR_INDUCTION;
     else if (scalar->reduction.op)
         scalar->kind = SCALAR_REDUCTION;
+    else if (progress_of(nest, scalar->phi, poly_symbol(nest->arena, loop->counter)))
+        scalar->kind = SCALAR_INDUCTION;
     else if (is_only_kept(nest, scalar))
         scalar->kind = SCALAR_LAST;
 }

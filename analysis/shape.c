@@ -168,6 +168,77 @@ static bool has_near_rival(const Shape *shape, int64_t stride)
     return 2 * next_constant_stride(shape, stride) > stride;
 }
 
+/* The half of an even quadratic in one counter, as in `i * (i + 1) / 2`, that `offset` has a multiple of; or NULL. */
+static const Term *triangular_term(Arena *arena, const Poly *offset)
+{
+    EACH_TERM (term, offset) {
+        const Symbol *half = term->degree == 1 ? term->factors[0] : NULL;
+        if (half && half->kind == SYMBOL_QUOTIENT && half->scope && !is_opaque(half, NULL) &&
+            half->argument->terms[0].degree == 2 && poly_equal(half->divisor, poly_constant(arena, 2)) &&
+            poly_is_even(arena, half->argument))
+            return term;
+    }
+    return NULL;
+}
+
+static bool changes_beside(const Symbol *symbol, const void *counter)
+{
+    return symbol->scope && symbol != counter;
+}
+
+static bool is_never_negative(Nest *nest, const Poly *poly, Place *place)
+{
+    const char *text = "no row of a packed triangle spills into the next";
+    return require(nest, (Guard){GUARD_BOUNDS, interval_of(nest, poly, place).low, text});
+}
+
+/* Twice `poly`, in which `half` is spelt out. */
+static const Poly *doubled(Arena *arena, const Poly *poly, const Term *half)
+{
+    const Poly *others = poly_subtract(arena, poly, poly_term(arena, *half));
+    return poly_add(arena, poly_scale(arena, others, 2),
+                    poly_scale(arena, half->factors[0]->argument, half->coefficient));
+}
+
+/* The rows of a packed triangle differ in length. They are told apart by the counter of the loop that steps through
+ * them, if each starts where an inner loop does. */
+static void try_triangle(Shape *shape)
+{
+    Nest *nest = shape->nest;
+    Arena *arena = nest->arena;
+    const References *references = &shape->object->references;
+    const Term *half = shape->rests[0] ? triangular_term(arena, shape->rests[0]) : NULL;
+    Loop *rows = half ? half->factors[0]->scope : NULL;
+    if (!rows || !rows->end || poly_has_symbol(half->factors[0]->argument, changes_beside, rows->counter))
+        return;
+    const Poly *start = shape->rests[0], *counter = poly_symbol(arena, rows->counter);
+    for (Loop *loop = references->items[0]->block->loop; loop != rows; loop = loop->parent)
+        start = poly_substitute(arena, start, loop->counter, loop->first);
+    const Poly *twice = doubled(arena, start, half);
+    if (!twice || poly_has_symbol(twice, changes_beside, rows->counter))
+        return;
+    const Poly *next = poly_substitute(arena, twice, rows->counter, poly_offset(arena, counter, 1));
+    const Poly *length = quotient_of(nest, poly_subtract(arena, next, twice), poly_constant(arena, 2));
+    const Poly **rests = NEW_ARRAY(arena, const Poly *, references->count);
+    int guard_count = nest->guards.count;
+    bool fits = is_never_negative(nest, length, place_of_iterations(nest, rows));
+    for (int i = 0; fits && i < references->count; i++) {
+        const Reference *reference = references->items[i];
+        Place *place = place_of(nest, reference->block);
+        rests[i] = poly_subtract(arena, shape->rests[i], start);
+        fits = is_within(reference->block->loop, rows) && is_never_negative(nest, rests[i], place) &&
+               is_never_negative(nest, poly_subtract(arena, length, poly_add(arena, rests[i], reference->size)), place);
+    }
+    if (!fits) {
+        nest->guards.count = guard_count;
+        return;
+    }
+    EACH (reference, *references)
+        reference->subscripts[shape->object->subscript_count] = counter;
+    shape->object->subscript_count++;
+    shape->rests = rests;
+}
+
 void delinearize(Nest *nest, Object *object)
 {
     Shape shape = {nest, object, NEW_ARRAY(nest->arena, const Poly *, object->references.count)};
@@ -179,6 +250,8 @@ void delinearize(Nest *nest, Object *object)
             reference->subscripts[level] = row_offset(nest, row, &row);
         shape.rests[i] = object->is_unknown ? NULL : reference->offset;
     }
+    if (!object->is_local)
+        try_triangle(&shape);
     Map tried = {0};
     for (const Poly *unit; !object->is_local && (unit = next_symbolic_stride(&shape, &tried));)
         if (widest_multiple(&shape, unit))

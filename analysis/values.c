@@ -122,7 +122,8 @@ static const Poly *read_division(Nest *nest, LLVMValueRef value, Block *block)
                                        : (int64_t)((UINT64_MAX >> (64 - integer_width(value))) / (uint64_t)divisor);
         return poly_symbol(arena, symbol);
     }
-    if (is_signed && code != LLVMAShr && !establish(nest, (Claim){dividend, 0, INT64_MAX, GUARD_BOUNDS, false}, block))
+    if (is_signed && code != LLVMAShr && !(divisor == 2 && poly_is_even(arena, dividend)) &&
+        !establish(nest, (Claim){dividend, 0, INT64_MAX, GUARD_BOUNDS, false}, block))
         return read_truncation(nest, value, dividend, divisor);
     const Poly *quotient = quotient_of(nest, dividend, poly_constant(arena, divisor));
     return wants_rest ? poly_subtract(arena, dividend, poly_scale(arena, quotient, divisor)) : quotient;

@@ -113,6 +113,7 @@ typedef struct {
 BridgeCallEffects bridge_call_effects(LLVMValueRef call);
 bool bridge_has_side_effects(LLVMValueRef instruction);
 bool bridge_touches_memory(LLVMValueRef instruction);
+bool bridge_is_same_operation(LLVMValueRef instruction, LLVMValueRef other);
 bool bridge_is_speculatable(LLVMValueRef instruction);
 bool bridge_is_interposable(LLVMValueRef global);
 bool bridge_is_inlinable(LLVMValueRef function);

@@ -148,3 +148,9 @@ void bridge_delete_if_dead(LLVMValueRef instruction)
 {
     RecursivelyDeleteTriviallyDeadInstructions(unwrap(instruction));
 }
+
+bool bridge_is_same_operation(LLVMValueRef instruction, LLVMValueRef other)
+{
+    const auto *second = dyn_cast<Instruction>(unwrap(other));
+    return second && unwrap<Instruction>(instruction)->isSameOperationAs(second, Instruction::CompareIgnoringAlignment);
+}

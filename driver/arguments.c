@@ -4,7 +4,10 @@
 #include "driver/process.h"
 
 #include <ctype.h>
+#include <errno.h>
+#include <libgen.h>
 #include <string.h>
+#include <unistd.h>
 
 enum { DEEPEST_RESPONSE_FILE = 16 };
 
@@ -62,6 +65,9 @@ static void read_option(Arena *arena, CompilerArguments *arguments, const char *
     } else if (starts_with(setting, "report=")) {
         if (!*value)
             fail(STATUS_WRONG_CALL, "-fheddle-report= needs a file name");
+        char *path = arena_format(arena, "%s", value);
+        if (access(value, W_OK) != 0 && (errno != ENOENT || access(dirname(path), W_OK) != 0))
+            fail(STATUS_FAULT, "cannot write the report '%s': %s", value, strerror(errno));
         arguments->report = value;
     } else if (strcmp(setting, "verify") == 0) {
         PUSH(arena, arguments->settings, setting);

@@ -1,0 +1,36 @@
+find_package(Python3 3.9 REQUIRED COMPONENTS Interpreter)
+pkg_check_modules(CMOCKA REQUIRED IMPORTED_TARGET cmocka)
+
+set(test_environment HEDDLE_BIN=${PROJECT_BINARY_DIR}/bin HEDDLE_CLANG=${llvm_bindir}/clang PYTHONDONTWRITEBYTECODE=1)
+
+function(heddle_python_test name)
+  add_test(NAME ${name} COMMAND Python3::Interpreter ${ARGN} WORKING_DIRECTORY ${CMAKE_CURRENT_SOURCE_DIR})
+  set_tests_properties(${name} PROPERTIES ENVIRONMENT "${test_environment}")
+endfunction()
+
+heddle_python_test(random_nests random_nests.py)
+heddle_python_test(lit ${llvm_bindir}/lit -sv lit -Doutput=${CMAKE_CURRENT_BINARY_DIR}/lit -Dllvm=${llvm_bindir})
+set_tests_properties(random_nests lit PROPERTIES PROCESSORS 2)
+
+file(GLOB programs CONFIGURE_DEPENDS cases/*.c ${PROJECT_SOURCE_DIR}/benchmarks/programs/*)
+foreach(program ${programs})
+  cmake_path(GET program STEM name)
+  heddle_python_test(program.${name} program.py ${program})
+endforeach()
+
+# The runtime's tests run twice: as it ships, and under the address and undefined-behaviour sanitizers.
+add_library(runtime_sanitized STATIC ${runtime_sources})
+target_compile_options(runtime_sanitized PUBLIC -fsanitize=address,undefined -fno-sanitize-recover=all -g)
+target_link_options(runtime_sanitized PUBLIC -fsanitize=address,undefined)
+set_target_properties(runtime_sanitized PROPERTIES EXPORT_COMPILE_COMMANDS OFF)
+foreach(library runtime runtime_sanitized)
+  foreach(part launch guards cost)
+    set(test ${library}.${part})
+    add_executable(${test} runtime/${part}.c)
+    target_link_libraries(${test} PRIVATE ${library} Heddle::openmp PkgConfig::CMOCKA m)
+    set_target_properties(${test} PROPERTIES RUNTIME_OUTPUT_DIRECTORY ${CMAKE_CURRENT_BINARY_DIR})
+    add_test(NAME ${test} COMMAND ${test})
+    set_tests_properties(${test} PROPERTIES ENVIRONMENT
+      "HEDDLE_FORCE=1;OMP_WAIT_POLICY=passive;LSAN_OPTIONS=suppressions=${CMAKE_CURRENT_SOURCE_DIR}/runtime/leaks.txt")
+  endforeach()
+endforeach()

@@ -55,7 +55,8 @@ static void exercise(int seed, void nest(PARAMETERS), int largest)
         nest(n, m, call == 1 ? m / 2 : wide + (call ? 9 : 0), a, b, c, table + EDGE, indices[call % 2] + EDGE,
              starts + EDGE, &view, call == 2 ? a + 3 : memory.results + 15);
         unsigned long h = hash(hash(hash(0, &memory, sizeof memory), grid, sizeof grid), other, sizeof other);
-        printf("%d %d %lx\n", seed, call, hash(hash(hash(h, scratch, sizeof scratch), bins, sizeof bins), &total, sizeof total));
+        h = hash(hash(hash(h, scratch, sizeof scratch), bins, sizeof bins), &total, sizeof total);
+        printf("%d %d %lx\n", seed, call, h);
     }
 }
 

@@ -1,5 +1,6 @@
 #include "transform/arithmetic.h"
 
+#include "analysis/counting.h"
 #include "analysis/intervals.h"
 
 LLVMValueRef build_operation(Arithmetic *arithmetic, LLVMOpcode code, LLVMValueRef a, LLVMValueRef b)
@@ -78,9 +79,15 @@ LLVMValueRef build_poly(Arithmetic *arithmetic, const Poly *poly)
     return build_operation(arithmetic, LLVMAdd, sum, constant_word(arithmetic->builder, poly_constant_term(poly)));
 }
 
-LLVMValueRef build_induction(Builder *builder, LLVMValueRef start, LLVMValueRef step, LLVMValueRef iterations)
+LLVMValueRef build_induction(Arithmetic *arithmetic, LLVMValueRef phi, LLVMValueRef start, const Poly *counter)
 {
-    LLVMValueRef advance = LLVMBuildMul(builder->ir, iterations, step, "");
+    Builder *builder = arithmetic->builder;
+    LLVMValueRef overflow = arithmetic->overflow;
+    /* A constant step may wrap around as it does in the loop. A growing one is halved, and so must not. */
+    bool may_wrap = step_of(arithmetic->nest, phi) != NULL;
+    arithmetic->overflow = may_wrap ? NULL : overflow;
+    LLVMValueRef advance = build_poly(arithmetic, progress_of(arithmetic->nest, phi, counter));
+    arithmetic->overflow = may_wrap ? overflow : arithmetic->overflow;
     if (is_pointer(start))
         return offset_pointer(builder, start, advance);
     return LLVMBuildAdd(builder->ir, start, LLVMBuildTrunc(builder->ir, advance, LLVMTypeOf(start), ""), "");

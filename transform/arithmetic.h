@@ -24,7 +24,7 @@ LLVMValueRef build_extreme(Builder *builder, bool is_maximum, LLVMValueRef a, LL
 LLVMValueRef build_symbol(Arithmetic *arithmetic, Symbol *symbol);
 LLVMValueRef build_poly(Arithmetic *arithmetic, const Poly *poly);
 
-/* `start + step * iterations` in the type of `start`, an integer or a pointer. */
-LLVMValueRef build_induction(Builder *builder, LLVMValueRef start, LLVMValueRef step, LLVMValueRef iterations);
+/* The value that an induction `phi` has reached from `start` when its loop's counter is `counter`. */
+LLVMValueRef build_induction(Arithmetic *arithmetic, LLVMValueRef phi, LLVMValueRef start, const Poly *counter);
 
 #endif

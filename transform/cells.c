@@ -125,12 +125,9 @@ static void promote(Builder *builder, BridgeFlow *flow, BridgeLoop *loop, const 
 
 bool promote_cells(Arena *arena, Program *program, LLVMValueRef function)
 {
-    LLVMValueRef entry_end = LLVMGetBasicBlockTerminator(LLVMGetEntryBasicBlock(function));
-    if (LLVMGetNumSuccessors(entry_end) != 1 || !results_block(function))
-        return false;
     BridgeFlow *flow = flow_of(arena, function);
-    BridgeLoop *loop = bridge_loop_of(flow, LLVMGetSuccessor(entry_end, 0));
-    if (!loop || !bridge_loop_is_simplified(loop))
+    BridgeLoop *loop = loop_of_extract(flow, function);
+    if (!loop || !results_block(function))
         return false;
     Search search = {.arena = arena, .module = program->module};
     BasicBlocks blocks = blocks_in(loop);

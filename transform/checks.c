@@ -80,10 +80,18 @@ static void check_separations(Evaluator *evaluator, LLVMValueRef work)
     LLVMValueRef pairs = constant_global(builder, LLVMConstArray2(builder->word, words.items, (uint64_t)words.count));
     LLVMValueRef arguments[] = {sections, constant_word(builder, objects.count), pairs,
                                 constant_word(builder, nest->separations.count)};
-    insist(evaluator,
-           LLVMBuildIsNotNull(
-               builder->ir, call_external(builder, "heddle_sections_apart", builder->word, arguments, COUNT(arguments)),
-               ""));
+    insist_on_answer(evaluator, "heddle_sections_apart", arguments, COUNT(arguments));
+}
+
+static void check_readable(Evaluator *evaluator, const Object *object)
+{
+    Builder *builder = evaluator->arithmetic.builder;
+    const Formula *size =
+        formula_offset(builder->arena, formula_subtract(builder->arena, object->bytes.high, object->bytes.low), 1);
+    LLVMValueRef base = evaluate_value(evaluator, object->base->value);
+    LLVMValueRef arguments[] = {offset_pointer(builder, base, evaluate_formula(evaluator, object->bytes.low)),
+                                size ? evaluate_formula(evaluator, size) : constant_word(builder, INT64_MAX)};
+    insist_on_answer(evaluator, "heddle_readable", arguments, COUNT(arguments));
 }
 
 static void check_formulas(Evaluator *evaluator, bool with_scans)
@@ -107,6 +115,8 @@ void check_guards(Evaluator *evaluator, LLVMValueRef work)
     }
     check_formulas(evaluator, false);
     check_formulas(evaluator, true);
+    EACH (object, nest->probed)
+        check_readable(evaluator, object);
     if (nest->separations.count)
         check_separations(evaluator, work);
     if (!nest->error_slice.count)

@@ -156,6 +156,14 @@ void insist(Evaluator *evaluator, LLVMValueRef condition)
     evaluator->arithmetic.overflow = constant_truth(builder, false);
 }
 
+void insist_on_answer(Evaluator *evaluator, const char *function, LLVMValueRef *arguments, int count)
+{
+    Builder *builder = evaluator->arithmetic.builder;
+    insist(evaluator, constant_truth(builder, true));
+    insist(evaluator,
+           LLVMBuildIsNotNull(builder->ir, call_external(builder, function, builder->word, arguments, count), ""));
+}
+
 void store_interval(Evaluator *evaluator, LLVMValueRef record, int64_t offset, Interval interval)
 {
     Builder *builder = evaluator->arithmetic.builder;
@@ -182,12 +190,9 @@ static LLVMValueRef evaluate_scan(Evaluator *evaluator, const Scan *scan)
     LLVMValueRef all_flags =
         LLVMBuildSelect(builder->ir, LLVMBuildAnd(builder->ir, exists, evaluator->all_loaded, ""),
                         constant_word(builder, flags | HEDDLE_SCAN_EXISTS), constant_word(builder, flags), "");
-    insist(evaluator, constant_truth(builder, true));
     extremes = build_record(builder, 2 * sizeof(int64_t));
     LLVMValueRef arguments[] = {base, range, constant_word(builder, width), all_flags, extremes};
-    insist(evaluator,
-           LLVMBuildIsNotNull(builder->ir,
-                              call_external(builder, "heddle_scan", builder->word, arguments, COUNT(arguments)), ""));
+    insist_on_answer(evaluator, "heddle_scan", arguments, COUNT(arguments));
     map_put(builder->arena, &evaluator->values, scan, extremes);
     return extremes;
 }

@@ -30,4 +30,7 @@ LLVMValueRef evaluate_test(Evaluator *evaluator, const Formula *test);
 /* Refuses the launch unless `condition` holds and no arithmetic has overflowed. */
 void insist(Evaluator *evaluator, LLVMValueRef condition);
 
+/* Calls a function of the runtime unless arithmetic has overflowed, and refuses the launch if it answers 0. */
+void insist_on_answer(Evaluator *evaluator, const char *function, LLVMValueRef *arguments, int count);
+
 #endif

@@ -283,6 +283,14 @@ static bool can_be_copied(Program *program, BridgeLoop *loop)
     return true;
 }
 
+BridgeLoop *loop_of_extract(BridgeFlow *flow, LLVMValueRef function)
+{
+    LLVMValueRef entry_end = LLVMGetBasicBlockTerminator(LLVMGetEntryBasicBlock(function));
+    BridgeLoop *loop =
+        LLVMGetNumSuccessors(entry_end) == 1 ? bridge_loop_of(flow, LLVMGetSuccessor(entry_end, 0)) : NULL;
+    return loop && bridge_loop_is_simplified(loop) ? loop : NULL;
+}
+
 Extract *extract_loop(Arena *arena, Program *program, const Canonicalizer *canonicalizer, BridgeFlow *flow,
                       BridgeLoop *loop)
 {
@@ -309,5 +317,6 @@ Extract *extract_loop(Arena *arena, Program *program, const Canonicalizer *canon
     simplify_extract(canonicalizer, extract->function);
     if (promote_cells(arena, program, extract->function))
         simplify_extract(canonicalizer, extract->function);
+    respell_scalars(arena, extract);
     return extract;
 }

@@ -9,6 +9,12 @@
 Extract *extract_loop(Arena *arena, Program *program, const Canonicalizer *canonicalizer, BridgeFlow *flow,
                       BridgeLoop *loop);
 
+/* The outermost loop of an extract, or NULL if simplification has left none. */
+BridgeLoop *loop_of_extract(BridgeFlow *flow, LLVMValueRef function);
+
+/* Gives short-circuit reductions, positions of extremes and conditionally set scalars a plain form (idioms.c). */
+void respell_scalars(Arena *arena, Extract *extract);
+
 /* Inlines the calls of an extract as far as a budget allows (inlining.c). */
 void inline_calls(Arena *arena, Program *program, LLVMValueRef function);
 

@@ -117,10 +117,9 @@ typedef struct {
 typedef LIST(Result) Results;
 
 /* Everything that the results need is evaluated before the nest, which may overwrite what it is loaded from. */
-static Results prepare_results(Evaluator *evaluator, const Kernel *kernel, LLVMValueRef trips)
+static Results prepare_results(Evaluator *evaluator, const Kernel *kernel)
 {
     Nest *nest = kernel->nest;
-    Builder *builder = evaluator->arithmetic.builder;
     Results results = {0};
     EACH_INSTRUCTION (store, nest->finish->ir) {
         if (opcode(store) != LLVMStore)
@@ -137,8 +136,7 @@ static Results prepare_results(Evaluator *evaluator, const Kernel *kernel, LLVMV
         if (!is_carried)
             result.after = result.before;
         else if (!result.partial)
-            result.after = build_induction(builder, result.before,
-                                           build_poly(&evaluator->arithmetic, step_of(nest, value)), trips);
+            result.after = build_induction(&evaluator->arithmetic, value, result.before, nest->root->end);
         result.is_cell &= is_carried;
         PUSH(nest->arena, results, result);
     }
@@ -197,11 +195,8 @@ static LLVMValueRef build_launcher(const Kernel *kernel, const Formula *work_est
     check_guards(evaluator, work);
     LLVMValueRef total = build_record(builder, kernel->partials.size),
                  launch = store_launch(evaluator, kernel, work, total);
-    Results results = prepare_results(evaluator, kernel, trips);
-    insist(evaluator, constant_truth(builder, true));
-    LLVMValueRef has_run =
-        call_external(builder, "heddle_launch", builder->word, (LLVMValueRef[]){descriptor, launch}, 2);
-    insist(evaluator, LLVMBuildIsNotNull(builder->ir, has_run, ""));
+    Results results = prepare_results(evaluator, kernel);
+    insist_on_answer(evaluator, "heddle_launch", (LLVMValueRef[]){descriptor, launch}, 2);
     store_results(builder, &results, total);
     LLVMBuildRet(builder->ir, constant_truth(builder, true));
 

@@ -156,6 +156,9 @@ static bool has_known_results(Nest *nest)
             block_around(nest, value) != nest->entry)
             return false;
     }
+    EACH (scalar, nest->scalars)
+        if (scalar->kind == SCALAR_INDUCTION && !progress_of(nest, scalar->phi, nest->root->end))
+            return false;
     return nest->root->exits.items[0].to == nest->finish->ir;
 }
 

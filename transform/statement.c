@@ -61,9 +61,7 @@ static LLVMValueRef provide_phi(Instance *instance, LLVMValueRef phi, Loop *loop
         if (phi_in_band(kernel->nest, partial.scalar, loop) == phi)
             return LLVMBuildLoad2(builder->ir, partial.type, map_get(&kernel->values, partial.scalar), "");
     LLVMValueRef start = provide(instance, initial_value(loop, phi));
-    LLVMValueRef iterations =
-        LLVMBuildSub(builder->ir, counter_of(instance, loop), build_poly(&instance->arithmetic, loop->first), "");
-    return build_induction(builder, start, build_poly(&instance->arithmetic, step_of(kernel->nest, phi)), iterations);
+    return build_induction(&instance->arithmetic, phi, start, poly_symbol(builder->arena, loop->counter));
 }
 
 /* Computes, ahead of the statement's blocks, a value that they do not compute themselves. */

@@ -1,0 +1,25 @@
+import os
+import sys
+
+import lit.formats
+
+config, lit_config = globals()["config"], globals()["lit_config"]
+here = os.path.dirname(__file__)
+commands = os.environ["HEDDLE_BIN"]
+
+config.name = "heddle"
+config.test_format = lit.formats.ShTest(execute_external=True)
+config.suffixes = [".c", ".cpp", ".ll", ".test"]
+config.excludes = ["Inputs"]
+config.test_exec_root = lit_config.params["output"]
+config.environment["PATH"] = os.pathsep.join([commands, lit_config.params["llvm"], os.environ["PATH"]])
+config.environment["OMP_WAIT_POLICY"] = "passive"
+config.substitutions += [
+    ("%scratch", "rm -rf %t && mkdir -p %t && cd %t"),
+    ("%inputs", os.path.join(here, "Inputs")),
+    ("%root", os.path.dirname(os.path.dirname(here))),
+    ("%build", os.path.dirname(commands)),
+    ("%plugin", os.path.join(os.path.dirname(commands), "lib", "heddle.so")),
+    ("%threaded", f"{sys.executable} {here}/Inputs/threaded.py"),
+    ("%exits", f"bash {here}/Inputs/exits"),
+]

@@ -1,0 +1,42 @@
+/* The cost model on simulated machines: no clock is read. */
+#include "runtime/internal.h"
+#include "test/runtime/testing.h"
+
+enum { THREADS = 2, WORK = 100000, LAUNCHES = 20000 };
+
+static const double alone = 20e-6;
+
+/* The time that the model's choices take, over that of always making the better one. */
+static double regret(CostModel *model, double fork)
+{
+    double team = fork + (alone / THREADS), total = 0;
+    for (int i = 0; i < LAUNCHES; i++) {
+        bool forks = heddle_team_pays(model, WORK, THREADS);
+        heddle_learn(model, WORK, forks ? THREADS : 1, forks ? team : alone, forks ? fork : 0);
+        total += forks ? team : alone;
+    }
+    return total / LAUNCHES / (team < alone ? team : alone);
+}
+
+TEST(it_follows_the_cost_of_a_fork_as_that_changes)
+{
+    CostModel model = {0};
+    assert_true(regret(&model, 0.4e-6) < 1.05);
+    assert_true(regret(&model, 60e-6) < 1.05);
+    assert_true(regret(&model, 0.4e-6) < 1.1);
+}
+
+TEST(a_long_launch_forks_at_once_and_a_short_one_does_not)
+{
+    assert_true(heddle_team_pays(&(CostModel){0}, INT64_C(1) << 32, THREADS));
+    assert_false(heddle_team_pays(&(CostModel){0}, 100, THREADS));
+}
+
+int main(void)
+{
+    const struct CMUnitTest tests[] = {
+        cmocka_unit_test(a_long_launch_forks_at_once_and_a_short_one_does_not),
+        cmocka_unit_test(it_follows_the_cost_of_a_fork_as_that_changes),
+    };
+    return cmocka_run_group_tests(tests, NULL, NULL);
+}
