@@ -34,11 +34,9 @@ static void classify(Nest *nest, Loop *loop, Scalar *scalar)
         feeds_other |= member != scalar->phi && loop_carrying(nest, member) == loop;
     if (in_web(&scalar->web, next) && !feeds_other)
         scalar->reduction.op = arithmetic_of(&scalar->web, scalar->phi, NULL);
-    if (scalar->step)
-        scalar->kind = SCALAR_INDUCTION;
-    else if (scalar->reduction.op)
+    if (scalar->reduction.op && !scalar->step)
         scalar->kind = SCALAR_REDUCTION;
-    else if (progress_of(nest, scalar->phi, poly_symbol(nest->arena, loop->counter)))
+    else if (scalar->step || progress_of(nest, scalar->phi, poly_symbol(nest->arena, loop->counter)))
         scalar->kind = SCALAR_INDUCTION;
     else if (is_only_kept(nest, scalar))
         scalar->kind = SCALAR_LAST;

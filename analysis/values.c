@@ -108,7 +108,8 @@ static const Poly *read_division(Nest *nest, LLVMValueRef value, Block *block)
         divisor = divisor < 62 ? INT64_C(1) << divisor : 0;
     if (code == LLVMAnd)
         divisor = (divisor & (divisor + 1)) ? 0 : divisor + 1;
-    if (divisor < 2)
+    int width = integer_width(value);
+    if (divisor < 2 || width < 1)
         return NULL;
     bool is_signed = code == LLVMSDiv || code == LLVMSRem || code == LLVMAShr;
     Reading reading = code == LLVMAnd ? READ_MODULAR : is_signed ? READ_SIGNED : READ_UNSIGNED;
@@ -119,7 +120,7 @@ static const Poly *read_division(Nest *nest, LLVMValueRef value, Block *block)
         symbol->least = !is_signed ? 0 : wants_rest ? 1 - divisor : symbol->least;
         symbol->greatest = wants_rest  ? divisor - 1
                            : is_signed ? symbol->greatest
-                                       : (int64_t)((UINT64_MAX >> (64 - integer_width(value))) / (uint64_t)divisor);
+                                       : (int64_t)((UINT64_MAX >> (64 - width)) / (uint64_t)divisor);
         return poly_symbol(arena, symbol);
     }
     if (is_signed && code != LLVMAShr && !(divisor == 2 && poly_is_even(arena, dividend)) &&
@@ -136,7 +137,7 @@ static const Poly *read_choice(Nest *nest, LLVMValueRef value, Block *block)
     Symbol *symbol = symbol_for(nest, value, false);
     const Poly *result = poly_symbol(arena, symbol), *arms[2];
     const Condition *condition;
-    Choice choice;
+    Choice choice = {0};
     bool is_minimum = calls_intrinsic(value, "llvm.smin."), is_maximum = calls_intrinsic(value, "llvm.smax.");
     if (symbol->facts || (!is_minimum && !is_maximum && !is_choice(nest, value, &choice)))
         return result;

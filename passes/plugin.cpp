@@ -10,6 +10,7 @@ using namespace llvm;
 namespace
 {
 
+// NOLINTNEXTLINE(bugprone-throwing-static-initialization): this is how LLVM registers an option
 cl::list<std::string> command_line_settings("heddle", cl::desc("A setting of Heddle's, such as fp=strict"));
 
 struct HeddlePass : PassInfoMixin<HeddlePass> {

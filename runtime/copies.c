@@ -12,7 +12,7 @@ static int64_t size_of(const HeddleCopy *copy)
 {
     return copy->end <= copy->begin
                ? 0
-               : (int64_t)clamp((int64_t)(((uint64_t)copy->end - (uint64_t)copy->begin) & INT64_MAX), 0, LARGEST_COPY);
+               : clamp((int64_t)(((uint64_t)copy->end - (uint64_t)copy->begin) & INT64_MAX), 0, LARGEST_COPY);
 }
 
 /* Copies are this far apart, which leaves room to align each and keeps them in separate cache lines. */

@@ -125,7 +125,7 @@ int64_t heddle_sections_apart(const HeddleSection *sections, int64_t section_cou
             is_apart = are_apart(&rows[pair->first], &rows[pair->second]);
     }
     for (int64_t i = 0; i < section_count; i++)
-        if (rows[i].capacity)
+        if (rows[i].starts != &rows[i].only_start)
             free(rows[i].starts);
     errno = saved_errno;
     return is_apart;

@@ -245,8 +245,9 @@ void build_statement(Kernel *kernel, const Statement *statement, LLVMValueRef *c
     Builder *builder = kernel->builder;
     Instance instance = {
         {builder, kernel->nest, instance_leaf, NULL}, kernel, statement, mapping_new(builder->arena), {0}};
-    for (Loop *loop = statement->loop; loop; loop = loop->parent)
-        map_put(builder->arena, &instance.counters, loop, counters[loop->depth - 1]);
+    Loop *loop = statement->loop;
+    for (int level = loop->depth; level-- > 0; loop = loop->parent)
+        map_put(builder->arena, &instance.counters, loop, counters[level]);
     BasicBlocks blocks = provide_inputs(&instance);
     LLVMBasicBlockRef first = current_block(builder);
     bridge_clone_blocks(instance.mapping, blocks.items, blocks.count, builder->function);
