@@ -11,6 +11,9 @@ bool can_be_copied(Nest *nest, Copy *copy);
  * (private_arrays.c). */
 bool is_private_array(Nest *nest, Copy *copy);
 
+/* Whether only `loop` uses the object, and each of its iterations reads only what it has written (private_arrays.c). */
+bool is_scratch_of(Nest *nest, const Object *object, const Loop *loop);
+
 /* Whether each element is only ever updated by one operator; if so, sets the reduction (reduction_arrays.c). */
 bool is_reduction_array(Nest *nest, Copy *copy);
 

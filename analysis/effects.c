@@ -28,7 +28,9 @@ static void add_hazard(Effects *effects, Hazard hazard, const char *culprit)
 static Effects effects_by_attributes(LLVMValueRef call, const char *name)
 {
     BridgeCallEffects promised = bridge_call_effects(call);
-    if (promised.writes_other || !promised.always_returns || LLVMGetNumArgOperands(call) > MOST_TRACKED_ARGUMENTS)
+    /* What else it reads may be thread-local, and so another thing on a worker. */
+    if (promised.writes_other || promised.reads_other || !promised.always_returns ||
+        LLVMGetNumArgOperands(call) > MOST_TRACKED_ARGUMENTS)
         return (Effects){.hazard = HAZARD_UNSAFE, .culprit = name};
     for (int i = 0; (promised.reads_arguments || promised.writes_arguments) && i < (int)LLVMGetNumArgOperands(call);
          i++)
@@ -36,7 +38,7 @@ static Effects effects_by_attributes(LLVMValueRef call, const char *name)
             return (Effects){.hazard = HAZARD_UNSAFE, .culprit = name};
     return (Effects){.reads = promised.reads_arguments ? UINT64_MAX : 0,
                      .writes = promised.writes_arguments ? UINT64_MAX : 0,
-                     .reads_anything = promised.reads_other,
+
                      .sets_errno = promised.writes_errno};
 }
 
@@ -79,7 +81,9 @@ Effects effects_of_call(Program *program, LLVMValueRef call)
         return effects_of_intrinsic(call, name);
     if (has_known_body(callee))
         return *summary_of(program, callee);
-    if (!LLVMIsDeclaration(callee) || !library_effects(name, &effects))
+    /* The system's headers say that these do not throw. A program's own function of the same name lacks that mark. */
+    bool is_own = is_library_extension(name) && !has_attribute(callee, "nounwind");
+    if (!LLVMIsDeclaration(callee) || is_own || !library_effects(name, &effects))
         return effects_by_attributes(call, name);
     if (strcmp(name, "qsort") == 0 &&
         (LLVMGetNumArgOperands(call) != 4 || !is_plain_comparison(program, operand(call, 3))))

@@ -34,4 +34,7 @@ bool has_known_body(LLVMValueRef function);
 /* Stores the effects of a function of the C library; returns whether `name` is one that is known. */
 bool library_effects(const char *name, Effects *effects);
 
+/* Whether ISO C leaves the name of this library function free for programs to use. */
+bool is_library_extension(const char *name);
+
 #endif

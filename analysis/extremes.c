@@ -127,11 +127,14 @@ static bool is_harmless_arm(const Search *search, const Test *test, bool outcome
         if (block->loop != join->loop || !is_behind_edge(nest, test->branch, outcome, block->ir) ||
             block->next.count != (int)LLVMGetNumSuccessors(LLVMGetBasicBlockTerminator(block->ir)))
             return false;
-        EACH_INSTRUCTION (instruction, block->ir)
-            if (!LLVMIsATerminatorInst(instruction) && opcode(instruction) != LLVMPHI &&
-                !(opcode(instruction) == LLVMLoad && is_plain_access(instruction)) && !is_annotation(instruction) &&
-                !bridge_is_speculatable(instruction) && !is_candidate(search, test, instruction))
+        EACH_INSTRUCTION (instruction, block->ir) {
+            if (LLVMIsATerminatorInst(instruction) || opcode(instruction) == LLVMPHI || is_annotation(instruction) ||
+                bridge_is_speculatable(instruction) || is_candidate(search, test, instruction))
+                continue;
+            if (opcode(instruction) != LLVMLoad || !is_plain_access(instruction))
                 return false;
+            PUSH(nest->arena, nest->speculated, instruction);
+        }
         EACH (next, block->next)
             PUSH(nest->arena, arm, next);
     }

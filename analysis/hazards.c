@@ -60,6 +60,12 @@ static const char *describe_call(Arena *arena, LLVMValueRef call, const char *cu
     return arena_format(arena, strchr(culprit, ' ') ? "`%s`, through %s," : "`%s`, through `%s`,", callee, culprit);
 }
 
+Blocker errno_blocker(LLVMValueRef use)
+{
+    return (Blocker){"unsafe-call", "`errno` is used inside the loop, where it depends on earlier iterations",
+                     "test the results themselves, or read `errno` once after the loop", use, NULL};
+}
+
 static Blocker blocker_for(Nest *nest, LLVMValueRef instruction, const Effects *effects)
 {
     Arena *arena = nest->arena;
@@ -72,8 +78,7 @@ static Blocker blocker_for(Nest *nest, LLVMValueRef instruction, const Effects *
         return (Blocker){"volatile", "volatile and atomic accesses must keep their order",
                          "work on a plain variable in the loop, and store it once afterwards", instruction, NULL};
     if (effects->culprit && strcmp(effects->culprit, "__errno_location") == 0)
-        return (Blocker){"unsafe-call", "`errno` is used inside the loop, where it depends on earlier iterations",
-                         "test the results themselves, or read `errno` once after the loop", instruction, NULL};
+        return errno_blocker(instruction);
     if (effects->hazard == HAZARD_UNTRACKED_WRITE)
         return (Blocker){"unsafe-call", arena_format(arena, "%s changes memory that cannot be followed", subject),
                          "pass what it changes as an argument, or move the call out of the loop", instruction, NULL};
@@ -210,14 +215,6 @@ void check_error_paths(Nest *nest)
     }
 }
 
-static bool is_among(const Values *values, LLVMValueRef value)
-{
-    EACH (own, *values)
-        if (own == value)
-            return true;
-    return false;
-}
-
 static bool can_be_probed(Nest *nest, const Access *access)
 {
     Object *object = access->reference->object;
@@ -241,9 +238,9 @@ void check_respellings(Nest *nest)
                                             "keep the best value in a variable of its own, beside its position",
                                             access->instruction, NULL});
         }
-        if (is_among(&nest->extract->speculated, access->instruction) && !can_be_probed(nest, access))
+        if (is_among(&nest->speculated, access->instruction) && !can_be_probed(nest, access))
             add_blocker(nest, (Blocker){"dependence", "whether this is read depends on what earlier iterations found",
-                                        "write `&=` or `|=`, if it is safe to read in every iteration",
+                                        "read it in every iteration, if that is safe, or after the loop",
                                         access->instruction, NULL});
     }
 }

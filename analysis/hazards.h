@@ -6,6 +6,8 @@
 
 void check_form(Nest *nest);
 
+Blocker errno_blocker(LLVMValueRef use);
+
 /* Blocks the loop for each side effect, unless a condition that is fixed for the nest keeps it from running. */
 void check_side_effects(Nest *nest);
 

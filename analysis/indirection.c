@@ -24,7 +24,7 @@ static bool is_unconditional(Nest *nest, Block *block, Loop *loop)
 
 const Formula *reads_both_ends(Nest *nest, LLVMValueRef load, const Poly *offset)
 {
-    bool is_box = !poly_has_symbol(offset, is_no_counter, NULL);
+    bool is_box = !nest->error_exits.count && !poly_has_symbol(offset, is_no_counter, NULL);
     for (Block *block = block_around(nest, load); is_box && block->loop; block = block->loop->preheader) {
         Loop *loop = block->loop;
         is_box = is_unconditional(nest, block, loop) &&

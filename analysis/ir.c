@@ -7,6 +7,14 @@ enum { LONGEST_ERROR_PATH = 48 };
 
 static const char generated_mark[] = "heddle-generated";
 
+bool is_among(const Values *values, LLVMValueRef value)
+{
+    EACH (own, *values)
+        if (own == value)
+            return true;
+    return false;
+}
+
 bool is_floating(LLVMTypeRef type)
 {
     LLVMTypeKind kind = LLVMGetTypeKind(type);

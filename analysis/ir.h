@@ -66,6 +66,7 @@ static inline bool is_call(LLVMValueRef value)
     return opcode(value) == LLVMCall || opcode(value) == LLVMInvoke;
 }
 
+bool is_among(const Values *values, LLVMValueRef value);
 bool is_floating(LLVMTypeRef type);
 bool is_division(LLVMValueRef value);
 bool is_conditional_branch(LLVMValueRef terminator);

@@ -8,21 +8,20 @@
 static const char pure_mathematics[] =
     " ceil copysign creal cimag conj fabs floor fmax fmin nearbyint rint round trunc ";
 static const char mathematics_with_errno[] =
-    " acos acosh asin asinh atan atan2 atanh cbrt cos cosh erf erfc exp exp2 exp10 expm1 fdim fma fmod hypot ilogb "
-    "ldexp"
-    " llrint llround log log10 log1p log2 logb lrint lround nextafter pow remainder scalbn sin sinh sqrt tan tanh "
-    "tgamma"
-    " j0 j1 jn y0 y1 yn cabs carg cacos casin catan ccos ccosh cexp clog cpow csin csinh csqrt ctan ctanh ";
+    " acos acosh asin asinh atan atan2 atanh cbrt cos cosh erf erfc exp exp2 exp10 expm1 fdim fma fmod hypot ilogb"
+    " ldexp llrint llround log log10 log1p log2 logb lrint lround nextafter pow remainder scalbn sin sinh sqrt tan"
+    " tanh tgamma j0 j1 jn y0 y1 yn cabs carg cacos casin catan ccos ccosh cexp clog cpow csin csinh csqrt ctan"
+    " ctanh ";
 static const char pure_functions[] =
     " abs labs llabs div ldiv lldiv ffs __mulsc3 __muldc3 __mulxc3 __divsc3 __divdc3 __divxc3 ";
+static const char extensions[] = " j0 j1 jn y0 y1 yn exp10 ffs sincos ";
 static const char string_readers[] = " strlen strnlen strcmp strncmp strchr strrchr strstr strspn strcspn ";
 static const char thread_state[] = " __errno_location __h_errno_location pthread_self omp_get_thread_num gettid ";
 static const char input_and_output[] =
-    " printf fprintf vprintf vfprintf dprintf puts fputs putc fputc putchar fwrite fflush perror scanf fscanf getc "
-    "fgetc"
-    " getchar fgets getline fread ungetc fopen fopen64 freopen fclose fseek ftell rewind feof ferror read write open"
-    " close pread pwrite remove rename system __printf_chk __fprintf_chk __vfprintf_chk __isoc99_scanf __isoc99_fscanf"
-    " __isoc23_scanf __isoc23_fscanf __overflow __uflow ";
+    " printf fprintf vprintf vfprintf dprintf puts fputs putc fputc putchar fwrite fflush perror scanf fscanf getc"
+    " fgetc getchar fgets getline fread ungetc fopen fopen64 freopen fclose fseek ftell rewind feof ferror read"
+    " write open close pread pwrite remove rename system __printf_chk __fprintf_chk __vfprintf_chk __isoc99_scanf"
+    " __isoc99_fscanf __isoc23_scanf __isoc23_fscanf __overflow __uflow ";
 
 static const struct {
     const char *name;
@@ -90,4 +89,9 @@ bool library_effects(const char *name, Effects *effects)
     else
         return false;
     return true;
+}
+
+bool is_library_extension(const char *name)
+{
+    return is_listed_in_any_precision(extensions, name, strlen(name));
 }

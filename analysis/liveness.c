@@ -65,7 +65,16 @@ static Map blocks_after_loop(Arena *arena, const Extract *extract)
 {
     Map reached = {0};
     BasicBlocks pending = {0};
-    PUSH(arena, pending, bridge_loop_header(extract->host_loop));
+    EACH_BLOCK (block, extract->host) {
+        BasicBlocks successors = successors_of(arena, block);
+        EACH (successor, successors)
+            if (loop_holds(extract->host_flow, extract->host_loop, block) &&
+                !loop_holds(extract->host_flow, extract->host_loop, successor) && map_mark(arena, &reached, successor))
+                PUSH(arena, pending, successor);
+        EACH_INSTRUCTION (call, block)
+            if (callee_of(call) && has_attribute(callee_of(call), "returns_twice") && map_mark(arena, &reached, block))
+                PUSH(arena, pending, block);
+    }
     while (pending.count) {
         BasicBlocks successors = successors_of(arena, pending.items[--pending.count]);
         EACH (successor, successors)
@@ -75,7 +84,7 @@ static Map blocks_after_loop(Arena *arena, const Extract *extract)
     return reached;
 }
 
-bool is_read_after_loop(Nest *nest, const Object *object)
+bool is_read_after_loop(Nest *nest, const Object *object, bool by_itself)
 {
     const Extract *extract = nest->extract;
     LLVMValueRef variable;
@@ -94,7 +103,7 @@ bool is_read_after_loop(Nest *nest, const Object *object)
     EACH (use, uses) {
         bool is_in_loop =
             function_of(use) == extract->host && loop_holds(extract->host_flow, extract->host_loop, block_of(use));
-        if (!is_in_loop && may_read(nest->program, use) && (is_global || map_get(&after, block_of(use))))
+        if ((by_itself || !is_in_loop) && may_read(nest->program, use) && (is_global || map_get(&after, block_of(use))))
             return true;
     }
     return false;

@@ -4,8 +4,8 @@
 
 #include "analysis/nest.h"
 
-/* Whether code outside the nest's loop may read what the loop leaves in `object`. */
-bool is_read_after_loop(Nest *nest, const Object *object);
+/* Whether what the loop leaves in `object` may be read outside it or, with `by_itself`, when it runs again. */
+bool is_read_after_loop(Nest *nest, const Object *object, bool by_itself);
 
 /* Whether a pointer to an identified object may be found in memory, in an argument or in a call's result. */
 bool has_escaped(Program *program, LLVMValueRef object);

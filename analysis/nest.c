@@ -80,6 +80,8 @@ static void examine(Nest *nest)
         separate_objects(nest);
     if (!is_settled(nest))
         verify_loads(nest);
+    for (int i = 0; i < nest->separations.count; i++)
+        nest->separations.items[i].may_coincide &= !nest->separations.items[i].second->must_stay;
 }
 
 Nest *analyze_nest(Arena *arena, Program *program, const Extract *extract)
@@ -97,6 +99,8 @@ Nest *analyze_nest(Arena *arena, Program *program, const Extract *extract)
                        .extract = extract,
                        .retracted = retracted,
                        .assumed = condition_constant(arena, true)};
+        EACH (load, extract->speculated)
+            PUSH(arena, nest->speculated, load);
         examine(nest);
     } while (nest->is_stale && !is_over_budget(nest) && ++attempts < MOST_ATTEMPTS);
 

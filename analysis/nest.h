@@ -240,8 +240,10 @@ typedef struct {
     LIST(Guard) guards;
     LIST(Separation) separations;
     LIST(Exclusion) exclusions;
-    LIST(Object *) probed; /* their bytes must prove readable */
-    Map error_slice;       /* the instructions that decide whether an error path is taken */
+    Values speculated;           /* loads that blocks may make where the sequential loop does not */
+    LIST(Object *) beside_errno; /* fixed places that must not be `errno` itself */
+    LIST(Object *) probed;       /* their bytes must prove readable */
+    Map error_slice;             /* the instructions that decide whether an error path is taken */
     LIST(Dependence) dependences;
     LIST(Blocker) blockers;
     Verdict verdict;

@@ -1,9 +1,12 @@
 #include "analysis/overlap.h"
 
 #include "analysis/footprint.h"
+#include "analysis/hazards.h"
 #include "analysis/liveness.h"
 #include "analysis/names.h"
 #include "analysis/places.h"
+#include "analysis/symbols.h"
+#include <string.h>
 
 enum { MOST_ORIGINS = 8, MOST_TYPE_QUERIES = 400 };
 
@@ -141,8 +144,48 @@ static void separate(Nest *nest, Object *written, Object *other)
                 (Blocker){"dependence", message, advice, first_access(written, true), first_access(other, false)});
 }
 
+/* Whether the nest walks through the object by its counters alone. */
+static bool is_swept(const Object *object)
+{
+    bool moves = false;
+    EACH (reference, object->references) {
+        if (!reference->offset || poly_has_symbol(reference->offset, is_opaque, NULL))
+            return false;
+        moves |= poly_scope(reference->offset) != NULL;
+    }
+    return moves && !object->table;
+}
+
+/* A store may give allocated memory a new type, as when an array is converted in place. So different types part two
+ * arrays only where a test would be dear. */
+static bool may_meet(Nest *nest, Object *written, Object *other)
+{
+    return !have_distinct_origins(nest, written, other) &&
+           (may_write_type_of(nest, written, other) || may_write_type_of(nest, other, written) ||
+            (is_swept(written) && is_swept(other) && has_known_extent(nest, written) && has_known_extent(nest, other)));
+}
+
+static void separate_from_errno(Nest *nest, Object *object)
+{
+    bool is_integer = false;
+    EACH (reference, object->references)
+        is_integer |=
+            poly_equal(reference->size, poly_constant(nest->arena, sizeof(int))) && !poly_scope(reference->offset);
+    Values origins = origins_of(nest, object);
+    EACH (origin, origins) {
+        if (callee_of(origin) && strcmp(symbol_name(callee_of(origin)), "__errno_location") == 0)
+            add_blocker(nest, errno_blocker(first_access(object, false)));
+        is_integer &= origins.count > 1 || !bridge_is_identified_object(origin);
+    }
+    if (is_integer && !object->table && !object->is_local && has_known_extent(nest, object))
+        PUSH(nest->arena, nest->beside_errno, object);
+}
+
 void separate_objects(Nest *nest)
 {
+    EACH (object, nest->objects)
+        if (nest->errno_setters.count)
+            separate_from_errno(nest, object);
     for (int i = 0; i < nest->objects.count; i++) {
         Object *written = nest->objects.items[i];
         if (!written->is_written || written->is_local)
@@ -153,8 +196,7 @@ void separate_objects(Nest *nest)
             Object *other = nest->objects.items[k];
             if (k == i || other->is_local || !other->references.count || (other->is_written && k < i))
                 continue;
-            if (!have_distinct_origins(nest, written, other) &&
-                (may_write_type_of(nest, written, other) || may_write_type_of(nest, other, written)))
+            if (may_meet(nest, written, other))
                 separate(nest, written, other);
         }
     }

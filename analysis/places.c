@@ -188,7 +188,8 @@ static const Formula *holds_at_first(Nest *nest, const Condition *condition, con
 const Formula *runs_for_certain(Nest *nest, LLVMValueRef instruction)
 {
     Moment moment = {nest, position_in_pass(nest, instruction)};
-    const Formula *all = formula_constant(nest->arena, moment.position < nest->first_hazard ? 0 : -1);
+    bool is_foreseeable = moment.position < nest->first_hazard && !is_among(&nest->speculated, instruction);
+    const Formula *all = formula_constant(nest->arena, is_foreseeable ? 0 : -1);
     for (Place *place = place_of(nest, block_around(nest, instruction)); place->loop; place = place->parent)
         all = formula_min(nest->arena, all, holds_at_first(nest, place->condition, place->loop, moment));
     return all ? all : formula_constant(nest->arena, -1);

@@ -14,8 +14,12 @@ bool can_be_copied(Nest *nest, Copy *copy)
     if (copy->object->table || copy->object->is_unknown)
         return false;
     EACH (reference, copy->references)
-        if (!reference->offset)
-            return false;
+        EACH (access, reference->accesses) {
+            bool returns_pointer =
+                is_call(access->instruction) && is_pointer(access->instruction) && LLVMGetFirstUse(access->instruction);
+            if (!reference->offset || returns_pointer)
+                return false;
+        }
     copy->bytes = bytes_touched(nest, copy->object, &copy->references);
     return interval_is_bounded(copy->bytes);
 }
@@ -29,10 +33,10 @@ static bool writes_the_same(const References *writes, const Block *block, const 
 }
 
 /* The writes that cover all their bytes. What all arms of a branch write counts as written where they join. */
-static References full_writes(Nest *nest, const Copy *copy)
+static References full_writes(Nest *nest, const References *references)
 {
     References writes = {0};
-    EACH (reference, copy->references)
+    EACH (reference, *references)
         if (reference->writes && !reference->is_partial)
             PUSH(nest->arena, writes, reference);
     for (int i = 0; i < writes.count; i++) {
@@ -108,8 +112,8 @@ static isl_map *earlier_writes(Nest *nest, const Reference *read, const Referenc
     return earlier;
 }
 
-/* Maps iterations of `read` to the elements that their own iteration of the root has not surely written by then. */
-static isl_map *exposed_elements(Nest *nest, Reference *read, const References *writes)
+/* Maps iterations of `read` to the elements that their own iteration of `loop` has not surely written by then. */
+static isl_map *exposed_elements(Nest *nest, Reference *read, const References *writes, const Loop *loop)
 {
     isl_map *exposed = elements_of(nest, read);
     for (int is_before = 1; is_before >= 0; is_before--)
@@ -117,7 +121,7 @@ static isl_map *exposed_elements(Nest *nest, Reference *read, const References *
             if ((write->position < read->position) != is_before || are_plainly_apart(write, read, NULL))
                 continue;
             int common = common_loop(read->block->loop, write->block->loop)->depth;
-            for (int depth = common; depth >= 1; depth = depth > 1 ? 1 : 0) {
+            for (int depth = common; depth >= loop->depth; depth = depth > loop->depth ? loop->depth : 0) {
                 isl_map *written =
                     depth < common || is_before ? sure_elements(nest, write, place_of(nest, read->block), depth) : NULL;
                 if (!written)
@@ -135,7 +139,7 @@ static isl_map *exposed_elements(Nest *nest, Reference *read, const References *
 
 static bool reads_own_values(Nest *nest, Copy *copy, Reference *read, const References *writes)
 {
-    SCOPED_MAP *exposed = forget_from_depth(exposed_elements(nest, read, writes), 1);
+    SCOPED_MAP *exposed = forget_from_depth(exposed_elements(nest, read, writes, nest->root), 1);
     if (map_is_empty(exposed))
         return true;
     copy->copies_in = true;
@@ -181,9 +185,18 @@ static bool last_iteration_writes_all(Nest *nest, const Copy *copy, const Refere
     return require_outside(nest, isl_set_params(with_facts(nest, missed)), text);
 }
 
+/* Whether the loop, when it runs again, may read other elements of the object than the proof has covered. */
+static bool may_read_stale_values(const Nest *nest, const Copy *copy)
+{
+    bool is_assumed = !condition_is_constant(nest->assumed, true);
+    EACH (guard, nest->guards)
+        is_assumed |= guard.kind == GUARD_NO_WRAP;
+    return is_assumed || nest->exclusions.count || copy->references.count != copy->object->references.count;
+}
+
 bool is_private_array(Nest *nest, Copy *copy)
 {
-    References writes = full_writes(nest, copy);
+    References writes = full_writes(nest, &copy->references);
     EACH (read, copy->references)
         if (!read->writes && !read->follows_write && !reads_own_values(nest, copy, read, &writes))
             return false;
@@ -191,6 +204,29 @@ bool is_private_array(Nest *nest, Copy *copy)
     bool is_read_in_last_pass = false;
     EACH (reference, copy->references)
         is_read_in_last_pass |= !nest->root->exiting || reference->block->order <= nest->root->exiting->order;
-    copy->is_live_after = copy->copies_in || is_read_in_last_pass || is_read_after_loop(nest, copy->object);
+    copy->is_live_after = copy->copies_in || is_read_in_last_pass ||
+                          is_read_after_loop(nest, copy->object, may_read_stale_values(nest, copy));
     return !copy->is_live_after || (nest->root->end && last_iteration_writes_all(nest, copy, &writes));
+}
+
+bool is_scratch_of(Nest *nest, const Object *object, const Loop *loop)
+{
+    if (object->is_unknown)
+        return false;
+    EACH (reference, object->references)
+        if (!is_within(reference->block->loop, loop))
+            return false;
+    EACH_USER (user, object->pointer)
+        if (object->is_local && calls_intrinsic(user, "llvm.lifetime.start") &&
+            is_within(block_around(nest, user)->loop, loop))
+            return true;
+    References writes = full_writes(nest, &object->references);
+    EACH (read, object->references) {
+        if (read->writes || read->follows_write)
+            continue;
+        SCOPED_MAP *exposed = exposed_elements(nest, read, &writes, loop);
+        if (!map_is_empty(exposed))
+            return false;
+    }
+    return true;
 }

@@ -19,7 +19,7 @@ static bool is_read_later(Nest *nest, LLVMValueRef store)
 {
     EACH (access, nest->accesses)
         if (access->instruction == store)
-            return is_read_after_loop(nest, access->reference->object);
+            return is_read_after_loop(nest, access->reference->object, false);
     return true;
 }
 
@@ -132,6 +132,8 @@ static Strings guards_in_words(Nest *nest)
                              arena_format(arena, "`%s` and `%s` %sdo not overlap", first, second,
                                           separation.may_coincide ? "are the same array or " : ""));
     }
+    EACH (object, nest->beside_errno)
+        strings_add_once(arena, &words, arena_format(arena, "`%s` is not `errno`", object_name(nest, object)));
     if (nest->error_slice.count)
         strings_add_once(arena, &words, "no iteration takes an error path");
     return words;

@@ -17,7 +17,13 @@ static const char *to_bitcode(Arena *arena, const char *file, int index, Strings
     add_words(arena, &command.words, "-O2", "-g", "-gcolumn-info", "-fdebug-compilation-dir=/", "-Xclang",
               "-disable-llvm-passes", "-emit-llvm", "-c", "-o", bitcode, file,
               is_cpp_file(file) ? NULL : "-femit-all-decls", NULL);
-    return run_command(arena, command) == 0 ? bitcode : NULL;
+    if (run_command(arena, command) != 0)
+        return NULL;
+    const char *made = read_file(arena, bitcode).bytes;
+    if (!made || !starts_with(made, "BC"))
+        fail(STATUS_WRONG_CALL, "'%s' compiles to no code: it is no source file, or a flag stops the compiler early",
+             file);
+    return bitcode;
 }
 
 int analyze(Arena *arena, const Call *call)

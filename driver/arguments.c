@@ -7,6 +7,7 @@
 #include <errno.h>
 #include <libgen.h>
 #include <string.h>
+#include <sys/stat.h>
 #include <unistd.h>
 
 enum { DEEPEST_RESPONSE_FILE = 16 };
@@ -68,6 +69,9 @@ static void read_option(Arena *arena, CompilerArguments *arguments, const char *
         char *path = arena_format(arena, "%s", value);
         if (access(value, W_OK) != 0 && (errno != ENOENT || access(dirname(path), W_OK) != 0))
             fail(STATUS_FAULT, "cannot write the report '%s': %s", value, strerror(errno));
+        struct stat status;
+        if (stat(value, &status) == 0 && S_ISDIR(status.st_mode))
+            fail(STATUS_FAULT, "cannot write the report '%s': %s", value, strerror(EISDIR));
         arguments->report = value;
     } else if (strcmp(setting, "verify") == 0) {
         PUSH(arena, arguments->settings, setting);
@@ -97,10 +101,25 @@ static void expand(Arena *arena, const char *word, int depth, Strings *words)
         expand(arena, own, strcmp(own, word) == 0 ? DEEPEST_RESPONSE_FILE : depth + 1, words);
 }
 
+static bool is_same_file(const char *first, const char *second)
+{
+    struct stat a, b;
+    return strcmp(first, second) == 0 || (stat(first, &a) == 0 && stat(second, &b) == 0 && S_ISREG(a.st_mode) &&
+                                          a.st_dev == b.st_dev && a.st_ino == b.st_ino);
+}
+
 CompilerArguments read_compiler_arguments(Arena *arena, Strings words)
 {
     CompilerArguments arguments = {0};
+    bool are_files = false;
     EACH (word, words) {
+        /* Options are added at the end later, so `--` cannot stay. */
+        if (are_files || strcmp(word, "--") == 0) {
+            if (are_files)
+                PUSH(arena, arguments.for_clang, word[0] == '-' && word[1] ? arena_format(arena, "./%s", word) : word);
+            are_files = true;
+            continue;
+        }
         Strings expanded = {0};
         expand(arena, word, 0, &expanded);
         if (!find_word(&expanded, "-fheddle")) {
@@ -116,5 +135,8 @@ CompilerArguments read_compiler_arguments(Arena *arena, Strings words)
                 fail(STATUS_WRONG_CALL, "unknown option '%s'; Heddle's begin with -fheddle-", own);
         }
     }
+    EACH (word, arguments.for_clang)
+        if (arguments.report && is_same_file(word, arguments.report))
+            fail(STATUS_WRONG_CALL, "the report would overwrite '%s'", word);
     return arguments;
 }

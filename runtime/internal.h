@@ -30,8 +30,11 @@ void heddle_release_team(void);
 /* Runs `work` on up to `size` threads, of which the calling one is number 0. */
 void heddle_run_team(int size, void (*work)(void *context, int thread), void *context);
 
-/* Runs `work` with room for `frame_size` bytes and, on a worker, for as many more as the main thread has (stack.c). */
-void heddle_run_with_stack(int64_t frame_size, bool is_worker, void (*work)(void *context), void *context);
+/* The size of the calling thread's stack (stack.c). */
+int64_t heddle_stack_size(void);
+
+/* Runs `work` with room for `frame_size` bytes, and for the `stack_size` that the launching thread has (stack.c). */
+void heddle_run_with_stack(int64_t frame_size, int64_t stack_size, void (*work)(void *context), void *context);
 
 /* Blocks (blocks.c) */
 

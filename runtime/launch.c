@@ -31,7 +31,7 @@ typedef struct {
     int threads;
     Cursor *cursors;
     char *outcomes; /* for each block, its partial results and then its errno */
-    int64_t outcome_size;
+    int64_t outcome_size, stack_size;
     double own_seconds;
 } Job;
 
@@ -103,7 +103,7 @@ static void run_member(void *context, int thread)
     const HeddleNest *nest = member.job->nest;
     double start = thread || member.job->threads == 1 ? 0 : heddle_seconds();
     if (nest->flags & HEDDLE_NEST_DEEP_STACK)
-        heddle_run_with_stack(nest->frame_size, thread != 0, run_blocks, &member);
+        heddle_run_with_stack(nest->frame_size, member.job->stack_size, run_blocks, &member);
     else
         run_blocks(&member);
     if (start > 0)
@@ -116,6 +116,7 @@ static bool run_job(Job *job, int *last_errno)
     const HeddleNest *nest = job->nest;
     int64_t cursor_count = nest->flags & HEDDLE_NEST_PIPELINE ? job->blocks.count + 1 : job->threads;
     job->outcome_size = (nest->partial_size + (int64_t)sizeof(int) + CACHE_LINE - 1) / CACHE_LINE * CACHE_LINE;
+    job->stack_size = nest->flags & HEDDLE_NEST_DEEP_STACK ? heddle_stack_size() : 0;
     job->copies = (Copies){job->launch, NULL, job->threads, job->blocks.count};
     char *memory = malloc((size_t)(((cursor_count + 1) * CACHE_LINE) + (job->blocks.count * job->outcome_size)));
     bool can_run = memory && heddle_make_copies(&job->copies);
@@ -160,7 +161,7 @@ static bool launch_on_threads(Site *site, const HeddleNest *nest, const HeddleLa
         available && (is_forced() || (available > 1 && heddle_team_pays(&site->cost, launch->work, available)));
     if (is_threaded)
         job.threads = (int)clamp(available, 1, job.blocks.count);
-    else if (!nest->partial_size && most_blocks == INT64_MAX)
+    else if (!nest->partial_size && most_blocks == INT64_MAX && !(nest->flags & HEDDLE_NEST_PIPELINE))
         job.blocks = (Blocks){.box = job.blocks.box, .pieces = {1, 1, 1}, .count = 1, .tiles = 1};
 
     double start = heddle_seconds();

@@ -4,7 +4,6 @@
 #include <stdio.h>
 #include <stdlib.h>
 #include <sys/mman.h>
-#include <sys/resource.h>
 #include <ucontext.h>
 
 enum { SMALL_FRAME = 16 << 10, GUARD_BYTES = 1 << 20 };
@@ -15,24 +14,15 @@ static _Thread_local struct {
     void *context;
 } pending;
 
-static int64_t main_stack_size(void)
+int64_t heddle_stack_size(void)
 {
-    struct rlimit limit;
-    return getrlimit(RLIMIT_STACK, &limit) == 0 && limit.rlim_cur < LARGEST_STACK ? (int64_t)limit.rlim_cur
-                                                                                  : LARGEST_STACK;
-}
-
-static bool has_stack_like_main(void)
-{
-    static _Thread_local int answer;
+    static _Thread_local size_t size;
     pthread_attr_t attributes;
-    if (!answer && pthread_getattr_np(pthread_self(), &attributes) == 0) {
-        size_t size = 0;
+    if (!size && pthread_getattr_np(pthread_self(), &attributes) == 0) {
         pthread_attr_getstacksize(&attributes, &size);
         pthread_attr_destroy(&attributes);
-        answer = (int64_t)size >= main_stack_size() ? 1 : -1;
     }
-    return answer > 0;
+    return size && size < LARGEST_STACK ? (int64_t)size : LARGEST_STACK;
 }
 
 static void run_pending(void)
@@ -40,13 +30,13 @@ static void run_pending(void)
     pending.work(pending.context);
 }
 
-void heddle_run_with_stack(int64_t frame_size, bool is_worker, void (*work)(void *context), void *context)
+void heddle_run_with_stack(int64_t frame_size, int64_t stack_size, void (*work)(void *context), void *context)
 {
-    if (frame_size <= SMALL_FRAME && (!is_worker || has_stack_like_main())) {
+    if (frame_size <= SMALL_FRAME && heddle_stack_size() >= stack_size) {
         work(context);
         return;
     }
-    size_t size = (size_t)(GUARD_BYTES + frame_size + main_stack_size());
+    size_t size = (size_t)(GUARD_BYTES + frame_size + stack_size);
     char *stack =
         mmap(NULL, size, PROT_READ | PROT_WRITE, MAP_PRIVATE | MAP_ANONYMOUS | MAP_NORESERVE | MAP_STACK, -1, 0);
     ucontext_t caller, callee;

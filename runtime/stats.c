@@ -108,7 +108,7 @@ __attribute__((destructor(101))) static void write_stats(void)
 }
 
 /* The program may change its directory or its environment before it ends. */
-__attribute__((constructor(101))) static void note_stats_path(void)
+__attribute__((constructor(102))) static void note_stats_path(void)
 {
     const char *path = getenv("HEDDLE_STATS");
     if (!path || !*path)

@@ -5,7 +5,7 @@ set(test_environment HEDDLE_BIN=${PROJECT_BINARY_DIR}/bin HEDDLE_CLANG=${llvm_bi
 
 function(heddle_python_test name)
   add_test(NAME ${name} COMMAND Python3::Interpreter ${ARGN} WORKING_DIRECTORY ${CMAKE_CURRENT_SOURCE_DIR})
-  set_tests_properties(${name} PROPERTIES ENVIRONMENT "${test_environment}")
+  set_tests_properties(${name} PROPERTIES ENVIRONMENT "${test_environment}" TIMEOUT 600)
 endfunction()
 
 heddle_python_test(random_nests random_nests.py)

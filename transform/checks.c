@@ -94,6 +94,19 @@ static void check_readable(Evaluator *evaluator, const Object *object)
     insist_on_answer(evaluator, "heddle_readable", arguments, COUNT(arguments));
 }
 
+static void check_beside_errno(Evaluator *evaluator, const Object *object)
+{
+    Builder *builder = evaluator->arithmetic.builder;
+    LLVMValueRef location = call_external(builder, "__errno_location", builder->pointer, NULL, 0);
+    LLVMValueRef offset = LLVMBuildSub(builder->ir, LLVMBuildPtrToInt(builder->ir, location, builder->word, ""),
+                                       build_symbol(&evaluator->arithmetic, object->base), "");
+    LLVMValueRef is_below =
+        LLVMBuildICmp(builder->ir, LLVMIntSLT, offset, evaluate_formula(evaluator, object->bytes.low), "");
+    LLVMValueRef is_above =
+        LLVMBuildICmp(builder->ir, LLVMIntSGT, offset, evaluate_formula(evaluator, object->bytes.high), "");
+    insist(evaluator, LLVMBuildOr(builder->ir, is_below, is_above, ""));
+}
+
 static void check_formulas(Evaluator *evaluator, bool with_scans)
 {
     Builder *builder = evaluator->arithmetic.builder;
@@ -117,6 +130,8 @@ void check_guards(Evaluator *evaluator, LLVMValueRef work)
     check_formulas(evaluator, true);
     EACH (object, nest->probed)
         check_readable(evaluator, object);
+    EACH (object, nest->beside_errno)
+        check_beside_errno(evaluator, object);
     if (nest->separations.count)
         check_separations(evaluator, work);
     if (!nest->error_slice.count)

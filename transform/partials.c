@@ -3,6 +3,7 @@
 #include "analysis/webs.h"
 
 #include <math.h>
+#include <string.h>
 
 Partials lay_out_partials(Nest *nest)
 {
@@ -35,9 +36,11 @@ LLVMValueRef identity_of(Reduction reduction, LLVMTypeRef type)
     if (reduction.predicate < LLVMIntSGT)
         return ends;
     unsigned width = LLVMGetIntTypeWidth(type);
-    uint64_t sign_bit[2] = {0, 0};
+    unsigned words = (width + 63) / 64;
+    uint64_t sign_bit[words];
+    memset(sign_bit, 0, sizeof sign_bit);
     sign_bit[(width - 1) / 64] = UINT64_C(1) << ((width - 1) % 64);
-    return LLVMConstXor(ends, LLVMConstIntOfArbitraryPrecision(type, 2, sign_bit));
+    return LLVMConstXor(ends, LLVMConstIntOfArbitraryPrecision(type, words, sign_bit));
 }
 
 static LLVMValueRef zero_bytes(const Builder *builder, int64_t count)

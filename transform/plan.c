@@ -1,5 +1,6 @@
 #include "transform/plan.h"
 
+#include "analysis/copies.h"
 #include "analysis/counting.h"
 #include "analysis/relations.h"
 #include "analysis/structure.h"
@@ -138,9 +139,8 @@ static const char *pipeline_obstacle(Nest *nest)
     if (inner->children.count && is_free_of_conflicts(nest, inner))
         return "the loop inside it runs in parallel with less waiting";
     EACH (object, nest->objects)
-        EACH (reference, object->references)
-            if (object->is_local && !LLVMIsAAllocaInst(object->pointer))
-                return "it allocates memory";
+        if (object->is_local && (!LLVMIsAAllocaInst(object->pointer) || !is_scratch_of(nest, object, inner)))
+            return "each row has memory of its own, which tiles would lose";
     EACH (scalar, nest->scalars)
         if (!can_be_tiled(nest, scalar))
             return "wavefronts would change which iteration sets a variable last";
