@@ -62,7 +62,7 @@ static void examine(Nest *nest)
     if (is_settled(nest))
         return;
     EACH (object, nest->objects) {
-        if (object->is_written && !object->is_local && !is_settled(nest))
+        if (object->is_written && !object->is_local && (!nest->keeps_conflicts || object->is_cell) && !is_settled(nest))
             resolve_conflicts(nest, object);
         if (nest->dependences.count && !nest->program->explains && !find_wavefronts(nest))
             explain_dependences(nest);
@@ -84,7 +84,7 @@ static void examine(Nest *nest)
         nest->separations.items[i].may_coincide &= !nest->separations.items[i].second->must_stay;
 }
 
-Nest *analyze_nest(Arena *arena, Program *program, const Extract *extract)
+static Nest *analyze(Arena *arena, Program *program, const Extract *extract, bool keeps_conflicts)
 {
     isl_ctx_reset_error(program->isl);
     isl_ctx_reset_operations(program->isl);
@@ -97,6 +97,7 @@ Nest *analyze_nest(Arena *arena, Program *program, const Extract *extract)
         *nest = (Nest){.arena = arena,
                        .program = program,
                        .extract = extract,
+                       .keeps_conflicts = keeps_conflicts,
                        .retracted = retracted,
                        .assumed = condition_constant(arena, true)};
         EACH (load, extract->speculated)
@@ -114,4 +115,14 @@ Nest *analyze_nest(Arena *arena, Program *program, const Extract *extract)
                     : nest->dependences.count ? VERDICT_PIPELINE
                                               : VERDICT_PARALLEL;
     return nest;
+}
+
+Nest *analyze_nest(Arena *arena, Program *program, const Extract *extract)
+{
+    return analyze(arena, program, extract, false);
+}
+
+Nest *analyze_footprint(Arena *arena, Program *program, const Extract *extract)
+{
+    return analyze(arena, program, extract, true);
 }

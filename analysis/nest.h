@@ -208,6 +208,7 @@ typedef struct {
     Arena *arena;
     Program *program;
     const Extract *extract;
+    bool keeps_conflicts; /* see analyze_footprint */
 
     /* The analysis is optimistic. What turns out wrong is retracted, and the nest is then analysed afresh. */
     Map *retracted;
@@ -252,6 +253,10 @@ typedef struct {
 
 /* Analyses the loop of `extract`. The result lasts as long as `arena`, and as the extract stays unchanged. */
 Nest *analyze_nest(Arena *arena, Program *program, const Extract *extract);
+
+/* The same for a plan that will honour every dependence through memory: none is recorded, guarded or resolved by
+ * copies. The verdict means nothing; without blockers, the guards make the footprint true. */
+Nest *analyze_footprint(Arena *arena, Program *program, const Extract *extract);
 
 void add_blocker(Nest *nest, Blocker blocker);
 void retract(Nest *nest, const void *optimism);
