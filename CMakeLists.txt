@@ -34,9 +34,15 @@ heddle_sources(support_sources support)
 add_library(support STATIC ${support_sources})
 
 heddle_sources(plugin_sources passes bridge analysis transform)
+list(FILTER plugin_sources EXCLUDE REGEX "/passes/pragmas\\.cpp$")
 add_library(plugin MODULE ${plugin_sources})
 set_target_properties(plugin PROPERTIES OUTPUT_NAME heddle PREFIX "" C_VISIBILITY_PRESET hidden CXX_VISIBILITY_PRESET hidden)
 target_link_libraries(plugin PRIVATE support Heddle::llvm Heddle::isl PkgConfig::JSON_C m)
+
+# Clang itself has the symbols that this library needs.
+add_library(pragmas MODULE passes/pragmas.cpp)
+set_target_properties(pragmas PROPERTIES OUTPUT_NAME heddle-pragmas PREFIX "")
+target_link_libraries(pragmas PRIVATE Heddle::llvm)
 
 heddle_sources(runtime_sources runtime)
 add_library(runtime STATIC ${runtime_sources})
@@ -44,7 +50,7 @@ set_target_properties(runtime PROPERTIES OUTPUT_NAME heddle_rt ARCHIVE_OUTPUT_DI
 
 add_subdirectory(driver)
 
-install(TARGETS plugin runtime LIBRARY DESTINATION lib ARCHIVE DESTINATION lib)
+install(TARGETS plugin pragmas runtime LIBRARY DESTINATION lib ARCHIVE DESTINATION lib)
 install(FILES runtime/abi.h DESTINATION include/heddle)
 
 include(CTest)

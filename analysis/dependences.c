@@ -1,5 +1,6 @@
 #include "analysis/dependences.h"
 
+#include "analysis/assertions.h"
 #include "analysis/copies.h"
 #include "analysis/counting.h"
 #include "analysis/guards.h"
@@ -149,7 +150,8 @@ static bool give_copies(Nest *nest, Object *object, References references)
     int guard_count = nest->guards.count;
     Copy *copy = NEW(nest->arena, Copy);
     *copy = (Copy){.object = object, .references = references};
-    if (!can_be_copied(nest, copy) || (!is_reduction_array(nest, copy) && !is_private_array(nest, copy))) {
+    if (!can_be_copied(nest, copy) || (!is_reduction_array(nest, copy) && !is_private_array(nest, copy) &&
+                                       !is_asserted_copy(nest, copy, guard_count))) {
         nest->guards.count = guard_count;
         return false;
     }
@@ -208,7 +210,8 @@ void resolve_conflicts(Nest *nest, Object *object)
         if (!may_be_pipeline && (!nest->program->explains || nest->dependences.count >= MOST_DEPENDENCES))
             return;
         SCOPED_MAP *conflicts = carried_by(nest, pair.source, pair.sink, nest->root);
-        if (!map_is_empty(conflicts))
+        bool is_sure = is_certain(nest, pair.source) && is_certain(nest, pair.sink);
+        if (!map_is_empty(conflicts) && (is_sure || !is_asserted_independent(nest, object)))
             may_be_pipeline &= record(nest, pair.source, pair.sink, isl_map_copy(conflicts));
     }
 }

@@ -1,5 +1,6 @@
 #include "analysis/findings.h"
 
+#include "analysis/assertions.h"
 #include "analysis/names.h"
 #include "analysis/structure.h"
 #include "analysis/traits.h"
@@ -113,7 +114,7 @@ json_object *add_loop_entry(Findings *findings, LLVMValueRef function, BridgeLoo
     add_number(entry, "exits", 1);
     static const char *const lists[] = {"private",   "firstprivate", "lastprivate", "induction",
                                         "reduction", "dependences",  "in",          "out",
-                                        "local",     "blockers",     "decisions"};
+                                        "local",     "blockers",     "decisions",   "assertions"};
     for (int i = 0; i < COUNT(lists); i++)
         add_array(entry, lists[i]);
     json_object *owner = function_entry(findings, function, position);
@@ -187,6 +188,7 @@ void describe_nest(json_object *entry, Nest *nest)
 {
     static const char *const verdicts[] = {"sequential", "pipeline", "parallel"};
     add_text(entry, "verdict", verdicts[nest->verdict]);
+    json_object_object_add(entry, "assertions", describe_assertions(nest));
     EACH (blocker, nest->blockers)
         add_entry_blocker(entry, nest->arena, blocker);
     if (!nest->blocks.count)

@@ -1,5 +1,6 @@
 #include "analysis/hazards.h"
 
+#include "analysis/assertions.h"
 #include "analysis/counting.h"
 #include "analysis/effects.h"
 #include "analysis/footprint.h"
@@ -133,7 +134,7 @@ void check_side_effects(Nest *nest)
             if (!block->loop || block->is_excluded)
                 break;
             Effects effects = effects_in_nest(nest, instruction);
-            if (!effects.hazard)
+            if (!effects.hazard || is_asserted_safe(nest, instruction, &effects))
                 continue;
             if (!exclude_block(nest, block))
                 add_blocker(nest, blocker_for(nest, instruction, &effects));

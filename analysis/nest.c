@@ -1,5 +1,6 @@
 #include "analysis/nest.h"
 
+#include "analysis/assertions.h"
 #include "analysis/dependences.h"
 #include "analysis/footprint.h"
 #include "analysis/hazards.h"
@@ -43,7 +44,7 @@ static bool is_settled(const Nest *nest)
 
 static void examine(Nest *nest)
 {
-    if (!find_structure(nest))
+    if (!find_structure(nest) || check_pragmas(nest))
         return;
     check_form(nest);
     if (!is_settled(nest))
@@ -80,6 +81,7 @@ static void examine(Nest *nest)
         separate_objects(nest);
     if (!is_settled(nest))
         verify_loads(nest);
+    check_assertions(nest);
     for (int i = 0; i < nest->separations.count; i++)
         nest->separations.items[i].may_coincide &= !nest->separations.items[i].second->must_stay;
 }

@@ -245,6 +245,7 @@ typedef struct {
     LIST(Object *) beside_errno; /* fixed places that must not be `errno` itself */
     LIST(Object *) probed;       /* their bytes must prove readable */
     Map error_slice;             /* the instructions that decide whether an error path is taken */
+    Map relied_on;               /* the user's assertions that the verdict rests on */
     LIST(Dependence) dependences;
     LIST(Blocker) blockers;
     Verdict verdict;

@@ -1,5 +1,6 @@
 #include "analysis/overlap.h"
 
+#include "analysis/assertions.h"
 #include "analysis/footprint.h"
 #include "analysis/hazards.h"
 #include "analysis/liveness.h"
@@ -128,6 +129,8 @@ static LLVMValueRef first_access(const Object *object, bool writes)
 static void separate(Nest *nest, Object *written, Object *other)
 {
     Arena *arena = nest->arena;
+    if (is_asserted_apart(nest, written, other))
+        return;
     if (has_known_extent(nest, written) && has_known_extent(nest, other)) {
         PUSH(arena, nest->separations,
              (Separation){written, other, written != other && can_coincide(nest, written, other)});
@@ -207,5 +210,5 @@ bool may_coincide(const Nest *nest, const Object *a, const Object *b)
     EACH (separation, nest->separations)
         if ((separation.first == a && separation.second == b) || (separation.first == b && separation.second == a))
             return separation.may_coincide;
-    return false;
+    return has_unseen_conflicts(nest);
 }

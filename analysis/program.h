@@ -11,6 +11,7 @@ typedef struct {
     bool only_analyze;  /* change no code, and print the findings */
     const char *report; /* a file for the findings, or NULL */
     bool appends_report;
+    bool assumes_in_bounds, assumes_no_overlap;
 } Options;
 
 typedef struct {
@@ -21,6 +22,7 @@ typedef struct {
     bool explains;  /* somebody reads the findings, so a blocked loop is analysed to the end */
     Map effects;    /* function -> Effects */
     Map is_escaped; /* object -> bool */
+    Map assertions; /* header of a loop -> Assertions */
 } Program;
 
 #endif

@@ -1,5 +1,6 @@
 #include "analysis/relations.h"
 
+#include "analysis/assertions.h"
 #include "analysis/footprint.h"
 #include "analysis/places.h"
 #include "analysis/symbols.h"
@@ -116,7 +117,7 @@ bool is_free_of_conflicts(Nest *nest, const Loop *loop)
         has_unknown |= object->is_unknown;
         has_local |= object->is_local;
     }
-    if (has_unknown && has_local)
+    if ((has_unknown && has_local) || has_unseen_conflicts(nest))
         return false;
     EACH (object, nest->objects)
         for (int i = 0; object->is_written && i < object->references.count; i++)

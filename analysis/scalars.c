@@ -1,5 +1,6 @@
 #include "analysis/scalars.h"
 
+#include "analysis/assertions.h"
 #include "analysis/counting.h"
 #include "analysis/names.h"
 #include "analysis/structure.h"
@@ -93,6 +94,8 @@ void check_scalars(Nest *nest)
     EACH (scalar, nest->scalars) {
         if (scalar->kind == SCALAR_INDUCTION && !scalar->reduction.op && is_hidden_state(nest, scalar))
             scalar->kind = SCALAR_CARRIED;
+        if (scalar->kind == SCALAR_CARRIED && is_asserted_reduction(nest, scalar))
+            continue;
         bool is_reordered = scalar->kind == SCALAR_REDUCTION && is_inexact(scalar->reduction, LLVMTypeOf(scalar->phi));
         if (scalar->kind != SCALAR_CARRIED && !(is_reordered && nest->program->options.strict_floating_point))
             continue;

@@ -2,6 +2,7 @@
  *
  * Any offset can be written as quotient * stride + rest. If the rests of all references to an object fit into one
  * window that is no wider than the stride, two of them meet only where their quotients and their rests do. */
+#include "analysis/assertions.h"
 #include "analysis/footprint.h"
 #include "analysis/guards.h"
 #include "analysis/intervals.h"
@@ -80,6 +81,8 @@ static void try_stride(Shape *shape, const Poly *stride)
         quotients[i] = poly_offset(arena, quotients[i], shift);
         Interval own = {interval_of(nest, rests[i], place).low,
                         interval_of(nest, poly_add(arena, rests[i], reference->size), place).high};
+        if (is_assumed_in_row(nest, reference, rests[i], stride))
+            own = (Interval){formula_constant(arena, 0), formula_poly(arena, stride)};
         window = is_first ? own : interval_hull(arena, window, own);
         is_first = false;
         if (!interval_is_bounded(window) || !quotients[i])

@@ -1,6 +1,7 @@
 #include "transform/extract.h"
 
 #include "transform/builder.h"
+#include "transform/pragmas.h"
 
 #include <llvm-c/DebugInfo.h>
 
@@ -316,6 +317,8 @@ Extract *extract_loop(Arena *arena, Program *program, const Canonicalizer *canon
     hoist_thread_locals(extract->function);
     simplify_extract(canonicalizer, extract->function);
     if (promote_cells(arena, program, extract->function))
+        simplify_extract(canonicalizer, extract->function);
+    if (privatize_asserted(program, extract))
         simplify_extract(canonicalizer, extract->function);
     respell_scalars(arena, extract);
     return extract;

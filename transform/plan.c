@@ -1,5 +1,6 @@
 #include "transform/plan.h"
 
+#include "analysis/assertions.h"
 #include "analysis/copies.h"
 #include "analysis/counting.h"
 #include "analysis/relations.h"
@@ -82,9 +83,9 @@ static bool has_known_phis(Nest *nest, Loop *loop)
 static Loop *next_in_band(Nest *nest, Loop *outer)
 {
     Loop *inner = perfectly_nested(nest, outer);
-    if (!inner || nest->copies.count || leaves_early(inner) || outer->exiting != outer->header ||
-        inner->exiting != inner->header || inner->header == inner->latch || !is_affine(inner->first) ||
-        !is_affine(inner->end) || !has_known_phis(nest, inner))
+    if (!inner || is_kept_sequential(inner) || nest->copies.count || leaves_early(inner) ||
+        outer->exiting != outer->header || inner->exiting != inner->header || inner->header == inner->latch ||
+        !is_affine(inner->first) || !is_affine(inner->end) || !has_known_phis(nest, inner))
         return NULL;
     EACH (access, nest->accesses)
         if (access->block->loop == outer &&

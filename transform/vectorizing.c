@@ -1,3 +1,4 @@
+#include "analysis/assertions.h"
 #include "analysis/counting.h"
 #include "analysis/intervals.h"
 #include "analysis/overlap.h"
@@ -175,7 +176,7 @@ void state_facts(Instance *instance)
             continue;
         if (loop != instance->statement->loop && !loop->children.count)
             mark_if_independent(kernel, loop, copy_of(instance, LLVMGetBasicBlockTerminator(loop->latch->ir)));
-        if (!nest->program->options.strict_floating_point && is_dense(nest, loop))
+        if (!nest->program->options.strict_floating_point && !is_kept_sequential(loop) && is_dense(nest, loop))
             reorder_sums(instance, loop);
     }
     EACH (scalar, nest->scalars)

@@ -1,0 +1,361 @@
+#include "analysis/assertions.h"
+
+#include "analysis/footprint.h"
+#include "analysis/liveness.h"
+#include "analysis/names.h"
+#include "analysis/scalars.h"
+#include "analysis/structure.h"
+#include "analysis/symbols.h"
+#include "analysis/values.h"
+#include "analysis/webs.h"
+
+#include <string.h>
+
+enum { DEEPEST_MATCH = 8 };
+
+static const Assertion in_bounds = {.text = "-fheddle-assume=in-bounds"};
+static const Assertion no_overlap = {.text = "-fheddle-assume=no-overlap"};
+
+/* Further keys of a nest's `relied_on`. */
+static const char untested_overlap, unknown_call;
+
+LLVMMetadataRef loop_property(LLVMContextRef context, const char *name)
+{
+    LLVMMetadataRef text = LLVMMDStringInContext2(context, name, strlen(name));
+    return LLVMMDNodeInContext2(context, &text, 1);
+}
+
+static bool has_property(BridgeLoop *loop, const char *name)
+{
+    LLVMValueRef end = bridge_loop_latch(loop) ? LLVMGetBasicBlockTerminator(bridge_loop_latch(loop)) : NULL;
+    LLVMContextRef context = end ? LLVMGetValueContext(end) : NULL;
+    LLVMValueRef list = end ? LLVMGetMetadata(end, LLVMGetMDKindIDInContext(context, "llvm.loop", 9)) : NULL;
+    for (int i = 1; list && i < LLVMGetNumOperands(list); i++)
+        if (operand(list, i) == LLVMMetadataAsValue(context, loop_property(context, name)))
+            return true;
+    return false;
+}
+
+Assertions assertions_on(const Program *program, const Extract *extract)
+{
+    const Assertions *own = map_get(&program->assertions, bridge_loop_header(extract->host_loop));
+    return own ? *own : (Assertions){0};
+}
+
+bool is_kept_sequential(const Loop *loop)
+{
+    return has_property(loop->natural, SEQUENTIAL_PROPERTY);
+}
+
+bool check_pragmas(Nest *nest)
+{
+    bool is_kept = has_property(nest->extract->host_loop, SEQUENTIAL_PROPERTY);
+    bool is_outside = has_property(nest->extract->host_loop, OUTSIDE_PROPERTY);
+    EACH (loop, nest->loops)
+        is_kept |= nest->keeps_conflicts && is_kept_sequential(loop);
+    if (is_kept)
+        add_blocker(nest, (Blocker){"pragma", "`#pragma heddle sequential` keeps it so", "remove the pragma"});
+    else if (is_outside)
+        add_blocker(nest, (Blocker){"pragma", "it lies outside every `#pragma heddle region`",
+                                    "put that pragma before the loop, or before a block around it"});
+    return is_kept || is_outside;
+}
+
+static bool rest_on(Nest *nest, const void *assertion)
+{
+    if (assertion)
+        map_mark(nest->arena, &nest->relied_on, assertion);
+    return assertion != NULL;
+}
+
+/* Whether `pointer` leads into the asserted variable, or into the array that this points to. */
+static bool is_about(const Nest *nest, const Assertion *assertion, LLVMValueRef pointer)
+{
+    for (int depth = 0; pointer && depth < DEEPEST_MATCH; depth++) {
+        pointer = host_value(nest, pointer);
+        if (pointer == assertion->address || pointer == assertion->pointer)
+            return true;
+        if (opcode(pointer) == LLVMLoad)
+            return LLVMIsAGlobalVariable(operand(pointer, 0))
+                       ? operand(pointer, 0) == assertion->address &&
+                             LLVMGlobalGetValueType(assertion->address) == LLVMTypeOf(pointer)
+                       : LLVMIsAAllocaInst(assertion->address) &&
+                             host_value(nest, operand(pointer, 0)) == assertion->address &&
+                             LLVMGetAllocatedType(assertion->address) == LLVMTypeOf(pointer);
+        bool is_derived = opcode(pointer) == LLVMGetElementPtr || calls_intrinsic(pointer, "llvm.threadlocal.address");
+        pointer = is_derived ? operand(pointer, 0) : NULL;
+    }
+    return false;
+}
+
+static const Assertion *assertion_about(const Nest *nest, AssertionKind kind, const Object *object)
+{
+    while (object->table)
+        object = object->table;
+    Assertions all = assertions_on(nest->program, nest->extract);
+    EACH (assertion, all)
+        if (assertion->kind == kind && (!assertion->is_named || is_about(nest, assertion, object->pointer)))
+            return assertion;
+    return NULL;
+}
+
+/* The first variable in memory of which iterations are asserted to need copies, or NULL. */
+static const Assertion *copied_memory(const Nest *nest, bool only_lost)
+{
+    Assertions all = assertions_on(nest->program, nest->extract);
+    EACH (assertion, all)
+        if ((assertion->kind == ASSERT_PRIVATE || assertion->kind == ASSERT_REDUCTION) &&
+            (assertion->is_lost || (!only_lost && (assertion->address || assertion->pointer))))
+            return assertion;
+    return NULL;
+}
+
+/* What is asserted to need copies is not independent without them, and neither is what may be the same memory. */
+static const Assertion *independence_of(const Nest *nest, const Object *object)
+{
+    if (nest->keeps_conflicts || copied_memory(nest, !object->is_unknown && !object->table) ||
+        assertion_about(nest, ASSERT_PRIVATE, object) || assertion_about(nest, ASSERT_REDUCTION, object))
+        return NULL;
+    return assertion_about(nest, ASSERT_INDEPENDENT, object);
+}
+
+bool is_asserted_safe(Nest *nest, LLVMValueRef instruction, const Effects *effects)
+{
+    if (nest->keeps_conflicts || opcode(instruction) != LLVMCall || effects->hazard > HAZARD_UNSAFE)
+        return false;
+    LLVMValueRef callee = LLVMGetCalledValue(instruction);
+    Assertions all = assertions_on(nest->program, nest->extract);
+    EACH (assertion, all)
+        if (assertion->kind == ASSERT_INDEPENDENT && is_about(nest, assertion, callee)) {
+            nest->has_open_stack = true;
+            return rest_on(nest, &unknown_call) && rest_on(nest, assertion);
+        }
+    return false;
+}
+
+/* The IR tells whether an integer has a sign only where it is compared. Returns whether the reduction is known. */
+static bool choose_reduction(Reduction *reduction, Operator op, LLVMTypeRef type, const Web *web)
+{
+    *reduction = (Reduction){.op = op};
+    bool is_integer = LLVMGetTypeKind(type) == LLVMIntegerTypeKind;
+    if (op != OP_MIN && op != OP_MAX)
+        return is_integer || (is_floating(type) && (op == OP_SUM || op == OP_PRODUCT));
+    if (is_floating(type))
+        reduction->predicate = op == OP_MAX ? LLVMRealOGT : LLVMRealOLT;
+    EACH (member, web->members)
+        if (is_integer && opcode(member) == LLVMICmp && LLVMGetICmpPredicate(member) >= LLVMIntUGT &&
+            LLVMTypeOf(operand(member, 0)) == type)
+            reduction->predicate = is_unsigned_predicate(LLVMGetICmpPredicate(member))
+                                       ? (op == OP_MAX ? LLVMIntUGT : LLVMIntULT)
+                                       : (op == OP_MAX ? LLVMIntSGT : LLVMIntSLT);
+    return reduction->predicate != 0;
+}
+
+bool is_result_for(Program *program, const Extract *extract, const Assertion *assertion, LLVMValueRef store)
+{
+    int64_t offset;
+    LLVMValueRef base = bridge_strip_constant_offset(program->module, accessed_pointer(store), &offset);
+    if (base == LLVMGetLastParam(extract->function))
+        return extract->carried.items[offset / RESULT_SLOT_BYTES] == assertion->phi;
+    return is_about(&(Nest){.program = program, .extract = extract}, assertion, base);
+}
+
+/* Whether a partial result would show: in memory, in another variable, or in which iteration sets one last. */
+static bool is_observed(const Nest *nest, const Scalar *scalar)
+{
+    bool is_compared = false, has_last_value = false;
+    EACH (member, scalar->web.members) {
+        if (opcode(member) == LLVMStore || (member != scalar->phi && loop_carrying(nest, member) == nest->root))
+            return true;
+        is_compared |= LLVMIsACmpInst(member) != NULL;
+    }
+    EACH (other, nest->scalars)
+        has_last_value |= other->kind == SCALAR_LAST;
+    return is_compared && has_last_value;
+}
+
+static bool may_reorder(const Nest *nest, Reduction reduction, LLVMTypeRef type)
+{
+    return !nest->program->options.strict_floating_point || !is_inexact(reduction, type);
+}
+
+bool is_asserted_reduction(Nest *nest, Scalar *scalar)
+{
+    Assertions all = assertions_on(nest->program, nest->extract);
+    LLVMTypeRef type = LLVMTypeOf(scalar->phi);
+    LLVMValueRef store = result_of(nest, scalar->phi);
+    Reduction reduction;
+    EACH (assertion, all)
+        if (assertion->kind == ASSERT_REDUCTION && !nest->keeps_conflicts && store &&
+            is_result_for(nest->program, nest->extract, assertion, store) && !is_observed(nest, scalar) &&
+            choose_reduction(&reduction, assertion->op, type, &scalar->web) && may_reorder(nest, reduction, type)) {
+            *scalar = (Scalar){scalar->phi, SCALAR_REDUCTION, scalar->web, .reduction = reduction};
+            return rest_on(nest, assertion);
+        }
+    return false;
+}
+
+static bool reduce_elements(Nest *nest, Copy *copy, Operator op)
+{
+    LLVMTypeRef element = NULL;
+    Reduction reduction = {0}, own;
+    EACH (reference, copy->references)
+        EACH (access, reference->accesses) {
+            if (is_call(access->instruction) || (element && accessed_type(access->instruction) != element))
+                return false;
+            element = accessed_type(access->instruction);
+            int64_t size = store_size(nest->program->module, element);
+            EACH_TERM (term, access->offset)
+                if (term->coefficient % size)
+                    return false;
+            if (size > 8 || (size & (size - 1)))
+                return false;
+            Web web = web_from(nest, access->instruction, nest->root);
+            if (choose_reduction(&own, op, element, &web))
+                reduction = own;
+        }
+    if (!reduction.op || !may_reorder(nest, reduction, element))
+        return false;
+    copy->reduction = reduction;
+    copy->element = element;
+    return true;
+}
+
+bool is_asserted_copy(Nest *nest, Copy *copy, int guard_count)
+{
+    nest->guards.count = guard_count;
+    const Assertion *reduction = assertion_about(nest, ASSERT_REDUCTION, copy->object);
+    copy->copies_in = copy->is_live_after = false;
+    if (reduction)
+        return reduce_elements(nest, copy, reduction->op) && rest_on(nest, reduction);
+    return rest_on(nest, assertion_about(nest, ASSERT_PRIVATE, copy->object));
+}
+
+bool is_asserted_independent(Nest *nest, const Object *object)
+{
+    return rest_on(nest, independence_of(nest, object));
+}
+
+/* The pointer argument of the host that an object lies behind, or NULL. */
+static LLVMValueRef argument_behind(const Nest *nest, const Object *object)
+{
+    LLVMValueRef inner, outer;
+    bool is_single = object->pointer && bridge_underlying_objects(object->pointer, &inner, 1) == 1 &&
+                     bridge_underlying_objects(host_value(nest, inner), &outer, 1) == 1;
+    return is_single ? LLVMIsAArgument(outer) : NULL;
+}
+
+/* Whether the launch works on something else than the object itself, which other pointers would not see. */
+static bool is_displaced(const Nest *nest, const Object *object)
+{
+    bool has_copy = false;
+    EACH (copy, nest->copies)
+        has_copy |= copy->object == object;
+    return has_copy || object->is_cell;
+}
+
+bool is_asserted_apart(Nest *nest, const Object *written, const Object *other)
+{
+    LLVMValueRef first = argument_behind(nest, written), second = argument_behind(nest, other);
+    if (nest->program->options.assumes_no_overlap && first && second && first != second)
+        return rest_on(nest, &no_overlap);
+    const Assertion *assertion =
+        independence_of(nest, written) ? independence_of(nest, written) : independence_of(nest, other);
+    return assertion && !is_displaced(nest, written) && !is_displaced(nest, other) &&
+           rest_on(nest, &untested_overlap) && rest_on(nest, assertion);
+}
+
+static bool is_offset_in_row(Nest *nest, const Access *access, const Poly *rest, int64_t stride)
+{
+    if (!is_plain_access(access->instruction))
+        return false;
+    for (LLVMValueRef step = accessed_pointer(access->instruction); opcode(step) == LLVMGetElementPtr;
+         step = operand(step, 0)) {
+        LLVMTypeRef row = LLVMGetGEPSourceElementType(step);
+        if (LLVMGetTypeKind(row) != LLVMArrayTypeKind || LLVMGetNumOperands(step) != 3 ||
+            !LLVMIsNull(operand(step, 1)) || store_size(nest->program->module, row) != stride)
+            continue;
+        const Poly *start = NULL, *address = read_pointer(nest, operand(step, 0), access->block);
+        return address && split_pointer(nest, address, &start) == access->base &&
+               poly_equal(poly_subtract(nest->arena, access->reference->offset, start), rest);
+    }
+    return false;
+}
+
+bool is_assumed_in_row(Nest *nest, const Reference *reference, const Poly *rest, const Poly *stride)
+{
+    int64_t length;
+    bool is_inside = nest->program->options.assumes_in_bounds && rest && poly_is_constant(stride, &length) &&
+                     poly_has_symbol(rest, is_opaque, NULL);
+    EACH (access, reference->accesses)
+        is_inside = is_inside && is_offset_in_row(nest, access, rest, length);
+    return is_inside && rest_on(nest, &in_bounds);
+}
+
+/* What a call with unknown effects would miss, since the launch keeps it elsewhere; or NULL. */
+static const char *hidden_from_calls(Nest *nest)
+{
+    if (copied_memory(nest, false))
+        return copied_memory(nest, false)->text;
+    EACH (object, nest->objects) {
+        LLVMValueRef variable = object->pointer ? host_value(nest, object->pointer) : NULL;
+        if (is_displaced(nest, object) && (!LLVMIsAAllocaInst(variable) || has_escaped(nest->program, variable)))
+            return object_name(nest, object);
+    }
+    return NULL;
+}
+
+void check_assertions(Nest *nest)
+{
+    Arena *arena = nest->arena;
+    const char *hidden = map_get(&nest->relied_on, &unknown_call) ? hidden_from_calls(nest) : NULL;
+    if (hidden)
+        add_blocker(
+            nest,
+            (Blocker){"unsafe-call",
+                      arena_format(arena, "`%s` needs copies, which a call of unknown effects would not see", hidden),
+                      "declare the variable inside the loop, or accumulate in a local one"});
+    if (has_unseen_conflicts(nest) && nest->error_slice.count)
+        add_blocker(nest, (Blocker){"multiple-exits",
+                                    "the program may end in the loop, on a condition that may "
+                                    "depend on what is asserted independent",
+                                    "check the condition in a loop of its own, before or after this one"});
+    EACH (dependence, nest->dependences)
+        if (has_unseen_conflicts(nest) && !nest->blockers.count)
+            add_blocker(nest, (Blocker){"dependence",
+                                        arena_format(arena,
+                                                     "iterations depend on each other through `%s`, whatever "
+                                                     "the pragma asserts",
+                                                     dependence.name),
+                                        "remove the pragma", dependence.sink, dependence.source});
+}
+
+bool has_unseen_conflicts(const Nest *nest)
+{
+    return map_get(&nest->relied_on, &untested_overlap) || map_get(&nest->relied_on, &unknown_call);
+}
+
+static void describe(json_object *list, const Assertion *assertion, bool is_relied_on)
+{
+    json_object *object = json_object_new_object();
+    json_object_object_add(object, "text", json_object_new_string(assertion->text));
+    json_object_object_add(object, "line", assertion->line ? json_object_new_int(assertion->line) : NULL);
+    json_object_object_add(object, "relied_on", json_object_new_boolean(is_relied_on));
+    json_object_array_add(list, object);
+}
+
+json_object *describe_assertions(const Nest *nest)
+{
+    json_object *list = json_object_new_array();
+    bool stands = nest->verdict != VERDICT_SEQUENTIAL;
+    Assertions all = assertions_on(nest->program, nest->extract);
+    EACH (assertion, all)
+        describe(list, assertion,
+                 assertion->kind == ASSERT_SEQUENTIAL ||
+                     (stands && (assertion->has_changed_extract || map_get(&nest->relied_on, assertion))));
+    if (stands && map_get(&nest->relied_on, &in_bounds))
+        describe(list, &in_bounds, true);
+    if (stands && map_get(&nest->relied_on, &no_overlap))
+        describe(list, &no_overlap, true);
+    return list;
+}

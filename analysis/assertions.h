@@ -1,0 +1,74 @@
+/* What the user asserts, and where the analysis takes it in place of a proof that has failed. */
+#ifndef HEDDLE_ANALYSIS_ASSERTIONS_H
+#define HEDDLE_ANALYSIS_ASSERTIONS_H
+
+#include "analysis/effects.h"
+#include "analysis/nest.h"
+
+#include <json-c/json.h>
+
+typedef enum { ASSERT_INDEPENDENT, ASSERT_PRIVATE, ASSERT_REDUCTION, ASSERT_SEQUENTIAL, ASSERT_REGION } AssertionKind;
+
+/* One clause of a `#pragma heddle`, for one of its variables. */
+typedef struct {
+    AssertionKind kind;
+    Operator op;
+    const char *text;
+    int line;
+
+    /* The variable in the host: where it is stored, or the phi that carries it, or the array that it points into. */
+    LLVMValueRef address, phi, pointer;
+    bool is_named;
+    bool is_lost; /* the variable cannot be told from others */
+    bool has_changed_extract;
+} Assertion;
+
+typedef LIST(Assertion *) Assertions;
+
+/* The properties of a loop that survive when it is copied or inlined. */
+#define SEQUENTIAL_PROPERTY "heddle.sequential"
+#define OUTSIDE_PROPERTY "heddle.outside_regions"
+
+LLVMMetadataRef loop_property(LLVMContextRef context, const char *name);
+
+Assertions assertions_on(const Program *program, const Extract *extract);
+
+/* Whether a store of the extract's results is to the asserted variable. */
+bool is_result_for(Program *program, const Extract *extract, const Assertion *assertion, LLVMValueRef store);
+
+/* Whether a pragma forbids splitting or reordering the iterations of a loop of the nest. */
+bool is_kept_sequential(const Loop *loop);
+
+/* Adds a blocker if pragmas keep the root as it is, or for analyze_footprint any loop. Returns whether they do. */
+bool check_pragmas(Nest *nest);
+
+/* Each of these says whether an assertion settles the matter, and if so notes that the verdict rests on it. */
+
+/* A call with unknown effects may run in any order. */
+bool is_asserted_safe(Nest *nest, LLVMValueRef instruction, const Effects *effects);
+
+/* A carried scalar is a reduction; sets its kind and operator. */
+bool is_asserted_reduction(Nest *nest, Scalar *scalar);
+
+/* Iterations can work on copies; sets what becomes of them, and drops the guards that failed proofs have added. */
+bool is_asserted_copy(Nest *nest, Copy *copy, int guard_count);
+
+/* No iteration touches an element that another one writes. */
+bool is_asserted_independent(Nest *nest, const Object *object);
+
+/* No run-time test needs to keep two objects, or the rows of one, apart. */
+bool is_asserted_apart(Nest *nest, const Object *written, const Object *other);
+
+/* `rest` is the offset of the reference in a declared row of `stride` bytes, and so stays within it. */
+bool is_assumed_in_row(Nest *nest, const Reference *reference, const Poly *rest, const Poly *stride);
+
+/* Adds a blocker where the finished analysis contradicts an assertion that it has used, or cannot honour one. */
+void check_assertions(Nest *nest);
+
+/* Whether accesses within one iteration may meet in ways that the footprint does not show. */
+bool has_unseen_conflicts(const Nest *nest);
+
+/* The `assertions` of the loop's findings. */
+json_object *describe_assertions(const Nest *nest);
+
+#endif

@@ -1,0 +1,293 @@
+#include "transform/pragmas.h"
+
+#include "analysis/assertions.h"
+#include "transform/builder.h"
+#include "transform/extract.h"
+
+#include <string.h>
+
+static const char text_prefix[] = "heddle:", anchor_name[] = "heddle.anchor", own_load[] = "heddle.anchor.load";
+
+/* The operands of `llvm.annotation`, which an anchor has too. */
+enum { VARIABLE, TEXT, FILE_NAME, LINE };
+
+typedef struct {
+    Arena *arena;
+    Values region_functions; /* those that a region calls */
+    Map is_region_function;
+} Anchoring;
+
+/* The clause that an annotation or an anchor stands for, or NULL if it is somebody else's. */
+static const char *clause_of(LLVMValueRef call)
+{
+    LLVMValueRef global = LLVMIsAGlobalVariable(operand(call, TEXT));
+    LLVMValueRef bytes = global ? LLVMIsAConstantDataArray(LLVMGetInitializer(global)) : NULL;
+    const char *text = bytes ? LLVMGetAsString(bytes, &(size_t){0}) : "";
+    return strncmp(text, text_prefix, strlen(text_prefix)) == 0 ? text + strlen(text_prefix) : NULL;
+}
+
+static bool is_pragma(LLVMValueRef instruction)
+{
+    return calls_intrinsic(instruction, "llvm.annotation.") && clause_of(instruction);
+}
+
+/* The first block of the statement that follows the pragma in `block`: the other side of the branch that guards it. */
+static LLVMBasicBlockRef statement_after(BridgeFlow *flow, LLVMBasicBlockRef block)
+{
+    LLVMBasicBlockRef above = bridge_immediate_dominator(flow, block);
+    LLVMValueRef branch = above ? LLVMGetBasicBlockTerminator(above) : NULL;
+    bool is_guard = branch && is_conditional_branch(branch) && LLVMIsNull(LLVMGetCondition(branch));
+    return is_guard ? LLVMGetSuccessor(branch, 1) : NULL;
+}
+
+/* Where the two sides of a `?:` or `&&` that begins in `block` meet, or NULL. */
+static LLVMBasicBlockRef end_of_choice(BridgeFlow *flow, LLVMBasicBlockRef block)
+{
+    LLVMBasicBlockRef join = block;
+    while ((join = LLVMGetNextBasicBlock(join)))
+        if (LLVMIsAPHINode(LLVMGetFirstInstruction(join)) && bridge_immediate_dominator(flow, join) == block)
+            break;
+    return join;
+}
+
+/* Passes further pragmas and the loop's initialization. NULL if the loop never repeats, and so is none in the IR. */
+static BridgeLoop *loop_starting_at(BridgeFlow *flow, LLVMBasicBlockRef block)
+{
+    while (block) {
+        LLVMValueRef end = LLVMGetBasicBlockTerminator(block);
+        if (opcode(end) == LLVMBr && !LLVMIsConditional(end)) {
+            BridgeLoop *loop = bridge_loop_of(flow, LLVMGetSuccessor(end, 0));
+            bool is_entered = loop && !loop_holds(flow, loop, block);
+            return is_entered ? loop : NULL;
+        }
+        if (opcode(end) == LLVMInvoke)
+            block = LLVMGetNormalDest(end);
+        else if (!is_conditional_branch(end))
+            return NULL;
+        else
+            block = LLVMIsNull(LLVMGetCondition(end)) ? LLVMGetSuccessor(end, 1) : end_of_choice(flow, block);
+    }
+    return NULL;
+}
+
+/* What stands for the pragma's variable in the loop: its value if it may go into a register, or else its address. */
+static LLVMValueRef build_hold(Builder *builder, LLVMValueRef pragma)
+{
+    LLVMValueRef integer = operand(pragma, VARIABLE);
+    LLVMValueRef address = LLVMIsAConstantInt(integer) ? integer : operand(integer, 0);
+    /* Clang reaches a thread-local variable through a call, and a reference through a load. */
+    if (calls_intrinsic(address, "llvm.threadlocal.address") || opcode(address) == LLVMLoad)
+        address = operand(address, 0);
+    if (!LLVMIsAAllocaInst(address))
+        return LLVMIsAGlobalValue(address) ? address : LLVMConstNull(builder->pointer);
+    LLVMTypeRef type = LLVMGetAllocatedType(address);
+    bool is_scalar = is_floating(type) || LLVMGetTypeKind(type) == LLVMIntegerTypeKind || type == builder->pointer;
+    if (!is_scalar || !LLVMIsAConstant(operand(address, 0)))
+        return address;
+    LLVMValueRef load = LLVMBuildLoad2(builder->ir, type, address, "");
+    LLVMSetMetadata(load, metadata_kind(load, own_load),
+                    LLVMMetadataAsValue(builder->context, LLVMMDNodeInContext2(builder->context, NULL, 0)));
+    return load;
+}
+
+static bool is_own_load(LLVMValueRef value)
+{
+    return opcode(value) == LLVMLoad && LLVMGetMetadata(value, metadata_kind(value, own_load));
+}
+
+static void anchor(Arena *arena, LLVMValueRef pragma, LLVMBasicBlockRef header)
+{
+    Builder *builder = builder_for(arena, LLVMGetBasicBlockParent(header));
+    /* The header may assign the variable, so the anchor goes before all its own work. */
+    LLVMValueRef first = LLVMGetFirstInstruction(header);
+    while (LLVMIsAPHINode(first) || (callee_of(first) && strcmp(symbol_name(callee_of(first)), anchor_name) == 0) ||
+           is_own_load(first))
+        first = LLVMGetNextInstruction(first);
+    build_before(builder, first);
+    LLVMValueRef arguments[] = {build_hold(builder, pragma), operand(pragma, TEXT), operand(pragma, FILE_NAME),
+                                operand(pragma, LINE)};
+    call_external(builder, anchor_name, LLVMVoidTypeInContext(builder->context), arguments, COUNT(arguments));
+}
+
+static void add_to_region(Anchoring *anchoring, LLVMValueRef pragma, BridgeFlow *flow, LLVMBasicBlockRef block)
+{
+    BridgeLoop *loop = bridge_loop_of(flow, block);
+    if (loop && bridge_loop_header(loop) == block && !reason_to_leave(LLVMGetBasicBlockParent(block)))
+        anchor(anchoring->arena, pragma, block);
+    EACH_INSTRUCTION (instruction, block)
+        for (int i = 0; i < LLVMGetNumOperands(instruction); i++) {
+            LLVMValueRef function = LLVMIsAFunction(operand(instruction, i));
+            if (function && !LLVMIsDeclaration(function) &&
+                map_mark(anchoring->arena, &anchoring->is_region_function, function))
+                PUSH(anchoring->arena, anchoring->region_functions, function);
+        }
+}
+
+static void anchor_region(Anchoring *anchoring, LLVMValueRef pragma, BridgeFlow *flow, LLVMBasicBlockRef start)
+{
+    int done = anchoring->region_functions.count;
+    EACH_BLOCK (block, function_of(pragma))
+        if (bridge_immediate_dominator(flow, block) && bridge_dominates(flow, start, block))
+            add_to_region(anchoring, pragma, flow, block);
+    for (; done < anchoring->region_functions.count; done++) {
+        LLVMValueRef function = anchoring->region_functions.items[done];
+        BridgeFlow *own_flow = flow_of(anchoring->arena, function);
+        EACH_BLOCK (block, function)
+            add_to_region(anchoring, pragma, own_flow, block);
+    }
+}
+
+static Values pragmas_in(Arena *arena, LLVMValueRef function)
+{
+    Values pragmas = {0};
+    EACH_BLOCK (block, function)
+        EACH_INSTRUCTION (instruction, block)
+            if (is_pragma(instruction))
+                PUSH(arena, pragmas, instruction);
+    return pragmas;
+}
+
+/* A key of the program's assertions, which is there if the program has regions. */
+static const char has_regions;
+
+void anchor_pragmas(Program *program)
+{
+    SCOPED_ARENA *arena = arena_new();
+    Anchoring anchoring = {arena};
+    Map is_marked = {0};
+    EACH_FUNCTION (function, program->module)
+        if (strncmp(symbol_name(function), "llvm.annotation.", strlen("llvm.annotation.")) == 0)
+            EACH_USER (user, function)
+                map_mark(arena, &is_marked, function_of(user));
+    EACH_FUNCTION (function, program->module) {
+        Values pragmas = map_get(&is_marked, function) ? pragmas_in(arena, function) : (Values){0};
+        BridgeFlow *flow = pragmas.count ? flow_of(arena, function) : NULL;
+        EACH (pragma, pragmas) {
+            LLVMBasicBlockRef start = statement_after(flow, block_of(pragma));
+            BridgeLoop *loop = loop_starting_at(flow, start);
+            if (start && strcmp(clause_of(pragma), "region") == 0) {
+                map_mark(program->arena, &program->assertions, &has_regions);
+                anchor_region(&anchoring, pragma, flow, start);
+            } else if (loop && !reason_to_leave(function)) {
+                anchor(arena, pragma, bridge_loop_header(loop));
+            }
+            LLVMInstructionEraseFromParent(pragma);
+        }
+    }
+}
+
+static void read_clause(Assertion *assertion)
+{
+    static const char *const kinds[] = {"independent", "private", "reduction", "sequential", "region"};
+    static const char *const operators[] = {NULL, "(+:", "(*:", "(&:", "(|:", "(^:", "(min:", "(max:"};
+    for (int i = 0; i < COUNT(kinds); i++)
+        if (strncmp(assertion->text, kinds[i], strlen(kinds[i])) == 0)
+            assertion->kind = (AssertionKind)i;
+    for (int i = OP_SUM; i < COUNT(operators); i++)
+        if (strstr(assertion->text, operators[i]))
+            assertion->op = (Operator)i;
+    assertion->is_named = strchr(assertion->text, '(') != NULL;
+}
+
+static LLVMValueRef base_of(LLVMValueRef pointer)
+{
+    while (LLVMIsAGetElementPtrInst(pointer) ||
+           (LLVMIsAConstantExpr(pointer) && LLVMGetConstOpcode(pointer) == LLVMGetElementPtr))
+        pointer = operand(pointer, 0);
+    return pointer;
+}
+
+/* The base of `pointer`, unless the loop can reach other parts of it by other names: the analysis knows only bases. */
+static LLVMValueRef sole_base(BridgeFlow *flow, BridgeLoop *loop, LLVMValueRef pointer)
+{
+    LLVMValueRef base = base_of(pointer);
+    BasicBlocks blocks = blocks_in(loop);
+    EACH (block, blocks)
+        EACH_INSTRUCTION (instruction, block)
+            for (int i = 0; i < LLVMGetNumOperands(instruction); i++) {
+                LLVMValueRef other = operand(instruction, i);
+                bool is_inside = LLVMIsAInstruction(other) && loop_holds(flow, loop, block_of(other));
+                if (other != pointer && !is_inside && base_of(other) == base)
+                    return NULL;
+            }
+    return LLVMIsAConstant(base) && !LLVMIsAFunction(base) ? NULL : base;
+}
+
+static void find_variable(Assertion *assertion, BridgeFlow *flow, BridgeLoop *loop, LLVMValueRef hold)
+{
+    if (LLVMIsAPHINode(hold) && block_of(hold) == bridge_loop_header(loop))
+        assertion->phi = hold;
+    else if (is_own_load(hold))
+        assertion->address = operand(hold, 0);
+    else if (LLVMIsAAllocaInst(hold) || LLVMIsAGlobalValue(hold))
+        assertion->address = hold;
+    else if (is_pointer(hold))
+        assertion->is_lost = !(assertion->pointer = sole_base(flow, loop, hold));
+}
+
+static void add_property(BridgeLoop *loop, const char *name)
+{
+    LLVMValueRef end = bridge_loop_latch(loop) ? LLVMGetBasicBlockTerminator(bridge_loop_latch(loop)) : NULL;
+    if (end)
+        bridge_add_loop_property(end, loop_property(LLVMGetValueContext(end), name));
+}
+
+static void add_assertion(Program *program, BridgeLoop *loop, Assertion *assertion)
+{
+    Assertions *all = map_get(&program->assertions, bridge_loop_header(loop));
+    if (!all) {
+        all = NEW(program->arena, Assertions);
+        map_put(program->arena, &program->assertions, bridge_loop_header(loop), all);
+    }
+    PUSH(program->arena, *all, assertion);
+    if (assertion->kind == ASSERT_SEQUENTIAL)
+        add_property(loop, SEQUENTIAL_PROPERTY);
+}
+
+static void read_anchors(Program *program, LLVMValueRef function, LLVMValueRef anchor_function)
+{
+    SCOPED_ARENA *arena = arena_new();
+    BridgeFlow *flow = flow_of(arena, function);
+    Values anchors = {0};
+    Map in_region = {0};
+    EACH_BLOCK (block, function)
+        EACH_INSTRUCTION (instruction, block)
+            if (anchor_function && is_call(instruction) && LLVMGetCalledValue(instruction) == anchor_function)
+                PUSH(arena, anchors, instruction);
+    EACH (call, anchors) {
+        BridgeLoop *loop = bridge_loop_of(flow, block_of(call));
+        LLVMValueRef hold = operand(call, VARIABLE);
+        Assertion *assertion = NEW(program->arena, Assertion);
+        *assertion = (Assertion){.text = arena_format(program->arena, "%s", clause_of(call)),
+                                 .line = (int)LLVMConstIntGetZExtValue(operand(call, LINE))};
+        read_clause(assertion);
+        LLVMInstructionEraseFromParent(call);
+        /* Constant conditions may have left no loop here. */
+        if (loop && assertion->kind == ASSERT_REGION) {
+            map_mark(arena, &in_region, loop);
+        } else if (loop) {
+            find_variable(assertion, flow, loop, hold);
+            add_assertion(program, loop, assertion);
+        }
+        if (is_own_load(hold) && !LLVMGetFirstUse(hold))
+            LLVMInstructionEraseFromParent(hold);
+    }
+    EACH_BLOCK (block, function) {
+        BridgeLoop *loop = bridge_loop_of(flow, block);
+        if (map_get(&program->assertions, &has_regions) && loop && bridge_loop_header(loop) == block &&
+            !map_get(&in_region, loop))
+            add_property(loop, OUTSIDE_PROPERTY);
+    }
+}
+
+void read_pragmas(Program *program)
+{
+    LLVMValueRef anchor_function = LLVMGetNamedFunction(program->module, anchor_name);
+    if (!anchor_function && !map_get(&program->assertions, &has_regions))
+        return;
+    EACH_FUNCTION (function, program->module)
+        if (!LLVMIsDeclaration(function))
+            read_anchors(program, function, anchor_function);
+    if (anchor_function)
+        LLVMDeleteFunction(anchor_function);
+}
