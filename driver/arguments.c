@@ -63,6 +63,10 @@ static void read_option(Arena *arena, CompilerArguments *arguments, const char *
         if (strcmp(value, "strict") != 0 && strcmp(value, "reorder") != 0)
             fail(STATUS_WRONG_CALL, "unknown value '%s' in -fheddle-fp=; it takes 'reorder' or 'strict'", value);
         PUSH(arena, arguments->settings, setting);
+    } else if (starts_with(setting, "scope=")) {
+        if (strcmp(value, "program") != 0 && strcmp(value, "file") != 0)
+            fail(STATUS_WRONG_CALL, "unknown value '%s' in -fheddle-scope=; it takes 'program' or 'file'", value);
+        arguments->is_per_file = strcmp(value, "file") == 0;
     } else if (starts_with(setting, "report=")) {
         if (!*value)
             fail(STATUS_WRONG_CALL, "-fheddle-report= needs a file name");
@@ -78,7 +82,7 @@ static void read_option(Arena *arena, CompilerArguments *arguments, const char *
     } else if (strcmp(setting, "hoist=off") != 0) { /* threads share the host's memory: there is nothing to hoist */
         fail(STATUS_WRONG_CALL,
              "unknown option '%s'; Heddle's are -fheddle-target=, -fheddle-fp=, -fheddle-report=, "
-             "-fheddle-hoist=off and -fheddle-verify",
+             "-fheddle-scope=, -fheddle-hoist=off and -fheddle-verify",
              option);
     }
 }
@@ -101,7 +105,12 @@ static void expand(Arena *arena, const char *word, int depth, Strings *words)
         expand(arena, own, strcmp(own, word) == 0 ? DEEPEST_RESPONSE_FILE : depth + 1, words);
 }
 
-static bool is_same_file(const char *first, const char *second)
+void expand_response_files(Arena *arena, const char *word, Strings *words)
+{
+    expand(arena, word, 0, words);
+}
+
+bool is_same_file(const char *first, const char *second)
 {
     struct stat a, b;
     return strcmp(first, second) == 0 || (stat(first, &a) == 0 && stat(second, &b) == 0 && S_ISREG(a.st_mode) &&
@@ -121,7 +130,7 @@ CompilerArguments read_compiler_arguments(Arena *arena, Strings words)
             continue;
         }
         Strings expanded = {0};
-        expand(arena, word, 0, &expanded);
+        expand_response_files(arena, word, &expanded);
         if (!find_word(&expanded, "-fheddle")) {
             PUSH(arena, arguments.for_clang, word);
             continue;

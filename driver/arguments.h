@@ -12,10 +12,16 @@ bool starts_with(const char *text, const char *prefix);
 /* The last word that starts with `prefix`, or NULL. */
 const char *find_word(const Strings *words, const char *prefix);
 
+/* Appends `word`, or for `@FILE` the words in that file. */
+void expand_response_files(Arena *arena, const char *word, Strings *words);
+
+bool is_same_file(const char *first, const char *second);
+
 typedef struct {
     Strings for_clang;
     Strings settings;   /* for the plugin */
     const char *report; /* or NULL */
+    bool is_per_file;   /* loops are parallelized when their file is compiled, not at link time */
 } CompilerArguments;
 
 /* Takes the `-fheddle-` options out, those in response files too. Ends the process at a wrong one. */

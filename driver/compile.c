@@ -1,67 +1,86 @@
 #include "driver/compile.h"
 
 #include "driver/arguments.h"
-#include "driver/files.h"
+#include "driver/compiler/jobs.h"
+#include "driver/compiler/unit.h"
 #include "driver/installation.h"
+#include "driver/linker/request.h"
 #include "driver/process.h"
 #include "driver/report.h"
 
 #include <errno.h>
+#include <stdlib.h>
 #include <string.h>
 
-/* What Clang means to do with a command line. Each list is one job's words, or empty if there is no such job. */
 typedef struct {
-    bool is_native;
-    Strings front_end, code_generation, link;
-} Jobs;
+    Arena *arena;
+    CompilerArguments arguments;
+    Jobs jobs;
+    const char *findings; /* a file that gathers them, or NULL */
+    Strings words;        /* Clang's */
+} Compilation;
 
-static bool generates_code(const Strings *job)
+static void add_setting(Compilation *compilation, const char *setting)
 {
-    return (find_word(job, "-emit-obj") || find_word(job, "-emit-llvm") || strings_contain(job, "-S")) &&
-           !strings_contain(job, "-ffreestanding");
+    add_words(compilation->arena, &compilation->words, "-Xclang", "-mllvm", "-Xclang",
+              arena_format(compilation->arena, "-heddle=%s", setting), NULL);
 }
 
-/* Clang itself is asked, since only it knows all its options. If it objects, there are no jobs, and it will say why. */
-static Jobs ask_clang(Arena *arena, const char *clang, Strings words)
+static bool has_remarks(const Strings *job)
 {
-    Command question = {.input = "/dev/null", .output = "/dev/null", .errors = scratch_path(arena, "jobs")};
-    add_words(arena, &question.words, clang, "-###", NULL);
-    add_all(arena, &question.words, words);
-    Jobs jobs = {0};
-    char *answer = run_command(arena, question) == 0 ? (char *)read_file(arena, question.errors).bytes : NULL;
-    for (char *line; (line = strsep(&answer, "\n"));) {
-        Strings job = split_words(arena, line);
-        if (job.count == 2 && strcmp(job.items[0], "Target:") == 0)
-            jobs.is_native = strncmp(job.items[1], native_triple(), strcspn(native_triple(), "-") + 1) == 0;
-        if (!starts_with(line, " \""))
-            continue;
-        if (strings_contain(&job, "-cc1"))
-            jobs.front_end = job;
-        if (strings_contain(&job, "-cc1") && generates_code(&job))
-            jobs.code_generation = job;
-        if (strings_contain(&job, "--eh-frame-hdr") && !strings_contain(&job, "-r"))
-            jobs.link = job;
-    }
-    return jobs;
-}
-
-static void add_setting(Arena *arena, Strings *words, const char *setting)
-{
-    add_words(arena, words, "-Xclang", "-mllvm", "-Xclang", arena_format(arena, "-heddle=%s", setting), NULL);
+    return find_word(job, "-Rpass") || find_word(job, "-opt-record-file");
 }
 
 /* Counters need lines and findings need names. What the user did not ask for, the plugin takes out again. */
-static void add_debug_information(Arena *arena, Strings *words, const Strings *job, bool needs_names)
+static void add_debug_information(Compilation *compilation, bool needs_names)
 {
+    const Strings *job = &compilation->jobs.code_generation;
     const char *kind = find_word(job, "-debug-info-kind=");
-    bool has_names = kind && !strstr(kind, "=line-"),
-         has_remarks = find_word(job, "-Rpass") || find_word(job, "-opt-record-file");
-    needs_names |= has_remarks;
-    if (has_names || (kind && !needs_names))
+    if (kind && (!strstr(kind, "=line-") || !needs_names))
         return;
-    add_words(arena, words, "-Xclang",
+    add_words(compilation->arena, &compilation->words, "-Xclang",
               needs_names ? "-debug-info-kind=constructor" : "-debug-info-kind=line-tables-only", NULL);
-    add_setting(arena, words, kind || has_remarks ? "debug-info=lines" : "debug-info=none");
+    PUSH(compilation->arena, compilation->arguments.settings,
+         kind || has_remarks(job) ? "debug-info=lines" : "debug-info=none");
+}
+
+static Strings report_settings(const Compilation *compilation)
+{
+    Strings settings = {0};
+    if (compilation->findings)
+        add_words(compilation->arena, &settings, "append",
+                  arena_format(compilation->arena, "report=%s", compilation->findings), NULL);
+    return settings;
+}
+
+/* Has each object carry its bitcode and stay sequential. Returns what precedes the bitcode. */
+static Contents embed_units(Compilation *compilation)
+{
+    Arena *arena = compilation->arena;
+    Unit unit = {options_for_bitcode(arena, compilation->jobs.code_generation), compilation->arguments.settings};
+    Contents prefix = unit_prefix(arena, &unit);
+    const char *path = scratch_path(arena, "unit");
+    if (!write_file(path, prefix))
+        fail(STATUS_FAULT, "cannot write '%s': %s", path, strerror(errno));
+    add_setting(compilation, arena_format(arena, "embed=%s", path));
+    return prefix;
+}
+
+/* Returns the prefix of the units that the objects will carry, if they will. */
+static Contents add_plugin(Compilation *compilation)
+{
+    Arena *arena = compilation->arena;
+    const Jobs *jobs = &compilation->jobs;
+    bool defers = jobs->can_be_repeated && !compilation->arguments.is_per_file;
+    PUSH(arena, compilation->words, arena_format(arena, "-fpass-plugin=%s", installed_path(arena, "lib/heddle.so")));
+    add_debug_information(compilation, defers || compilation->findings || has_remarks(&jobs->code_generation));
+    Strings settings = defers && jobs->link.count ? (Strings){0} : report_settings(compilation);
+    if (defers && jobs->link.count)
+        PUSH(arena, settings, "quiet");
+    add_all(arena, &settings, compilation->arguments.settings);
+    EACH (setting, settings)
+        add_setting(compilation, setting);
+    return defers ? embed_units(compilation) : (Contents){0};
 }
 
 static void add_runtime(Arena *arena, Strings *words, const Strings *job)
@@ -76,32 +95,62 @@ static void add_runtime(Arena *arena, Strings *words, const Strings *job)
     PUSH(arena, *words, "-Wl,--pop-state");
 }
 
+/* Puts heddle-ld in the place of the linker that Clang chose. */
+static void add_linker(Compilation *compilation, Strings own_settings)
+{
+    Arena *arena = compilation->arena;
+    const Jobs *jobs = &compilation->jobs;
+    Strings settings = report_settings(compilation);
+    add_all(arena, &settings, own_settings);
+    const Strings *asking = jobs->code_generation.count ? &jobs->code_generation : &compilation->arguments.for_clang;
+    if (selects_remarks(asking, "-Rpass="))
+        PUSH(arena, settings, "remarks=passed");
+    if (selects_remarks(asking, "-Rpass-missed="))
+        PUSH(arena, settings, "remarks=missed");
+    setenv(LINKER_VARIABLE, jobs->link.items[0], true);
+    setenv(SETTINGS_VARIABLE, strings_join(arena, &settings, "\n"), true);
+    PUSH(arena, compilation->words, arena_format(arena, "--ld-path=%s", installed_path(arena, "bin/heddle-ld")));
+}
+
+/* Runs Clang with its temporary files in the scratch folder, where heddle-ld knows that no tool has changed them. */
+static int run_clang(Compilation *compilation)
+{
+    Arena *arena = compilation->arena;
+    Command command = {0};
+    add_words(arena, &command.words, "env", arena_format(arena, "TMPDIR=%s", scratch_path(arena, "")), NULL);
+    add_all(arena, &command.words, compilation->words);
+    return run_command(arena, compilation->jobs.link.count ? command : (Command){compilation->words});
+}
+
 int compile(Arena *arena, const char *compiler, Strings words)
 {
-    CompilerArguments arguments = read_compiler_arguments(arena, words);
-    const char *clang = llvm_tool(arena, compiler), *findings = scratch_path(arena, "findings.json");
-    Jobs jobs = ask_clang(arena, clang, arguments.for_clang);
-    Command command = {0};
-    PUSH(arena, command.words, clang);
-    if (jobs.front_end.count && !find_word(&jobs.front_end, "-O"))
-        PUSH(arena, command.words, "-O2");
-    if (jobs.is_native && jobs.code_generation.count) {
-        PUSH(arena, command.words, arena_format(arena, "-fpass-plugin=%s", installed_path(arena, "lib/heddle.so")));
-        add_debug_information(arena, &command.words, &jobs.code_generation, arguments.report != NULL);
-        if (arguments.report)
-            add_words(arena, &arguments.settings, "append", arena_format(arena, "report=%s", findings), NULL);
-        EACH (setting, arguments.settings)
-            add_setting(arena, &command.words, setting);
-    }
-    add_all(arena, &command.words, arguments.for_clang);
-    if (jobs.is_native && jobs.link.count)
-        add_runtime(arena, &command.words, &jobs.link);
+    Compilation compilation = {arena, read_compiler_arguments(arena, words)};
+    const char *clang = llvm_tool(arena, compiler), *report = compilation.arguments.report;
+    Strings own_settings = compilation.arguments.settings, given = {0};
+    /* The last -O option wins. */
+    add_words(arena, &given, "--start-no-unused-arguments", "-O2", "--end-no-unused-arguments", NULL);
+    add_all(arena, &given, compilation.arguments.for_clang);
+    const Jobs *jobs = &compilation.jobs;
+    compilation.jobs = ask_clang(arena, clang, given);
+    compilation.findings = report ? scratch_path(arena, "findings.json") : NULL;
 
-    int status = run_command(arena, command);
-    if (status == 0 && arguments.report && jobs.code_generation.count) {
-        const char *text = findings_text(arena, read_findings(arena, findings));
-        if (!write_file(arguments.report, (Contents){text, strlen(text)}))
-            fail(STATUS_FAULT, "cannot write the report '%s': %s", arguments.report, strerror(errno));
+    add_words(arena, &compilation.words, clang, jobs->front_end.count ? "-O2" : NULL, NULL);
+    Contents prefix = jobs->is_native && jobs->code_generation.count ? add_plugin(&compilation) : (Contents){0};
+    add_all(arena, &compilation.words, compilation.arguments.for_clang);
+    if (jobs->is_native && jobs->link.count) {
+        if (!strings_contain(&jobs->link, "-r"))
+            add_runtime(arena, &compilation.words, &jobs->link);
+        add_linker(&compilation, own_settings);
+    }
+
+    int status = run_clang(&compilation);
+    if (prefix.size && !jobs->link.count)
+        EACH (object, jobs->objects)
+            seal_object(arena, object, prefix);
+    if (status == 0 && report && (jobs->code_generation.count || jobs->link.count)) {
+        const char *text = findings_text(arena, read_findings(arena, compilation.findings));
+        if (!write_file(report, (Contents){text, strlen(text)}))
+            fail(STATUS_FAULT, "cannot write the report '%s': %s", report, strerror(errno));
     }
     return status;
 }

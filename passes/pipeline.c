@@ -1,20 +1,45 @@
 #include "passes/pipeline.h"
 
 #include "analysis/findings.h"
+#include "bridge/modules.h"
+#include "passes/linking.h"
 #include "passes/nests.h"
-#include "passes/settings.h"
+#include "support/unit.h"
 #include "transform/extract.h"
 #include "transform/lower.h"
 
 #include <errno.h>
 #include <isl/options.h>
-#include <llvm-c/Analysis.h>
-#include <llvm-c/DebugInfo.h>
 #include <stdio.h>
 #include <string.h>
 
-static void parallelize(Run *run)
+static void mark_with_callers(Arena *arena, Map *marked, LLVMValueRef function)
 {
+    Values pending = {0};
+    PUSH(arena, pending, function);
+    while (pending.count) {
+        function = pending.items[--pending.count];
+        if (map_mark(arena, marked, function))
+            EACH_USER (user, function)
+                if (LLVMIsAInstruction(user))
+                    PUSH(arena, pending, function_of(user));
+    }
+}
+
+/* The functions that must keep their order of sums: those of strict units, and any that could inline one. */
+static Map strict_functions(const WholeProgram *whole)
+{
+    Map strict = {0};
+    EACH (origin, whole->origins)
+        if (origin->unit->settings.options.strict_floating_point && LLVMIsAFunction(origin->global) &&
+            !LLVMIsDeclaration(origin->global))
+            mark_with_callers(whole->arena, &strict, origin->global);
+    return strict;
+}
+
+static void parallelize(Run *run, const WholeProgram *whole)
+{
+    Map strict = whole ? strict_functions(whole) : (Map){0};
     Values functions = {0};
     EACH_FUNCTION (function, run->program.module)
         if (!LLVMIsDeclaration(function) && !is_generated(function))
@@ -22,9 +47,15 @@ static void parallelize(Run *run)
     EACH (function, functions)
         if (!reason_to_leave(function))
             canonicalize(run->canonicalizer, function);
-    EACH (function, functions)
+    EACH (function, functions) {
+        const Origin *origin = whole ? map_get(&whole->origin_of, function) : NULL;
+        if (origin) {
+            run->program.options = origin->unit->settings.options;
+            run->program.options.strict_floating_point = map_get(&strict, function) != NULL;
+        }
         if (LLVMGetLinkage(function) != LLVMAvailableExternallyLinkage)
             handle_function(run, function);
+    }
     /* Hosts change last, so that every extract is made from sequential code. */
     EACH (site, run->splices)
         splice(&site);
@@ -34,8 +65,6 @@ static void write_findings(Run *run)
 {
     const Options *options = &run->program.options;
     int style = JSON_C_TO_STRING_PRETTY | JSON_C_TO_STRING_SPACED | JSON_C_TO_STRING_NOSLASHESCAPE;
-    if (!options->report && !options->only_analyze)
-        return;
     FILE *file = options->report ? fopen(options->report, options->appends_report ? "a" : "w") : stdout;
     if (!file || fprintf(file, "%s\n", json_object_to_json_string_ext(run->findings->document, style)) < 0 ||
         (file == stdout ? fflush(file) : fclose(file)) != 0)
@@ -64,28 +93,83 @@ static void release_isl(void *isl)
     isl_ctx_free(isl);
 }
 
+/* Takes a module through Heddle. `whole` tells the options of each function, or is NULL where all have the same. */
+static void run_on(Arena *arena, LLVMModuleRef module, Options options, const WholeProgram *whole)
+{
+    Run *run = NEW(arena, Run);
+    run->program = (Program){.arena = arena, .module = module, .isl = isl_ctx_alloc(), .options = options};
+    arena_defer(arena, release_isl, run->program.isl);
+    isl_options_set_on_error(run->program.isl, ISL_ON_ERROR_CONTINUE);
+    run->program.explains = options.only_analyze || options.report || bridge_remarks_enabled(module);
+    run->canonicalizer = canonicalizer_new(arena);
+    run->findings = findings_new(arena);
+    if (has_64_bit_pointers(module))
+        parallelize(run, whole);
+    if (options.report || options.only_analyze)
+        write_findings(run);
+}
+
+/* Leaves the loops for the link. They are analysed now only if somebody asks what this file alone shows. */
+static const char *embed_unit(Arena *arena, LLVMModuleRef module, const Settings *settings)
+{
+    LLVMMemoryBufferRef prefix;
+    char *error;
+    if (LLVMCreateMemoryBufferWithContentsOfFile(settings->embed, &prefix, &error))
+        return arena_format(arena, "cannot read '%s': %s", settings->embed, error);
+    if (!settings->is_quiet && (settings->options.report || bridge_remarks_enabled(module))) {
+        Options options = settings->options;
+        options.only_analyze = true;
+        options.report = options.report ? options.report : "/dev/null";
+        LLVMModuleRef copy = LLVMCloneModule(module);
+        Arena *own = arena_new();
+        run_on(own, copy, options, NULL);
+        arena_free(own);
+        LLVMDisposeModule(copy);
+    }
+    if (has_64_bit_pointers(module))
+        bridge_embed_module(module, UNIT_SECTION, (BridgeText){LLVMGetBufferStart(prefix), LLVMGetBufferSize(prefix)});
+    LLVMDisposeMemoryBuffer(prefix);
+    return NULL;
+}
+
+/* The units refer to each other, and the process is about to end, so their context is never disposed of. */
+static const char *run_on_link(Arena *arena, const Settings *settings, Strings words)
+{
+    json_object *manifest = json_object_from_file(settings->manifest);
+    if (!manifest)
+        return json_util_get_last_err();
+    LLVMContextRef context = LLVMContextCreate();
+    bridge_print_remarks(context, settings->prints_passed, settings->prints_missed);
+    WholeProgram whole = {arena, LLVMModuleCreateWithNameInContext("program", context)};
+    const char *fault = join_units(&whole, manifest, words);
+    if (!fault) {
+        Arena *own = arena_new();
+        run_on(own, whole.module, settings->options, &whole);
+        arena_free(own);
+        fault = write_changed_units(&whole);
+    }
+    json_object_put(manifest);
+    return fault;
+}
+
 void heddle_run(LLVMModuleRef module, const char *const *words, int word_count)
 {
     SCOPED_ARENA *arena = arena_new();
     Settings settings = {0};
-    const char *unknown = read_settings(&settings, words, word_count);
-    if (unknown) {
-        bridge_error(module, arena_format(arena, "unknown Heddle setting '%s'", unknown));
-        return;
+    const char *fault = read_settings(&settings, words, word_count);
+    if (fault) {
+        fault = arena_format(arena, "unknown Heddle setting '%s'", fault);
+    } else if (settings.manifest) {
+        fault = run_on_link(arena, &settings, (Strings){(const char **)words, word_count, word_count});
+    } else if (settings.embed) {
+        fault = embed_unit(arena, module, &settings);
+    } else if (settings.options.only_analyze || claim(module)) {
+        if (settings.is_whole)
+            internalize_module(module);
+        run_on(arena, module, settings.options, NULL);
     }
-    Run run = {.program = {.arena = arena, .module = module, .isl = isl_ctx_alloc(), .options = settings.options}};
-    arena_defer(arena, release_isl, run.program.isl);
-    isl_options_set_on_error(run.program.isl, ISL_ON_ERROR_CONTINUE);
-    run.program.explains = settings.options.only_analyze || settings.options.report || bridge_remarks_enabled(module);
-    run.canonicalizer = canonicalizer_new(arena);
-    run.findings = findings_new(arena);
-    if (has_64_bit_pointers(module) && (settings.options.only_analyze || claim(module)))
-        parallelize(&run);
-    write_findings(&run);
-    if (settings.keep == DEBUG_INFO_NONE)
-        LLVMStripModuleDebugInfo(module);
-    else if (settings.keep == DEBUG_INFO_LINES)
-        bridge_keep_only_lines(module);
-    if (settings.verifies)
-        LLVMVerifyModule(module, LLVMAbortProcessAction, NULL);
+    if (fault)
+        bridge_error(module, fault);
+    else
+        finish_module(module, &settings);
 }

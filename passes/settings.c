@@ -1,5 +1,7 @@
 #include "passes/settings.h"
 
+#include <llvm-c/Analysis.h>
+#include <llvm-c/DebugInfo.h>
 #include <string.h>
 
 static bool read_setting(Settings *settings, const char *word)
@@ -14,6 +16,18 @@ static bool read_setting(Settings *settings, const char *word)
         settings->options.appends_report = true;
     else if (strcmp(word, "print") == 0)
         settings->options.only_analyze = true;
+    else if (strncmp(word, "embed=", strlen("embed=")) == 0)
+        settings->embed = word + strlen("embed=");
+    else if (strcmp(word, "quiet") == 0)
+        settings->is_quiet = true;
+    else if (strncmp(word, "link=", strlen("link=")) == 0)
+        settings->manifest = word + strlen("link=");
+    else if (strcmp(word, "whole-program") == 0)
+        settings->is_whole = true;
+    else if (strcmp(word, "remarks=passed") == 0)
+        settings->prints_passed = true;
+    else if (strcmp(word, "remarks=missed") == 0)
+        settings->prints_missed = true;
     else if (strcmp(word, "verify") == 0)
         settings->verifies = true;
     else
@@ -27,4 +41,14 @@ const char *read_settings(Settings *settings, const char *const *words, int coun
         if (!read_setting(settings, words[i]))
             return words[i];
     return NULL;
+}
+
+void finish_module(LLVMModuleRef module, const Settings *settings)
+{
+    if (settings->keep == DEBUG_INFO_NONE)
+        LLVMStripModuleDebugInfo(module);
+    else if (settings->keep == DEBUG_INFO_LINES)
+        bridge_keep_only_lines(module);
+    if (settings->verifies)
+        LLVMVerifyModule(module, LLVMAbortProcessAction, NULL);
 }

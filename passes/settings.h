@@ -10,10 +10,18 @@ typedef enum { DEBUG_INFO_ALL, DEBUG_INFO_LINES, DEBUG_INFO_NONE } DebugInfo;
 typedef struct {
     Options options;
     DebugInfo keep;
-    bool verifies; /* the module is checked after lowering */
+    bool verifies;        /* the module is checked after lowering */
+    const char *embed;    /* a file with the start of a unit: the module is embedded after it and stays sequential */
+    bool is_quiet;        /* and is not analysed for remarks either */
+    const char *manifest; /* a file that describes a link, whose units take the place of the module */
+    bool is_whole;        /* the module is a whole program, if it has a `main` */
+    bool prints_passed, prints_missed; /* remarks, at link time */
 } Settings;
 
 /* Returns the first word that is not understood, or NULL. */
 const char *read_settings(Settings *settings, const char *const *words, int count);
+
+/* Leaves as much debug information as the settings ask for, and verifies the module if they say so. */
+void finish_module(LLVMModuleRef module, const Settings *settings);
 
 #endif
