@@ -105,6 +105,11 @@ void bridge_replace_globals(LLVMValueRef user, BridgeGlobalReplacer *replace, vo
             operand.set(mapper.mapValue(*operand));
 }
 
+void bridge_drop_references(LLVMModuleRef module)
+{
+    unwrap(module)->dropAllReferences();
+}
+
 void bridge_with_inlined_units(LLVMModuleRef module, void (*act)(void *), void *context)
 {
     DebugInfoFinder finder;

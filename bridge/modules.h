@@ -28,6 +28,9 @@ typedef LLVMValueRef BridgeGlobalReplacer(void *context, LLVMValueRef global);
 /* Makes the body or initializer of `user` refer to what `replace` answers for each global in it. */
 void bridge_replace_globals(LLVMValueRef user, BridgeGlobalReplacer *replace, void *context);
 
+/* Empties every body and initializer, so that the module uses no global any more. It is of no use afterwards. */
+void bridge_drop_references(LLVMModuleRef module);
+
 /* Lists the compile units that the module's code was inlined from, without their variables and types. The change to
  * them lasts while `act(context)` runs. */
 void bridge_with_inlined_units(LLVMModuleRef module, void (*act)(void *), void *context);

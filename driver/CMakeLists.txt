@@ -5,6 +5,16 @@ target_link_libraries(driver PUBLIC support PkgConfig::JSON_C)
 target_compile_definitions(driver PRIVATE
   HEDDLE_LLVM_BIN="${llvm_bindir}" HEDDLE_OPENMP="${HEDDLE_openmp_LIBRARY}" HEDDLE_TRIPLE="${native_triple}")
 
+heddle_sources(compiler_sources driver/compiler)
+target_sources(driver PRIVATE ${compiler_sources})
+
+heddle_sources(linker_sources driver/linker)
+if(linker_sources)
+  add_executable(heddle-ld ${linker_sources} ${PROJECT_SOURCE_DIR}/bridge/objects.cpp)
+  target_link_libraries(heddle-ld PRIVATE driver Heddle::llvm)
+  install(TARGETS heddle-ld RUNTIME DESTINATION bin)
+endif()
+
 add_executable(heddle-cc cc.c)
 add_executable(heddle-c++ cc.c)
 target_compile_definitions(heddle-cc PRIVATE HEDDLE_CLANG="clang")

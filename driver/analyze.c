@@ -42,7 +42,7 @@ int analyze(Arena *arena, const Call *call)
 
     add_words(arena, &pass.words, llvm_tool(arena, "opt"), "-load-pass-plugin", installed_path(arena, "lib/heddle.so"),
               "-passes=print<heddle>", "-disable-output", call->files.count > 1 ? program : LAST(link.words),
-              arena_format(arena, "-heddle=report=%s", report), NULL);
+              "-heddle=whole-program", arena_format(arena, "-heddle=report=%s", report), NULL);
     EACH (setting, arguments.settings)
         PUSH(arena, pass.words, arena_format(arena, "-heddle=%s", setting));
     if (run_command(arena, pass) != 0)

@@ -51,7 +51,8 @@ static void use_words_of(Joining *joining, const char *assembly, size_t size)
             continue;
         if (end > start)
             json_object_object_add(joining->used,
-                                   arena_format(joining->program->arena, "%.*s", (int)(end - start), assembly + start), NULL);
+                                   arena_format(joining->program->arena, "%.*s", (int)(end - start), assembly + start),
+                                   NULL);
         start = end + 1;
     }
 }
@@ -80,8 +81,12 @@ static void add_origin(Joining *joining, Unit *unit, LLVMValueRef global)
 {
     Arena *arena = joining->program->arena;
     Origin *origin = NEW(arena, Origin);
-    *origin = (Origin){global, unit, arena_format(arena, "%s", symbol_name(global)), LLVMGetLinkage(global),
-                       LLVMGetVisibility(global), bridge_is_dso_local(global)};
+    *origin = (Origin){global,
+                       unit,
+                       arena_format(arena, "%s", symbol_name(global)),
+                       LLVMGetLinkage(global),
+                       LLVMGetVisibility(global),
+                       bridge_is_dso_local(global)};
     PUSH(arena, joining->program->origins, origin);
     map_put(arena, &joining->program->origin_of, global, origin);
     if (is_local_linkage(origin->linkage) || origin->linkage == LLVMAppendingLinkage)
@@ -136,7 +141,8 @@ static bool is_strong(LLVMValueRef global)
 static bool is_one_of_equals(LLVMValueRef global)
 {
     LLVMLinkage linkage = LLVMGetLinkage(global);
-    return linkage == LLVMLinkOnceODRLinkage || linkage == LLVMWeakODRLinkage || linkage == LLVMAvailableExternallyLinkage;
+    return linkage == LLVMLinkOnceODRLinkage || linkage == LLVMWeakODRLinkage ||
+           linkage == LLVMAvailableExternallyLinkage;
 }
 
 /* Definitions rank as for the linker. Of declarations, the one that promises least ranks highest. */
@@ -208,7 +214,8 @@ static void resolve(const Joining *joining, const Symbol *symbol)
         return;
     }
     move_in(joining, best);
-    bool is_reachable = json_object_get_boolean(member(joining->manifest, "open")) || is_in(joining, "used", symbol->name);
+    bool is_reachable =
+        json_object_get_boolean(member(joining->manifest, "open")) || is_in(joining, "used", symbol->name);
     EACH (origin, symbol->namesakes) {
         if (origin == best)
             continue;

@@ -47,8 +47,8 @@ static const char *exported_name(const WholeProgram *program, const Origin *orig
             hash = (hash + (unsigned char)*letter) * UINT64_C(0x9e3779b97f4a7c15) + (hash >> 32);
         hash += other == origin;
     }
-    return arena_format(program->arena, "%s.heddle.%016llx", origin->name + (origin->name[0] == '\1' || origin->name[0] == '.'),
-                        (unsigned long long)hash);
+    return arena_format(program->arena, "%s.heddle.%016llx",
+                        origin->name + (origin->name[0] == '\1' || origin->name[0] == '.'), (unsigned long long)hash);
 }
 
 /* Makes sure that the object of a global's unit has a symbol for it, since another unit now refers to it. */
@@ -116,7 +116,8 @@ static LLVMValueRef own_version(void *context, LLVMValueRef global)
         adopt(separation, global);
         return global;
     }
-    LLVMValueRef own = origin && is_local_linkage(LLVMGetLinkage(global)) ? NULL : bridge_find_global(module, symbol_name(global));
+    LLVMValueRef own =
+        origin && is_local_linkage(LLVMGetLinkage(global)) ? NULL : bridge_find_global(module, symbol_name(global));
     if (own && !is_local_linkage(LLVMGetLinkage(own)))
         return own;
     if (own)
@@ -160,6 +161,11 @@ const char *write_changed_units(WholeProgram *program)
             if (unit->has_changed && map_mark(program->arena, &separated, unit))
                 separate(program, unit);
     }
+    /* The verifier follows each global's uses, also into modules that are not written. */
+    bridge_drop_references(program->module);
+    EACH (unit, program->units)
+        if (!unit->has_changed)
+            bridge_drop_references(unit->module);
     EACH (unit, program->units) {
         const char *output = unit->output;
         if (unit->has_changed)

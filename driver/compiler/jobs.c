@@ -25,9 +25,18 @@ static bool generates_code(const Strings *job)
 /* These options read or write other files while code is generated, or leave nothing to parallelize. */
 static bool can_be_repeated(const Strings *job)
 {
-    static const char *const obstacles[] = {"-O0",          "-split-dwarf-",     "-coverage-",       "-fprofile-",
-                                            "-fpass-plugin", "-load",             "-opt-record-file", "-stack-usage-file",
-                                            "-fembed-",     "-fmemory-profile",  "-fthinlto-index",  "-fbasic-block-sections"};
+    static const char *const obstacles[] = {"-O0",
+                                            "-split-dwarf-",
+                                            "-coverage-",
+                                            "-fprofile-",
+                                            "-fpass-plugin",
+                                            "-load",
+                                            "-opt-record-file",
+                                            "-stack-usage-file",
+                                            "-fembed-",
+                                            "-fmemory-profile",
+                                            "-fthinlto-index",
+                                            "-fbasic-block-sections"};
     for (int i = 0; i < COUNT(obstacles); i++)
         if (find_word(job, obstacles[i]))
             return false;
@@ -65,13 +74,34 @@ Jobs ask_clang(Arena *arena, const char *clang, Strings words)
 /* How many words, from `word` on, concern only the source or the files of the first compilation. */
 static int words_to_drop(const char *word)
 {
-    static const char *const pairs[] = {"-o", "-main-file-name", "-dumpdir", "-dependency-file", "-MT", "-D", "-U", "-I",
-                                        "-include", "-include-pch", "-isystem", "-iquote", "-internal-isystem",
-                                        "-internal-externc-isystem", "-serialize-diagnostic-file", "-ivfsoverlay"};
-    static const char *const prefixes[] = {"-R", "-MP", "-sys-header-deps", "-fdepfile-entry=", "-ftime-trace",
-                                           "-fsanitize-ignorelist=", "-fsanitize-system-ignorelist=",
-                                           "-fdebug-compilation-dir=", "-fcoverage-compilation-dir=",
-                                           "-fdebug-prefix-map=", "-fmacro-prefix-map=", "-fcoverage-prefix-map="};
+    static const char *const pairs[] = {"-o",
+                                        "-main-file-name",
+                                        "-dumpdir",
+                                        "-dependency-file",
+                                        "-MT",
+                                        "-D",
+                                        "-U",
+                                        "-I",
+                                        "-include",
+                                        "-include-pch",
+                                        "-isystem",
+                                        "-iquote",
+                                        "-internal-isystem",
+                                        "-internal-externc-isystem",
+                                        "-serialize-diagnostic-file",
+                                        "-ivfsoverlay"};
+    static const char *const prefixes[] = {"-R",
+                                           "-MP",
+                                           "-sys-header-deps",
+                                           "-fdepfile-entry=",
+                                           "-ftime-trace",
+                                           "-fsanitize-ignorelist=",
+                                           "-fsanitize-system-ignorelist=",
+                                           "-fdebug-compilation-dir=",
+                                           "-fcoverage-compilation-dir=",
+                                           "-fdebug-prefix-map=",
+                                           "-fmacro-prefix-map=",
+                                           "-fcoverage-prefix-map="};
     for (int i = 0; i < COUNT(pairs); i++)
         if (strcmp(word, pairs[i]) == 0)
             return 2;

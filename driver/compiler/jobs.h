@@ -8,7 +8,7 @@
 typedef struct {
     bool is_native;
     Strings front_end, code_generation, link;
-    Strings objects;       /* what the code generation jobs write */
+    Strings objects;      /* what the code generation jobs write */
     bool can_be_repeated; /* each of them makes one object from source, and would make the same from its bitcode */
 } Jobs;
 

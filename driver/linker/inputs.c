@@ -66,7 +66,7 @@ static bool load_member(Link *link, const Archive *archive, const char *name, bo
             if (by_name ? strcmp(member->name, name) == 0 : member->path && is_same_file(member->path, name))
                 PUSH(link->arena, namesakes, member);
     EACH (member, namesakes) {
-        if (member->path && !member->contents.bytes)
+        if (member->path && !member->contents.size)
             member->contents = map_file(link->arena, member->path);
         if (member->mentions++ == 0)
             PUSH(link->arena, link->inputs, member);
@@ -93,7 +93,9 @@ static bool load_traced_member(Link *link, const char *line)
 
 bool names_file(const Link *link, const char *word, const char *path)
 {
-    const char *library = starts_with(word, "--library=") ? strchr(word, '=') + 1 : starts_with(word, "-l") ? word + 2 : NULL;
+    const char *library = starts_with(word, "--library=") ? strchr(word, '=') + 1
+                          : starts_with(word, "-l")       ? word + 2
+                                                          : NULL;
     if (!library)
         return word[0] != '-' && strcmp(basename(word), basename(path)) == 0 && is_same_file(word, path);
     const char *name = library[0] == ':' ? library + 1 : arena_format(link->arena, "lib%s.a", library);

@@ -13,9 +13,9 @@ typedef struct {
     const char *path; /* NULL within an archive that is not thin */
     Contents contents;
     Archive *archive;
-    int mentions;         /* of its name in the trace */
-    bool is_uncertain;    /* the trace does not tell it from another member of the same name */
-    Unit *unit;           /* NULL for a foreign object */
+    int mentions;            /* of its name in the trace */
+    bool is_uncertain;       /* the trace does not tell it from another member of the same name */
+    Unit *unit;              /* NULL for a foreign object */
     const char *replacement; /* its parallel version, or NULL */
 } Input;
 
@@ -33,9 +33,9 @@ typedef struct {
     Inputs inputs; /* in the order of loading */
     LIST(Archive *) archives;
     Strings shared_libraries;
-    Strings scripts; /* their text */
-    bool is_partial; /* the output is an object for a later link */
-    bool is_open;    /* unknown code may use any symbol */
+    Strings scripts;  /* their text */
+    bool is_partial;  /* the output is an object for a later link */
+    bool is_open;     /* unknown code may use any symbol */
     bool has_printed; /* the linker printed more than its trace */
 } Link;
 

@@ -73,7 +73,8 @@ static const char *replace_archive(Arena *arena, const Archive *archive)
     EACH (member, archive->members)
         if (member->mentions)
             PUSH(arena, command.words,
-                 member->replacement ? member->replacement : save(path_for(arena, member, member->name), member->contents));
+                 member->replacement ? member->replacement
+                                     : save(path_for(arena, member, member->name), member->contents));
     if (run_command(arena, command) != 0)
         fail(STATUS_FAULT, "cannot write the parallel version of '%s'", archive->path);
     return path;
