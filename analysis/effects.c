@@ -1,5 +1,7 @@
 #include "analysis/effects.h"
 
+#include "analysis/sources.h"
+
 #include <string.h>
 
 enum { MOST_OBJECTS = 8, MOST_GLOBALS = 256, HUGE_SIZE = 1 << 28, MOST_TRACKED_ARGUMENTS = 64 };
@@ -68,13 +70,16 @@ static bool is_plain_comparison(Program *program, LLVMValueRef function)
            !effects->read_globals.count && !effects->written_globals.count;
 }
 
-Effects effects_of_call(Program *program, LLVMValueRef call)
+/* Whether `call` is of `qsort` or `bsearch`, whose last argument is a comparison, and that one does more. */
+static bool has_odd_comparison(Program *program, LLVMValueRef call, const char *name)
 {
-    LLVMValueRef callee = callee_of(call);
-    if (!callee) {
-        bool is_assembly = LLVMIsAInlineAsm(LLVMGetCalledValue(call)) != NULL;
-        return (Effects){.hazard = HAZARD_UNSAFE, .culprit = is_assembly ? "inline assembly" : "a function pointer"};
-    }
+    int count = strcmp(name, "qsort") == 0 ? 4 : strcmp(name, "bsearch") == 0 ? 5 : 0;
+    return count &&
+           ((int)LLVMGetNumArgOperands(call) != count || !is_plain_comparison(program, operand(call, count - 1)));
+}
+
+static Effects effects_of_callee(Program *program, LLVMValueRef call, LLVMValueRef callee)
+{
     const char *name = symbol_name(callee);
     Effects effects;
     if (LLVMGetIntrinsicID(callee))
@@ -85,11 +90,73 @@ Effects effects_of_call(Program *program, LLVMValueRef call)
     bool is_own = is_library_extension(name) && !has_attribute(callee, "nounwind");
     if (!LLVMIsDeclaration(callee) || is_own || !library_effects(name, &effects))
         return effects_by_attributes(call, name);
-    if (strcmp(name, "qsort") == 0 &&
-        (LLVMGetNumArgOperands(call) != 4 || !is_plain_comparison(program, operand(call, 3))))
+    if (has_odd_comparison(program, call, name))
         add_hazard(&effects, HAZARD_UNSAFE, name);
     effects.sets_errno &= bridge_call_effects(call).writes_errno;
     return effects;
+}
+
+static void add_global(Arena *arena, Effects *effects, LLVMValueRef global, bool writes)
+{
+    Values *globals = writes ? &effects->written_globals : &effects->read_globals;
+    EACH (known, *globals)
+        if (known == global)
+            return;
+    if (globals->count < MOST_GLOBALS)
+        PUSH(arena, *globals, global);
+    else if (writes)
+        add_hazard(effects, HAZARD_UNTRACKED_WRITE, NULL);
+    else
+        effects->reads_anything = true;
+}
+
+/* Adds what `callee` does whatever its arguments. */
+static void add_own_effects(Program *program, Effects *effects, const Effects *callee)
+{
+    add_hazard(effects, callee->hazard, callee->culprit);
+    effects->reads_anything |= callee->reads_anything;
+    effects->sets_errno |= callee->sets_errno;
+    EACH (global, callee->read_globals)
+        add_global(program->arena, effects, global, false);
+    EACH (global, callee->written_globals)
+        add_global(program->arena, effects, global, true);
+}
+
+/* An extract has made its calls direct where it could, so only the program's own code has targets. */
+static Values indirect_targets(Program *program, LLVMValueRef call)
+{
+    if (!is_call(call) || callee_of(call) || is_generated(function_of(call)))
+        return (Values){0};
+    Values *targets = map_get(&program->targets, call);
+    if (!targets) {
+        SCOPED_ARENA *arena = arena_new();
+        Values found = targets_of(arena, call, LLVMGetCalledValue(call));
+        targets = NEW(program->arena, Values);
+        EACH (target, found)
+            PUSH(program->arena, *targets, target);
+        map_put(program->arena, &program->targets, call, targets);
+    }
+    return *targets;
+}
+
+Effects effects_of_call(Program *program, LLVMValueRef call)
+{
+    if (callee_of(call))
+        return effects_of_callee(program, call, callee_of(call));
+    Effects any = {0};
+    Values targets = indirect_targets(program, call);
+    if (!targets.count)
+        add_hazard(&any, HAZARD_UNSAFE,
+                   LLVMIsAInlineAsm(LLVMGetCalledValue(call)) ? "inline assembly" : "a function pointer");
+    EACH (target, targets) {
+        Effects own = effects_of_callee(program, call, target);
+        add_own_effects(program, &any, &own);
+        add_hazard(&any, own.frees || own.allocates ? HAZARD_UNSAFE : HAZARD_NONE, "a function pointer");
+        any.reads |= own.reads;
+        any.writes |= own.writes;
+        any.size = own.size > any.size && !own.is_recursive ? own.size : any.size;
+    }
+    return any;
 }
 
 Effects effects_of_instruction(Program *program, LLVMValueRef instruction)
@@ -107,31 +174,9 @@ Effects effects_of_instruction(Program *program, LLVMValueRef instruction)
                      .culprit = code == LLVMVAArg ? "va_arg" : "a jump that cannot be followed"};
 }
 
-static void add_global(Arena *arena, Effects *effects, LLVMValueRef global, bool writes)
-{
-    Values *globals = writes ? &effects->written_globals : &effects->read_globals;
-    EACH (known, *globals)
-        if (known == global)
-            return;
-    if (globals->count < MOST_GLOBALS)
-        PUSH(arena, *globals, global);
-    else if (writes)
-        add_hazard(effects, HAZARD_UNTRACKED_WRITE, NULL);
-    else
-        effects->reads_anything = true;
-}
-
 static bool is_fresh(Program *program, LLVMValueRef object)
 {
     return LLVMIsAAllocaInst(object) || (is_call(object) && effects_of_call(program, object).allocates);
-}
-
-static int argument_index(LLVMValueRef argument)
-{
-    int index = 0;
-    while ((argument = LLVMGetPreviousParam(argument)))
-        index++;
-    return index;
 }
 
 static void add_touch(Program *program, Effects *effects, LLVMValueRef pointer, bool writes)
@@ -154,12 +199,6 @@ static void add_touch(Program *program, Effects *effects, LLVMValueRef pointer, 
 
 static void add_call(Program *program, Effects *effects, LLVMValueRef call, const Effects *callee)
 {
-    effects->reads_anything |= callee->reads_anything;
-    effects->sets_errno |= callee->sets_errno;
-    EACH (global, callee->read_globals)
-        add_global(program->arena, effects, global, false);
-    EACH (global, callee->written_globals)
-        add_global(program->arena, effects, global, true);
     for (int i = 0; i < (int)LLVMGetNumArgOperands(call) && i < MOST_TRACKED_ARGUMENTS; i++)
         for (int writes = 0; writes < 2 && is_pointer(operand(call, i)); writes++)
             if ((writes ? callee->writes : callee->reads) >> i & 1)
@@ -185,7 +224,7 @@ static bool summarize(Program *program, LLVMValueRef function)
     EACH_BLOCK (block, function)
         EACH_INSTRUCTION (instruction, block) {
             Effects own = effects_of_instruction(program, instruction);
-            add_hazard(effects, own.hazard, own.culprit);
+            add_own_effects(program, effects, &own);
             if (is_call(instruction))
                 add_call(program, effects, instruction, &own);
             else if (is_plain_access(instruction))
@@ -210,10 +249,15 @@ static bool visit_callees(Program *program, LLVMValueRef function, Values *order
     map_put(program->arena, &program->effects, function, summary);
     bool has_cycle = false;
     EACH_BLOCK (block, function)
-        EACH_INSTRUCTION (instruction, block)
+        EACH_INSTRUCTION (instruction, block) {
+            Values targets = indirect_targets(program, instruction);
+            EACH (target, targets)
+                if (has_known_body(target))
+                    has_cycle |= visit_callees(program, target, order);
             for (int i = 0; is_call(instruction) && i < LLVMGetNumOperands(instruction); i++)
                 if (has_known_body(LLVMIsAFunction(operand(instruction, i))))
                     has_cycle |= visit_callees(program, operand(instruction, i), order);
+        }
     summary->is_open = false;
     PUSH(program->arena, *order, function);
     return has_cycle;

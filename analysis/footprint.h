@@ -31,6 +31,7 @@ Interval bytes_touched(Nest *nest, const Object *object, const References *refer
 Interval table_entries(Nest *nest, const Object *object, int levels, const Formula **exist);
 
 /* What the host function has for an argument of the extract; any other value as it is. */
+LLVMValueRef input_for(const Extract *extract, LLVMValueRef value);
 LLVMValueRef host_value(const Nest *nest, LLVMValueRef value);
 
 #endif

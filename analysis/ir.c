@@ -71,6 +71,14 @@ LLVMValueRef callee_of(LLVMValueRef value)
     return callee && LLVMGlobalGetValueType(callee) == LLVMGetCalledFunctionType(value) ? callee : NULL;
 }
 
+int argument_index(LLVMValueRef argument)
+{
+    int index = 0;
+    while ((argument = LLVMGetPreviousParam(argument)))
+        index++;
+    return index;
+}
+
 const char *symbol_name(LLVMValueRef value)
 {
     size_t length;

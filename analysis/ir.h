@@ -82,6 +82,7 @@ bool is_integer_constant(LLVMValueRef value, int64_t *constant);
 
 /* The function that `value` calls directly, or NULL. */
 LLVMValueRef callee_of(LLVMValueRef value);
+int argument_index(LLVMValueRef argument);
 const char *symbol_name(LLVMValueRef value);
 
 /* Whether `value` calls an intrinsic whose name starts with `prefix`. */

@@ -5,23 +5,28 @@
 #define ARGUMENT(index) (UINT64_C(1) << (index))
 
 /* Lists of names have a space on both sides of each. */
-static const char pure_mathematics[] =
-    " ceil copysign creal cimag conj fabs floor fmax fmin nearbyint rint round trunc ";
+static const char pure_mathematics[] = " ceil copysign creal cimag conj fabs floor fmax fmin nearbyint rint round "
+                                       "roundeven trunc cproj isnan isinf finite __fpclassify ";
 static const char mathematics_with_errno[] =
     " acos acosh asin asinh atan atan2 atanh cbrt cos cosh erf erfc exp exp2 exp10 expm1 fdim fma fmod hypot ilogb"
     " ldexp llrint llround log log10 log1p log2 logb lrint lround nextafter pow remainder scalbn sin sinh sqrt tan"
     " tanh tgamma j0 j1 jn y0 y1 yn cabs carg cacos casin catan ccos ccosh cexp clog cpow csin csinh csqrt ctan"
-    " ctanh ";
-static const char pure_functions[] =
-    " abs labs llabs div ldiv lldiv ffs __mulsc3 __muldc3 __mulxc3 __divsc3 __divdc3 __divxc3 ";
-static const char extensions[] = " j0 j1 jn y0 y1 yn exp10 ffs sincos ";
-static const char string_readers[] = " strlen strnlen strcmp strncmp strchr strrchr strstr strspn strcspn ";
+    " ctanh cacosh casinh catanh nexttoward scalbln ";
+static const char pure_functions[] = " abs labs llabs div ldiv lldiv imaxabs imaxdiv ffs ffsl ffsll htonl htons ntohl "
+                                     "ntohs __mulsc3 __muldc3 __mulxc3 __divsc3 __divdc3 __divxc3 ";
+static const char extensions[] = " j0 j1 jn y0 y1 yn exp10 ffs ffsll sincos finite roundeven htonl htons ntohl ntohs"
+                                 " rand_r lgamma_r bcmp bzero stpcpy ";
+static const char string_readers[] = " strlen strnlen strcmp strncmp strchr strrchr strstr strspn strcspn strpbrk"
+                                     " wcslen wcscmp wcsncmp wcschr wcsrchr wcsstr ";
+static const char string_writers[] = " strcpy stpcpy strcat strncat strncpy wcscpy wcscat wcsncpy ";
 static const char thread_state[] = " __errno_location __h_errno_location pthread_self omp_get_thread_num gettid ";
 static const char input_and_output[] =
     " printf fprintf vprintf vfprintf dprintf puts fputs putc fputc putchar fwrite fflush perror scanf fscanf getc"
     " fgetc getchar fgets getline fread ungetc fopen fopen64 freopen fclose fseek ftell rewind feof ferror read"
     " write open close pread pwrite remove rename system __printf_chk __fprintf_chk __vfprintf_chk __isoc99_scanf"
-    " __isoc99_fscanf __isoc23_scanf __isoc23_fscanf __overflow __uflow ";
+    " fdopen setvbuf fseeko ftello lseek fsync unlink mkdir tmpfile popen pclose getdelim putc_unlocked getc_unlocked"
+    " putchar_unlocked getchar_unlocked wprintf fwprintf send recv __fread_chk __isoc99_fscanf __isoc23_scanf "
+    "__isoc23_fscanf __overflow __uflow ";
 
 static const struct {
     const char *name;
@@ -41,6 +46,15 @@ static const struct {
     {"sincos", {.writes = ARGUMENT(1) | ARGUMENT(2), .extent = sizeof(double), .writes_all = true, .sets_errno = true}},
     {"sincosf", {.writes = ARGUMENT(1) | ARGUMENT(2), .extent = sizeof(float), .writes_all = true, .sets_errno = true}},
     {"qsort", {.reads = ARGUMENT(0), .writes = ARGUMENT(0), .extent = 1, .extent_factors = ARGUMENT(1) | ARGUMENT(2)}},
+    {"bsearch", {.reads = ARGUMENT(0) | ARGUMENT(1)}},
+    {"bcmp", {.reads = ARGUMENT(0) | ARGUMENT(1), .extent = 1, .extent_factors = ARGUMENT(2)}},
+    {"bzero", {.writes = ARGUMENT(0), .extent = 1, .extent_factors = ARGUMENT(1), .writes_all = true}},
+    {"frexpl", {.writes = ARGUMENT(1), .extent = sizeof(int), .writes_all = true}},
+    {"remquo", {.writes = ARGUMENT(2), .extent = sizeof(int), .sets_errno = true}},
+    {"lgamma_r", {.writes = ARGUMENT(1), .extent = sizeof(int), .writes_all = true, .sets_errno = true}},
+    {"rand_r", {.reads = ARGUMENT(0), .writes = ARGUMENT(0), .extent = sizeof(unsigned), .writes_all = true}},
+    {"strdup", {.reads = ARGUMENT(0), .allocates = true, .sets_errno = true}},
+    {"strndup", {.reads = ARGUMENT(0), .allocates = true, .sets_errno = true}},
     {"malloc", {.allocates = true, .sets_errno = true}},
     {"calloc", {.allocates = true, .sets_errno = true}},
     {"aligned_alloc", {.allocates = true, .sets_errno = true}},
@@ -82,6 +96,8 @@ bool library_effects(const char *name, Effects *effects)
         *effects = (Effects){.sets_errno = true};
     else if (is_listed(string_readers, name, length))
         *effects = (Effects){.reads = ARGUMENT(0) | ARGUMENT(1)};
+    else if (is_listed(string_writers, name, length))
+        *effects = (Effects){.reads = ARGUMENT(0) | ARGUMENT(1), .writes = ARGUMENT(0)};
     else if (is_listed(thread_state, name, length))
         *effects = (Effects){.hazard = HAZARD_UNSAFE, .culprit = name};
     else if (is_listed(input_and_output, name, length) || is_stream_operation(name))

@@ -2,11 +2,11 @@
 
 #include "analysis/effects.h"
 #include "analysis/footprint.h"
+#include "analysis/sources.h"
 
 static bool is_internal_global(LLVMValueRef object)
 {
-    return LLVMIsAGlobalVariable(object) &&
-           (LLVMGetLinkage(object) == LLVMInternalLinkage || LLVMGetLinkage(object) == LLVMPrivateLinkage);
+    return LLVMIsAGlobalVariable(object) && is_internal(object);
 }
 
 static bool derives_pointer(LLVMValueRef user)
@@ -43,7 +43,7 @@ static bool find_uses(Program *program, Arena *arena, LLVMValueRef object, Value
                     !find_uses(program, arena, LLVMGetParam(callee, i), &inner_uses, seen))
                     return false;
         } else if (is_call(user)) {
-            if (effects_of_call(program, user).hazard || is_pointer(user) ||
+            if (!callee || effects_of_call(program, user).hazard || is_pointer(user) ||
                 !(LLVMGetIntrinsicID(callee) || effects_of_call(program, user).frees))
                 return false;
         } else if (opcode(user) != LLVMLoad && opcode(user) != LLVMStore && opcode(user) != LLVMICmp) {

@@ -223,7 +223,7 @@ typedef struct {
     LIST(Exit) error_exits;
 
     LIST(Symbol *) symbols;
-    Map symbols_of, readings, scopes, steps, written_roots;
+    Map symbols_of, readings, scopes, steps, written_roots, sources;
     const Condition *assumed;
     int generation; /* rises when cached sets go out of date */
     int depth_of_reading;

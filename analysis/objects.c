@@ -10,9 +10,14 @@ enum { MOST_UNDERLYING = 8 };
 
 LLVMValueRef host_value(const Nest *nest, LLVMValueRef value)
 {
-    for (int i = 0; LLVMIsAArgument(value) && i < nest->extract->inputs.count; i++)
-        if (LLVMGetParam(nest->extract->function, (unsigned)i) == value)
-            return nest->extract->inputs.items[i];
+    return input_for(nest->extract, value);
+}
+
+LLVMValueRef input_for(const Extract *extract, LLVMValueRef value)
+{
+    for (int i = 0; LLVMIsAArgument(value) && i < extract->inputs.count; i++)
+        if (LLVMGetParam(extract->function, (unsigned)i) == value)
+            return extract->inputs.items[i];
     return value;
 }
 

@@ -6,7 +6,9 @@
 #include "analysis/liveness.h"
 #include "analysis/names.h"
 #include "analysis/places.h"
+#include "analysis/sources.h"
 #include "analysis/symbols.h"
+
 #include <string.h>
 
 enum { MOST_ORIGINS = 8, MOST_TYPE_QUERIES = 400 };
@@ -39,12 +41,33 @@ static bool is_out_of_reach(Nest *nest, LLVMValueRef object, LLVMValueRef other)
     return comes_from_outside && !has_escaped(nest->program, object);
 }
 
+static const Values *known_sources(Nest *nest, LLVMValueRef origin)
+{
+    Values *sources = map_get(&nest->sources, origin);
+    if (!sources) {
+        sources = NEW(nest->arena, Values);
+        *sources = sources_of(nest->arena, origin);
+        map_put(nest->arena, &nest->sources, origin, sources);
+    }
+    return sources;
+}
+
+static bool have_distinct_sources(Nest *nest, LLVMValueRef a, LLVMValueRef b)
+{
+    const Values *own = known_sources(nest, a), *other = known_sources(nest, b);
+    EACH (source, *own)
+        if (is_among(other, source))
+            return false;
+    return own->count && other->count;
+}
+
 static bool have_distinct_origins(Nest *nest, const Object *a, const Object *b)
 {
     Values own = origins_of(nest, a), other = origins_of(nest, b);
     EACH (x, own)
         EACH (y, other)
-            if (x == y || !(is_out_of_reach(nest, x, y) || is_out_of_reach(nest, y, x)))
+            if (x == y ||
+                !(is_out_of_reach(nest, x, y) || is_out_of_reach(nest, y, x) || have_distinct_sources(nest, x, y)))
                 return false;
     return own.count && other.count;
 }

@@ -21,6 +21,7 @@ typedef struct {
     Options options;
     bool explains;  /* somebody reads the findings, so a blocked loop is analysed to the end */
     Map effects;    /* function -> Effects */
+    Map targets;    /* call through a pointer -> Values */
     Map is_escaped; /* object -> bool */
     Map assertions; /* header of a loop -> Assertions */
 } Program;

@@ -1,5 +1,7 @@
 #include "transform/canonical.h"
 
+#include "transform/calls.h"
+
 enum { LONGEST_CLEANUP = 12 };
 
 static void release_passes(void *passes)
@@ -101,6 +103,7 @@ static void separate_cleanup(LLVMBasicBlockRef block)
 
 void canonicalize(const Canonicalizer *canonicalizer, LLVMValueRef function)
 {
+    supply_prototypes(function);
     EACH_BLOCK (block, function)
         separate_cleanup(block);
     bridge_tidy_blocks(function);

@@ -313,7 +313,7 @@ Extract *extract_loop(Arena *arena, Program *program, const Canonicalizer *canon
     copy_loop(&extraction, program->module);
 
     drop_foreign_lifetimes(extract->function);
-    inline_calls(arena, program, extract->function);
+    inline_calls(arena, program, extract);
     hoist_thread_locals(extract->function);
     simplify_extract(canonicalizer, extract->function);
     if (promote_cells(arena, program, extract->function))

@@ -16,7 +16,7 @@ BridgeLoop *loop_of_extract(BridgeFlow *flow, LLVMValueRef function);
 void respell_scalars(Arena *arena, Extract *extract);
 
 /* Inlines the calls of an extract as far as a budget allows (inlining.c). */
-void inline_calls(Arena *arena, Program *program, LLVMValueRef function);
+void inline_calls(Arena *arena, Program *program, const Extract *extract);
 
 /* Keeps scalars that the loop writes at fixed addresses in variables of the extract's own, which are loaded at its
  * entry and stored with its results. Returns whether there were any (cells.c). */

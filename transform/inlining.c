@@ -1,8 +1,9 @@
 #include "analysis/effects.h"
+#include "transform/calls.h"
 #include "transform/extract.h"
 
 /* In instructions. A callee with side effects is worth inlining only for the chance that a guard rules them out. */
-enum { INLINING_BUDGET = 20000, LARGEST_HAZARDOUS_CALLEE = 300, DEEPEST_INLINING = 12 };
+enum { INLINING_BUDGET = 20000, LARGEST_HAZARDOUS_CALLEE = 300, DEEPEST_INLINING = 12, DEEPEST_FLAG = 4 };
 
 static bool has_same_features(LLVMValueRef caller, LLVMValueRef callee)
 {
@@ -12,31 +13,92 @@ static bool has_same_features(LLVMValueRef caller, LLVMValueRef callee)
            has_attribute(callee, "alwaysinline");
 }
 
-static bool is_worth_inlining(LLVMValueRef call, const Effects *effects, int budget)
+static bool has_side_effects(Program *program, LLVMValueRef instruction)
 {
-    LLVMValueRef callee = callee_of(call);
-    int limit = effects->hazard > HAZARD_UNTRACKED_WRITE && budget > LARGEST_HAZARDOUS_CALLEE ? LARGEST_HAZARDOUS_CALLEE
-                                                                                              : budget;
-    return !effects->is_recursive && effects->size <= limit && !reason_to_leave(callee) &&
-           !has_attribute(callee, "noreturn") && has_same_features(function_of(call), callee) &&
-           bridge_is_inlinable(callee);
+    return effects_of_instruction(program, instruction).hazard > HAZARD_UNTRACKED_WRITE;
 }
 
-void inline_calls(Arena *arena, Program *program, LLVMValueRef function)
+/* Whether no condition could keep `function` from its side effects. */
+static bool starts_with_side_effects(Program *program, LLVMValueRef function, int depth)
+{
+    EACH_INSTRUCTION (instruction, LLVMGetEntryBasicBlock(function)) {
+        LLVMValueRef callee = callee_of(instruction);
+        if (callee && has_side_effects(program, instruction) &&
+            (!has_known_body(callee) || (depth && starts_with_side_effects(program, callee, depth - 1))))
+            return true;
+    }
+    return false;
+}
+
+/* Whether `value` comes straight from arguments and constants, or from what is stored there. */
+static bool looks_fixed(LLVMValueRef value, int depth)
+{
+    bool is_fixed = !LLVMIsAInstruction(value) || (depth && opcode(value) != LLVMPHI && !is_call(value));
+    for (int i = 0; is_fixed && LLVMIsAInstruction(value) && i < LLVMGetNumOperands(value); i++)
+        is_fixed = looks_fixed(operand(value, i), depth - 1);
+    return is_fixed;
+}
+
+static bool is_behind_flag(Arena *arena, LLVMBasicBlockRef block)
+{
+    BasicBlocks before = predecessors_of(arena, block);
+    LLVMValueRef branch = before.count == 1 ? LLVMGetBasicBlockTerminator(before.items[0]) : NULL;
+    return branch && is_conditional_branch(branch) && looks_fixed(LLVMGetCondition(branch), DEEPEST_FLAG);
+}
+
+/* Whether each side effect of `function` is on an error path, or right behind a test such as `if (verbose)`. */
+static bool has_only_optional_effects(Arena *arena, Program *program, LLVMValueRef function, int *room)
+{
+    EACH_BLOCK (block, function)
+        EACH_INSTRUCTION (instruction, block) {
+            if (--*room < 0)
+                return false;
+            if (has_side_effects(program, instruction) && !is_behind_flag(arena, block) &&
+                !is_error_path(arena, block) &&
+                !(has_known_body(callee_of(instruction)) &&
+                  has_only_optional_effects(arena, program, callee_of(instruction), room)))
+                return false;
+        }
+    return true;
+}
+
+static bool is_worth_inlining(Arena *arena, Program *program, LLVMValueRef call, const Effects *effects, int budget)
+{
+    LLVMValueRef callee = callee_of(call);
+    if (effects->is_recursive || effects->size > budget)
+        return false;
+    bool may_help =
+        effects->hazard <= HAZARD_UNTRACKED_WRITE ||
+        (effects->size <= LARGEST_HAZARDOUS_CALLEE ? !starts_with_side_effects(program, callee, DEEPEST_FLAG)
+                                                   : has_only_optional_effects(arena, program, callee, &budget));
+    return may_help && !reason_to_leave(callee) && !has_attribute(callee, "noreturn") &&
+           has_same_features(function_of(call), callee) && bridge_is_inlinable(callee);
+}
+
+static Values calls_in(Arena *arena, LLVMValueRef function)
+{
+    Values calls = {0};
+    EACH_BLOCK (block, function)
+        EACH_INSTRUCTION (instruction, block)
+            if (is_call(instruction) && opcode(LLVMGetBasicBlockTerminator(block)) != LLVMUnreachable)
+                PUSH(arena, calls, instruction);
+    return calls;
+}
+
+void inline_calls(Arena *arena, Program *program, const Extract *extract)
 {
     int budget = INLINING_BUDGET;
     bool has_inlined = true;
     for (int depth = 0; has_inlined && depth < DEEPEST_INLINING; depth++) {
-        Values calls = {0};
-        EACH_BLOCK (block, function)
-            EACH_INSTRUCTION (instruction, block)
-                if (has_known_body(callee_of(instruction)) &&
-                    opcode(LLVMGetBasicBlockTerminator(block)) != LLVMUnreachable)
-                    PUSH(arena, calls, instruction);
+        Values calls = calls_in(arena, extract->function);
         has_inlined = false;
         EACH (call, calls) {
+            if (!has_known_body(callee_of(call))) {
+                has_inlined |= !callee_of(call) && branch_to_targets(arena, extract, call);
+                continue;
+            }
             Effects effects = effects_of_call(program, call);
-            if (is_worth_inlining(call, &effects, budget) && bridge_inline(call)) {
+            if (is_worth_inlining(arena, program, call, &effects, budget) && bridge_inline(call)) {
                 budget -= effects.own_size;
                 has_inlined = true;
             }

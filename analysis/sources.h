@@ -1,0 +1,19 @@
+/* Where a pointer comes from in the whole program: through arguments, and through globals that hold pointers. */
+#ifndef HEDDLE_ANALYSIS_SOURCES_H
+#define HEDDLE_ANALYSIS_SOURCES_H
+
+#include "analysis/ir.h"
+
+/* Whether only this module can name a function or a variable. */
+bool is_internal(LLVMValueRef global);
+
+/* Lists the program's calls of `function`; returns whether nothing else can call it. */
+bool find_calls(Arena *arena, LLVMValueRef function, Values *calls);
+
+/* The variables, allocations and functions that `pointer` may point into; none unless they are all known. */
+Values sources_of(Arena *arena, LLVMValueRef pointer);
+
+/* The functions that `call` may reach through `pointer`; none unless they are all known and have the call's type. */
+Values targets_of(Arena *arena, LLVMValueRef call, LLVMValueRef pointer);
+
+#endif
