@@ -4,8 +4,10 @@
 #include "analysis/copies.h"
 #include "analysis/counting.h"
 #include "analysis/guards.h"
+#include "analysis/index_arrays.h"
 #include "analysis/names.h"
 #include "analysis/places.h"
+#include "analysis/rehearsals.h"
 #include "analysis/relations.h"
 #include "analysis/structure.h"
 #include "analysis/symbols.h"
@@ -203,7 +205,8 @@ void resolve_conflicts(Nest *nest, Object *object)
         return;
     }
     Pairs pairs = suspect_pairs(nest, object);
-    if (remove_conflicts(nest, object, &pairs))
+    if (remove_conflicts(nest, object, &pairs) || resolve_by_indices(nest, object) ||
+        resolve_by_rehearsal(nest, object))
         return;
     bool may_be_pipeline = true;
     EACH (pair, pairs) {

@@ -84,7 +84,7 @@ static const Formula *operation(Arena *arena, FormulaKind kind, const Formula *a
 {
     if (!a || !b || a->size + b->size > LARGEST_FORMULA)
         return NULL;
-    return new_formula(arena, (Formula){kind, NULL, a, b, NULL, a->size + b->size, a->has_scan || b->has_scan});
+    return new_formula(arena, (Formula){kind, NULL, a, b, NULL, a->size + b->size, a->has_scan || b->has_scan, NULL});
 }
 
 const Formula *formula_poly(Arena *arena, const Poly *poly)
@@ -102,6 +102,16 @@ const Formula *formula_scan(Arena *arena, FormulaKind kind, const Scan *scan)
     return new_formula(arena, (Formula){.kind = kind, .scan = scan, .size = 1, .has_scan = true});
 }
 
+const Formula *formula_rehearsed(Arena *arena, FormulaKind kind, const Rehearsal *rehearsal)
+{
+    return new_formula(arena, (Formula){.kind = kind, .rehearsal = rehearsal, .size = 1, .has_scan = true});
+}
+
+const Formula *formula_evaluates(Arena *arena, const Formula *formula)
+{
+    return formula_max(arena, formula, formula_constant(arena, 0));
+}
+
 bool formula_is_constant(const Formula *formula, int64_t *constant)
 {
     return formula && poly_is_constant(formula->poly, constant);
@@ -111,7 +121,7 @@ bool formula_equal(const Formula *a, const Formula *b)
 {
     if (a == b || !a || !b)
         return a == b;
-    if (a->kind != b->kind || a->scan != b->scan)
+    if (a->kind != b->kind || a->scan != b->scan || a->rehearsal != b->rehearsal)
         return false;
     return a->poly ? poly_equal(a->poly, b->poly)
                    : formula_equal(a->left, b->left) && formula_equal(a->right, b->right);

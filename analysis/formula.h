@@ -25,6 +25,7 @@ const Condition *condition_not(Arena *arena, const Condition *condition);
 bool condition_is_constant(const Condition *condition, bool truth);
 
 typedef struct Scan Scan;
+typedef struct Rehearsal Rehearsal;
 
 typedef enum {
     FORMULA_POLY,
@@ -33,7 +34,7 @@ typedef enum {
     FORMULA_MIN,
     FORMULA_MAX,
     FORMULA_QUOTIENT, /* by a positive divisor, rounded down */
-    FORMULA_SCAN_MIN,
+    FORMULA_SCAN_MIN, /* of a scan, or of the bytes that a rehearsal touches */
     FORMULA_SCAN_MAX,
 } FormulaKind;
 
@@ -45,7 +46,8 @@ typedef struct Formula {
     const struct Formula *left, *right;
     const Scan *scan;
     int size;
-    bool has_scan;
+    bool has_scan; /* or a rehearsal */
+    const Rehearsal *rehearsal;
 } Formula;
 
 /* Both ends are included, and either may be NULL. */
@@ -60,7 +62,7 @@ struct Scan {
     Interval offsets;
     int64_t stride;
     const Formula *exists; /* holds if the nest is certain to read both ends */
-    bool must_rise;
+    bool must_rise, must_differ;
 };
 
 const Formula *formula_poly(Arena *arena, const Poly *poly);
@@ -72,9 +74,13 @@ const Formula *formula_min(Arena *arena, const Formula *a, const Formula *b);
 const Formula *formula_max(Arena *arena, const Formula *a, const Formula *b);
 const Formula *formula_quotient(Arena *arena, const Formula *a, const Formula *b);
 const Formula *formula_scan(Arena *arena, FormulaKind kind, const Scan *scan);
+const Formula *formula_rehearsed(Arena *arena, FormulaKind kind, const Rehearsal *rehearsal);
 const Formula *formula_offset(Arena *arena, const Formula *formula, int64_t constant);
 bool formula_is_constant(const Formula *formula, int64_t *constant);
 bool formula_equal(const Formula *a, const Formula *b);
+
+/* A test that holds whenever `formula` can be evaluated, its scans and rehearsals included. */
+const Formula *formula_evaluates(Arena *arena, const Formula *formula);
 
 /* The test `formula >= 0`. */
 const Condition *formula_condition(Arena *arena, const Formula *formula);

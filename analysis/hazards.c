@@ -5,6 +5,7 @@
 #include "analysis/effects.h"
 #include "analysis/footprint.h"
 #include "analysis/places.h"
+#include "analysis/slices.h"
 #include "analysis/structure.h"
 #include "analysis/symbols.h"
 
@@ -145,48 +146,21 @@ void check_side_effects(Nest *nest)
         add_blocker(nest, first_excluded);
 }
 
-static bool add_to_slice(Nest *nest, LLVMValueRef value, Values *pending)
+static bool can_be_repeated(Nest *nest, LLVMValueRef instruction)
 {
-    if (!LLVMIsAInstruction(value) || !map_mark(nest->arena, &nest->error_slice, value))
-        return true;
-    PUSH(nest->arena, *pending, value);
-    if (!block_around(nest, value)->loop)
-        return opcode(value) != LLVMAlloca;
-    Effects effects = effects_of_instruction(nest->program, value);
-    return opcode(value) != LLVMAlloca && !effects.allocates && !effects.sets_errno;
-}
-
-/* Adds the branches that decide whether `block` runs, and how often. */
-static void add_deciding_branches(Nest *nest, Block *block, Values *pending)
-{
-    EACH (earlier, nest->blocks) {
-        bool leaves_loop = false;
-        EACH (next, earlier->next)
-            leaves_loop |= !is_within(next->loop, common_loop(earlier->loop, block->loop));
-        bool may_bypass = earlier->order < block->order && (!earlier->join || earlier->join->order > block->order);
-        if (earlier->loop && !earlier->is_excluded && (may_bypass || leaves_loop))
-            add_to_slice(nest, LLVMGetBasicBlockTerminator(earlier->ir), pending);
-    }
+    Effects effects = effects_of_instruction(nest->program, instruction);
+    return opcode(instruction) != LLVMAlloca && !effects.allocates && !effects.sets_errno;
 }
 
 /* Collects all that the exit's branch depends on; returns whether that can run alone, before the nest. */
-static bool slice_error_exit(Nest *nest, Exit exit)
+static bool slice_error_exit(Nest *nest, Slice *slice, Exit exit)
 {
-    Values pending = {0};
-    Map blocks = {0};
-    bool is_pure = add_to_slice(nest, LLVMGetBasicBlockTerminator(exit.from->ir), &pending);
-    for (int i = 0; is_pure && i < pending.count; i++) {
-        LLVMValueRef instruction = pending.items[i];
-        Block *block = block_around(nest, instruction);
-        if (block->loop && map_mark(nest->arena, &blocks, block))
-            add_deciding_branches(nest, block, &pending);
-        for (int k = 0; block->loop && k < LLVMGetNumOperands(instruction); k++) {
-            is_pure &= add_to_slice(nest, operand(instruction, k), &pending);
-            if (opcode(instruction) == LLVMPHI)
-                add_to_slice(nest, LLVMGetBasicBlockTerminator(LLVMGetIncomingBlock(instruction, (unsigned)k)),
-                             &pending);
-        }
-    }
+    int known = slice->members.count;
+    slice_value(nest, slice, LLVMGetBasicBlockTerminator(exit.from->ir));
+    nest->error_slice = slice->has;
+    bool is_pure = true;
+    for (int i = known; i < slice->members.count; i++)
+        is_pure &= can_be_repeated(nest, slice->members.items[i]);
     EACH (access, nest->accesses)
         if (map_get(&nest->error_slice, access->instruction)) {
             Object *object = access->reference->object;
@@ -201,13 +175,14 @@ static bool slice_error_exit(Nest *nest, Exit exit)
 
 void check_error_paths(Nest *nest)
 {
+    Slice slice = {0};
     EACH (exit, nest->error_exits) {
         if (exit.from->is_excluded)
             continue;
         const Place *edge = place_of_edge(nest, exit.from, block_for(nest, exit.to));
         if (edge->branch == LLVMGetBasicBlockTerminator(exit.from->ir) && has_fixed_branch(nest, edge))
             PUSH(nest->arena, nest->exclusions, (Exclusion){edge->branch, edge->side});
-        else if (!slice_error_exit(nest, exit))
+        else if (!slice_error_exit(nest, &slice, exit))
             add_blocker(nest,
                         (Blocker){"multiple-exits",
                                   "the program may end here, on a condition that cannot be tested before the loop",

@@ -40,7 +40,7 @@ static Symbol *lone_load(const Poly *poly)
     return is_lone && poly->terms[0].factors[0]->kind == SYMBOL_LOAD ? poly->terms[0].factors[0] : NULL;
 }
 
-static Scan *new_scan(Nest *nest, const Symbol *load)
+Scan *scan_at(Nest *nest, const Symbol *load, Place *place)
 {
     const Poly *offset;
     Scan *scan = NEW(nest->arena, Scan);
@@ -49,10 +49,27 @@ static Scan *new_scan(Nest *nest, const Symbol *load)
     int width = integer_width(load->value);
     if (!scan->base || scan->base->scope || (width != 8 && width != 16 && width != 32 && width != 64))
         return NULL;
-    scan->offsets = interval_of(nest, offset, place_of(nest, block_around(nest, load->value)));
+    scan->offsets = interval_of(nest, offset, place);
     scan->stride = stride_of(offset);
     scan->exists = reads_both_ends(nest, load->value, offset);
-    return interval_is_bounded(scan->offsets) && !load->is_shared ? scan : NULL;
+    return interval_is_bounded(scan->offsets) ? scan : NULL;
+}
+
+static Scan *new_scan(Nest *nest, const Symbol *load)
+{
+    return load->is_shared ? NULL : scan_at(nest, load, place_of(nest, block_around(nest, load->value)));
+}
+
+Symbol *row_start(Nest *nest, const Loop *loop, int64_t *gap)
+{
+    Arena *arena = nest->arena;
+    Symbol *first = lone_load(loop->first), *end = lone_load(loop->end), *counter = nest->root->counter;
+    bool is_row =
+        first && end && first->is_unsigned == end->is_unsigned && LLVMTypeOf(first->value) == LLVMTypeOf(end->value) &&
+        poly_differ_by_constant(end->argument, first->argument, gap) && *gap > 0 &&
+        poly_equal(poly_substitute(arena, first->argument, counter, poly_offset(arena, poly_symbol(arena, counter), 1)),
+                   end->argument);
+    return is_row ? first : NULL;
 }
 
 /* In compressed rows, `for (k = start[i]; k < start[i + 1]; k++)`, rising starts leave no gap between the rows. So a
@@ -62,16 +79,11 @@ static void follow_compressed_rows(Nest *nest, Scan *scan)
     Arena *arena = nest->arena;
     Block *block = block_around(nest, scan->load->value);
     Loop *loop = block->loop;
-    Symbol *first = lone_load(loop->first), *end = lone_load(loop->end);
     const Poly *offset, *slope, *start_offset;
     int64_t gap, stride;
-    if (loop->parent != nest->root || !first || !end || !is_unconditional(nest, block, loop) ||
-        place_of(nest, block) == loop->header->place || first->is_unsigned != end->is_unsigned ||
-        LLVMTypeOf(first->value) != LLVMTypeOf(end->value) ||
-        !poly_differ_by_constant(end->argument, first->argument, &gap) || gap <= 0 ||
-        !poly_equal(poly_substitute(arena, first->argument, nest->root->counter,
-                                    poly_offset(arena, poly_symbol(arena, nest->root->counter), 1)),
-                    end->argument))
+    Symbol *first = row_start(nest, loop, &gap);
+    if (loop->parent != nest->root || !first || !is_unconditional(nest, block, loop) ||
+        place_of(nest, block) == loop->header->place)
         return;
     split_pointer(nest, scan->load->argument, &offset);
     const Poly *rest = poly_divide(arena, offset, poly_symbol(arena, loop->counter), &slope);

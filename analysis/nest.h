@@ -223,7 +223,7 @@ typedef struct {
     LIST(Exit) error_exits;
 
     LIST(Symbol *) symbols;
-    Map symbols_of, readings, scopes, steps, written_roots, sources;
+    Map symbols_of, readings, scopes, steps, written_roots, sources, rehearsals;
     const Condition *assumed;
     int generation; /* rises when cached sets go out of date */
     int depth_of_reading;
@@ -240,6 +240,7 @@ typedef struct {
     LIST(Copy *) copies;
     LIST(Guard) guards;
     LIST(Separation) separations;
+    LIST(Object *) in_place; /* for two objects that may coincide, their references as those of one */
     LIST(Exclusion) exclusions;
     Values speculated;           /* loads that blocks may make where the sequential loop does not */
     LIST(Object *) beside_errno; /* fixed places that must not be `errno` itself */

@@ -3,6 +3,7 @@
 #include "analysis/indirection.h"
 #include "analysis/intervals.h"
 #include "analysis/places.h"
+#include "analysis/rehearsals.h"
 #include "analysis/symbols.h"
 #include "runtime/abi.h"
 
@@ -203,7 +204,7 @@ Interval bytes_touched(Nest *nest, const Object *object, const References *refer
     int64_t size = object_size(nest, object);
     if (size && (!interval_is_bounded(hull) || hull.low->has_scan || hull.high->has_scan))
         return (Interval){formula_constant(arena, 0), formula_constant(arena, size - 1)};
-    return hull;
+    return interval_is_bounded(hull) ? hull : rehearsed_bytes(nest, object);
 }
 
 Interval table_entries(Nest *nest, const Object *object, int levels, const Formula **exist)

@@ -6,6 +6,7 @@
 #include "analysis/liveness.h"
 #include "analysis/names.h"
 #include "analysis/places.h"
+#include "analysis/relations.h"
 #include "analysis/sources.h"
 #include "analysis/symbols.h"
 
@@ -128,6 +129,58 @@ static bool can_coincide(Nest *nest, const Object *written, const Object *read)
     return true;
 }
 
+/* Whether one object is only written and the other only read, in different loops, as by a transform with a buffer. */
+static bool is_copied_through(const Object *written, const Object *read)
+{
+    EACH (write, written->references)
+        EACH (reference, read->references)
+            if (!write->writes || write->copy || write->block->loop == reference->block->loop)
+                return false;
+    return true;
+}
+
+static Object *as_one_object(Nest *nest, const Object *written, const Object *read)
+{
+    Object *both = NEW(nest->arena, Object);
+    *both = (Object){.base = written->base, .pointer = written->pointer, .is_written = true};
+    for (int i = 0; i < 2; i++)
+        EACH (original, (i ? read : written)->references) {
+            Reference *reference = NEW(nest->arena, Reference);
+            *reference = *original;
+            reference->object = both;
+            reference->elements = NULL;
+            PUSH(nest->arena, both->references, reference);
+        }
+    delinearize(nest, both);
+    return both;
+}
+
+/* Whether the root's iterations stay independent if the output is the input itself. What that takes of further guards
+ * need hold only then. */
+static bool can_work_in_place(Nest *nest, const Object *written, const Object *read)
+{
+    Arena *arena = nest->arena;
+    if (nest->keeps_conflicts || nest->dependences.count || read->is_written || read->must_stay || written->is_cell ||
+        written->table || read->table || !is_copied_through(written, read))
+        return false;
+    int guard_count = nest->guards.count;
+    Object *both = as_one_object(nest, written, read);
+    if (!has_no_conflicts(nest, both, nest->root)) {
+        nest->guards.count = guard_count;
+        return false;
+    }
+    const Poly *gap =
+        as_integer(nest, poly_subtract(arena, poly_symbol(arena, written->base), poly_symbol(arena, read->base)));
+    const Formula *differ = formula_max(arena, formula_poly(arena, poly_offset(arena, gap, -1)),
+                                        formula_poly(arena, poly_offset(arena, poly_scale(arena, gap, -1), -1)));
+    for (Guard *guard = nest->guards.items + guard_count; guard != nest->guards.items + nest->guards.count; guard++) {
+        const Formula *relaxed = formula_max(arena, guard->holds, differ);
+        guard->holds = relaxed ? relaxed : guard->holds;
+    }
+    PUSH(arena, nest->in_place, both);
+    return true;
+}
+
 static bool has_known_extent(Nest *nest, Object *object)
 {
     const Formula *exist = NULL;
@@ -155,8 +208,9 @@ static void separate(Nest *nest, Object *written, Object *other)
     if (is_asserted_apart(nest, written, other))
         return;
     if (has_known_extent(nest, written) && has_known_extent(nest, other)) {
-        PUSH(arena, nest->separations,
-             (Separation){written, other, written != other && can_coincide(nest, written, other)});
+        bool may_be_same =
+            written != other && (can_coincide(nest, written, other) || can_work_in_place(nest, written, other));
+        PUSH(arena, nest->separations, (Separation){written, other, may_be_same});
         return;
     }
     const char *name = object_name(nest, written), *other_name = object_name(nest, other);

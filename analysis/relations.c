@@ -110,6 +110,15 @@ static bool conflict_in(Nest *nest, Reference *source, Reference *sink, const Lo
     return !map_is_empty(pairs);
 }
 
+bool has_no_conflicts(Nest *nest, const Object *object, const Loop *loop)
+{
+    for (int i = 0; object->is_written && i < object->references.count; i++)
+        EACH (sink, object->references)
+            if (conflict_in(nest, object->references.items[i], sink, loop))
+                return false;
+    return true;
+}
+
 bool is_free_of_conflicts(Nest *nest, const Loop *loop)
 {
     bool has_unknown = false, has_local = false;
@@ -120,9 +129,10 @@ bool is_free_of_conflicts(Nest *nest, const Loop *loop)
     if ((has_unknown && has_local) || has_unseen_conflicts(nest))
         return false;
     EACH (object, nest->objects)
-        for (int i = 0; object->is_written && i < object->references.count; i++)
-            EACH (sink, object->references)
-                if (conflict_in(nest, object->references.items[i], sink, loop))
-                    return false;
+        if (!has_no_conflicts(nest, object, loop))
+            return false;
+    EACH (object, nest->in_place)
+        if (!has_no_conflicts(nest, object, loop))
+            return false;
     return true;
 }

@@ -19,6 +19,9 @@ __isl_give isl_map *carried_by(Nest *nest, Reference *source, Reference *sink, c
 /* The parameter values for which the two touch a common element in any iterations. */
 __isl_give isl_set *where_they_meet(Nest *nest, Reference *a, Reference *b);
 
+/* Whether no two iterations of `loop` conflict in `object`. */
+bool has_no_conflicts(Nest *nest, const Object *object, const Loop *loop);
+
 /* Whether no two iterations of an inner `loop` conflict in memory, given the nest's guards. */
 bool is_free_of_conflicts(Nest *nest, const Loop *loop);
 

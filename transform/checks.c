@@ -3,8 +3,8 @@
 
 #include <stddef.h>
 
-/* A launch needs this many times the work of its guards. Checking a row costs this many operations. */
-enum { WORK_PER_GUARD = 4, ROW_COST = 40 };
+/* The operations that it takes to check a row. */
+enum { ROW_COST = 40 };
 
 typedef LIST(Object *) Objects;
 
@@ -46,14 +46,6 @@ static LLVMValueRef store_section(Evaluator *evaluator, LLVMValueRef section, co
     store_at(builder, section, offsetof(HeddleSection, tables_exist),
              LLVMBuildZExt(builder->ir, is_sure, builder->word, ""));
     return rows;
-}
-
-static void insist_on_worth(Evaluator *evaluator, LLVMValueRef work, LLVMValueRef cost)
-{
-    Builder *builder = evaluator->arithmetic.builder;
-    LLVMValueRef pays = LLVMBuildICmp(builder->ir, LLVMIntSLE, cost,
-                                      build_floor_division(builder, work, constant_word(builder, WORK_PER_GUARD)), "");
-    insist(evaluator, LLVMBuildOr(builder->ir, pays, LLVMBuildIsNull(builder->ir, load_work_floor(builder), ""), ""));
 }
 
 static void check_separations(Evaluator *evaluator, LLVMValueRef work)

@@ -6,11 +6,16 @@
 #include "analysis/symbols.h"
 #include "runtime/abi.h"
 #include "transform/extract.h"
+#include "transform/inspector.h"
+#include "transform/lower.h"
 
 #include <stddef.h>
 
 /* What an estimate takes for an integer that it cannot safely load. */
 enum { GUESSED_INTEGER = 64 };
+
+/* The operations that it takes to see whether an index has come before. */
+enum { MARK_COST = 10 };
 
 static bool is_dereferenceable(Nest *nest, LLVMValueRef base, int64_t offset, int64_t size)
 {
@@ -72,9 +77,7 @@ static LLVMValueRef evaluate_load(Evaluator *evaluator, LLVMValueRef load)
     return load_safely(evaluator, LLVMTypeOf(load), address, is_certain);
 }
 
-/* A divisor with which the division cannot trap, and that is the same wherever the original one does not. */
-static LLVMValueRef harmless_divisor(Builder *builder, LLVMValueRef division, LLVMValueRef dividend,
-                                     LLVMValueRef divisor)
+LLVMValueRef harmless_divisor(Builder *builder, LLVMValueRef division, LLVMValueRef dividend, LLVMValueRef divisor)
 {
     LLVMTypeRef type = LLVMTypeOf(divisor);
     LLVMValueRef traps = LLVMBuildIsNull(builder->ir, divisor, "");
@@ -164,6 +167,14 @@ void insist_on_answer(Evaluator *evaluator, const char *function, LLVMValueRef *
            LLVMBuildIsNotNull(builder->ir, call_external(builder, function, builder->word, arguments, count), ""));
 }
 
+void insist_on_worth(Evaluator *evaluator, LLVMValueRef work, LLVMValueRef cost)
+{
+    Builder *builder = evaluator->arithmetic.builder;
+    LLVMValueRef pays = LLVMBuildICmp(builder->ir, LLVMIntSLE, cost,
+                                      build_floor_division(builder, work, constant_word(builder, WORK_PER_GUARD)), "");
+    insist(evaluator, LLVMBuildOr(builder->ir, pays, LLVMBuildIsNull(builder->ir, load_work_floor(builder), ""), ""));
+}
+
 void store_interval(Evaluator *evaluator, LLVMValueRef record, int64_t offset, Interval interval)
 {
     Builder *builder = evaluator->arithmetic.builder;
@@ -173,6 +184,15 @@ void store_interval(Evaluator *evaluator, LLVMValueRef record, int64_t offset, I
     store_at(builder, record, offset + (int64_t)sizeof(int64_t), end);
 }
 
+static void insist_on_work_per_index(Evaluator *evaluator)
+{
+    Nest *nest = evaluator->arithmetic.nest;
+    const Poly *cost =
+        poly_scale(nest->arena, poly_subtract(nest->arena, nest->root->end, nest->root->first), MARK_COST);
+    LLVMValueRef work = evaluate_formula(evaluator, estimate_work(nest, NULL));
+    insist_on_worth(evaluator, work, build_poly(&evaluator->arithmetic, cost));
+}
+
 /* The record with the two extremes that a scan has found. */
 static LLVMValueRef evaluate_scan(Evaluator *evaluator, const Scan *scan)
 {
@@ -180,6 +200,8 @@ static LLVMValueRef evaluate_scan(Evaluator *evaluator, const Scan *scan)
     LLVMValueRef extremes = map_get(&evaluator->values, scan);
     if (extremes)
         return extremes;
+    if (scan->must_differ)
+        insist_on_work_per_index(evaluator);
     int64_t width = store_size(builder->module, LLVMTypeOf(scan->load->value));
     LLVMValueRef range = build_record(builder, sizeof(HeddleRange));
     store_interval(evaluator, range, offsetof(HeddleRange, begin), scan->offsets);
@@ -193,6 +215,8 @@ static LLVMValueRef evaluate_scan(Evaluator *evaluator, const Scan *scan)
     extremes = build_record(builder, 2 * sizeof(int64_t));
     LLVMValueRef arguments[] = {base, range, constant_word(builder, width), all_flags, extremes};
     insist_on_answer(evaluator, "heddle_scan", arguments, COUNT(arguments));
+    if (scan->must_differ)
+        insist_on_answer(evaluator, "heddle_distinct", (LLVMValueRef[]){base, range, arguments[2], extremes}, 4);
     map_put(builder->arena, &evaluator->values, scan, extremes);
     return extremes;
 }
@@ -205,9 +229,10 @@ LLVMValueRef evaluate_formula(Evaluator *evaluator, const Formula *formula)
         return value;
     if (formula->poly) {
         value = build_poly(&evaluator->arithmetic, formula->poly);
-    } else if (formula->scan) {
-        value = load_at(builder, builder->word, evaluate_scan(evaluator, formula->scan),
-                        formula->kind == FORMULA_SCAN_MAX ? sizeof(int64_t) : 0);
+    } else if (formula->scan || formula->rehearsal) {
+        LLVMValueRef extremes =
+            formula->scan ? evaluate_scan(evaluator, formula->scan) : evaluate_rehearsal(evaluator, formula->rehearsal);
+        value = load_at(builder, builder->word, extremes, formula->kind == FORMULA_SCAN_MAX ? sizeof(int64_t) : 0);
     } else {
         LLVMValueRef a = evaluate_formula(evaluator, formula->left), b = evaluate_formula(evaluator, formula->right);
         if (formula->kind == FORMULA_SUM || formula->kind == FORMULA_PRODUCT)

@@ -33,4 +33,12 @@ void insist(Evaluator *evaluator, LLVMValueRef condition);
 /* Calls a function of the runtime unless arithmetic has overflowed, and refuses the launch if it answers 0. */
 void insist_on_answer(Evaluator *evaluator, const char *function, LLVMValueRef *arguments, int count);
 
+enum { WORK_PER_GUARD = 4 };
+
+/* Refuses a launch that is not forced unless `work` is WORK_PER_GUARD times a guard's `cost`. */
+void insist_on_worth(Evaluator *evaluator, LLVMValueRef work, LLVMValueRef cost);
+
+/* A divisor with which the division cannot trap, and that is the same wherever the original one does not. */
+LLVMValueRef harmless_divisor(Builder *builder, LLVMValueRef division, LLVMValueRef dividend, LLVMValueRef divisor);
+
 #endif
