@@ -76,6 +76,12 @@ void bridge_set_dso_local(LLVMValueRef global, bool is_local)
     unwrap<GlobalValue>(global)->setDSOLocal(is_local);
 }
 
+void bridge_keep_unused(LLVMValueRef global)
+{
+    auto *kept = unwrap<GlobalValue>(global);
+    appendToCompilerUsed(*kept->getParent(), kept);
+}
+
 void bridge_copy_interface(LLVMValueRef from, LLVMValueRef to)
 {
     unwrap<Function>(to)->setCallingConv(unwrap<Function>(from)->getCallingConv());

@@ -17,6 +17,9 @@ LLVMValueRef bridge_find_global(LLVMModuleRef module, const char *name);
 bool bridge_is_dso_local(LLVMValueRef global);
 void bridge_set_dso_local(LLVMValueRef global, bool is_local);
 
+/* Keeps the optimizer from deleting a global that nothing uses yet. */
+void bridge_keep_unused(LLVMValueRef global);
+
 /* Copies a function's calling convention and attributes. */
 void bridge_copy_interface(LLVMValueRef from, LLVMValueRef to);
 

@@ -63,6 +63,10 @@ static void read_option(Arena *arena, CompilerArguments *arguments, const char *
         if (strcmp(value, "strict") != 0 && strcmp(value, "reorder") != 0)
             fail(STATUS_WRONG_CALL, "unknown value '%s' in -fheddle-fp=; it takes 'reorder' or 'strict'", value);
         PUSH(arena, arguments->settings, setting);
+    } else if (starts_with(setting, "math=")) {
+        if (strcmp(value, "exact") != 0 && strcmp(value, "vector") != 0)
+            fail(STATUS_WRONG_CALL, "unknown value '%s' in -fheddle-math=; it takes 'exact' or 'vector'", value);
+        PUSH(arena, arguments->settings, setting);
     } else if (starts_with(setting, "scope=")) {
         if (strcmp(value, "program") != 0 && strcmp(value, "file") != 0)
             fail(STATUS_WRONG_CALL, "unknown value '%s' in -fheddle-scope=; it takes 'program' or 'file'", value);
@@ -82,7 +86,7 @@ static void read_option(Arena *arena, CompilerArguments *arguments, const char *
     } else if (strcmp(setting, "hoist=off") != 0) { /* threads share the host's memory: there is nothing to hoist */
         fail(STATUS_WRONG_CALL,
              "unknown option '%s'; Heddle's are -fheddle-target=, -fheddle-fp=, -fheddle-report=, "
-             "-fheddle-scope=, -fheddle-hoist=off and -fheddle-verify",
+             "-fheddle-math=, -fheddle-scope=, -fheddle-hoist=off and -fheddle-verify",
              option);
     }
 }
@@ -144,6 +148,11 @@ CompilerArguments read_compiler_arguments(Arena *arena, Strings words)
                 fail(STATUS_WRONG_CALL, "unknown option '%s'; Heddle's begin with -fheddle-", own);
         }
     }
+    /* A call that sets errno cannot be vectorized. */
+    const char *math = find_word(&arguments.settings, "math=");
+    if (math && strcmp(math, "math=vector") == 0)
+        add_words(arena, &arguments.for_clang, "--start-no-unused-arguments", "-fno-math-errno",
+                  "--end-no-unused-arguments", NULL);
     EACH (word, arguments.for_clang)
         if (arguments.report && is_same_file(word, arguments.report))
             fail(STATUS_WRONG_CALL, "the report would overwrite '%s'", word);

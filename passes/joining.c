@@ -16,8 +16,8 @@ typedef struct {
 typedef struct {
     WholeProgram *program;
     json_object *manifest, *used;
-    json_object *indices; /* name -> place in `symbols` */
-    LIST(Symbol) symbols;
+    json_object *by_name; /* each member's user data is its Symbol */
+    LIST(Symbol *) symbols;
 } Joining;
 
 Values globals_of(Arena *arena, LLVMModuleRef module)
@@ -92,11 +92,15 @@ static void add_origin(Joining *joining, Unit *unit, LLVMValueRef global)
     if (is_local_linkage(origin->linkage) || origin->linkage == LLVMAppendingLinkage)
         return;
     const char *name = origin->name + (origin->name[0] == '\1'); /* the mark of an assembler name */
-    if (!member(joining->indices, name)) {
-        json_object_object_add(joining->indices, name, json_object_new_int(joining->symbols.count));
-        PUSH(arena, joining->symbols, (Symbol){name});
+    json_object *entry = member(joining->by_name, name);
+    Symbol *symbol = entry ? json_object_get_userdata(entry) : NEW(arena, Symbol);
+    if (!entry) {
+        symbol->name = name;
+        entry = json_object_new_boolean(true);
+        json_object_set_userdata(entry, symbol, NULL);
+        json_object_object_add(joining->by_name, name, entry);
+        PUSH(arena, joining->symbols, symbol);
     }
-    Symbol *symbol = &joining->symbols.items[json_object_get_int(member(joining->indices, name))];
     PUSH(arena, symbol->namesakes, origin);
 }
 
@@ -112,9 +116,10 @@ static const char *read_unit(Joining *joining, json_object *description, Strings
         if (read_settings(&unit->settings, &word, 1))
             return arena_format(arena, "unknown Heddle setting '%s' in an object", word);
     }
-    bool is_strict = unit->settings.options.strict_floating_point;
+    Settings own = unit->settings;
     read_settings(&unit->settings, common_words.items, common_words.count);
-    unit->settings.options.strict_floating_point |= is_strict;
+    unit->settings.options.strict_floating_point |= own.options.strict_floating_point;
+    unit->settings.has_vector_math = own.has_vector_math;
 
     const char *path = json_object_get_string(member(description, "bitcode"));
     LLVMMemoryBufferRef buffer;
@@ -241,7 +246,7 @@ static void release_json(void *object)
 const char *join_units(WholeProgram *program, json_object *manifest, Strings words)
 {
     Joining joining = {program, manifest, member(manifest, "used"), json_object_new_object()};
-    arena_defer(program->arena, release_json, joining.indices);
+    arena_defer(program->arena, release_json, joining.by_name);
     json_object *units = member(manifest, "units");
     for (size_t i = 0; i < json_object_array_length(units); i++) {
         const char *fault = read_unit(&joining, json_object_array_get_idx(units, i), words);
@@ -250,7 +255,7 @@ const char *join_units(WholeProgram *program, json_object *manifest, Strings wor
     }
     /* Symbols go first, so that no static function takes the name of one in the library. */
     EACH (symbol, joining.symbols)
-        resolve(&joining, &symbol);
+        resolve(&joining, symbol);
     EACH (origin, program->origins)
         if (is_local_linkage(origin->linkage))
             move_in(&joining, origin);

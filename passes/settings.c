@@ -1,5 +1,7 @@
 #include "passes/settings.h"
 
+#include "transform/vector_math.h"
+
 #include <llvm-c/Analysis.h>
 #include <llvm-c/DebugInfo.h>
 #include <string.h>
@@ -8,6 +10,8 @@ static bool read_setting(Settings *settings, const char *word)
 {
     if (strcmp(word, "fp=strict") == 0 || strcmp(word, "fp=reorder") == 0)
         settings->options.strict_floating_point = strcmp(word, "fp=strict") == 0;
+    else if (strcmp(word, "math=vector") == 0 || strcmp(word, "math=exact") == 0)
+        settings->has_vector_math = strcmp(word, "math=vector") == 0;
     else if (strcmp(word, "debug-info=none") == 0 || strcmp(word, "debug-info=lines") == 0)
         settings->keep = strcmp(word, "debug-info=none") == 0 ? DEBUG_INFO_NONE : DEBUG_INFO_LINES;
     else if (strncmp(word, "report=", strlen("report=")) == 0)
@@ -45,6 +49,8 @@ const char *read_settings(Settings *settings, const char *const *words, int coun
 
 void finish_module(LLVMModuleRef module, const Settings *settings)
 {
+    if (settings->has_vector_math)
+        offer_vector_math(module);
     if (settings->keep == DEBUG_INFO_NONE)
         LLVMStripModuleDebugInfo(module);
     else if (settings->keep == DEBUG_INFO_LINES)

@@ -10,6 +10,7 @@ typedef enum { DEBUG_INFO_ALL, DEBUG_INFO_LINES, DEBUG_INFO_NONE } DebugInfo;
 typedef struct {
     Options options;
     DebugInfo keep;
+    bool has_vector_math;
     bool verifies;        /* the module is checked after lowering */
     const char *embed;    /* a file with the start of a unit: the module is embedded after it and stays sequential */
     bool is_quiet;        /* and is not analysed for remarks either */
@@ -21,7 +22,7 @@ typedef struct {
 /* Returns the first word that is not understood, or NULL. */
 const char *read_settings(Settings *settings, const char *const *words, int count);
 
-/* Leaves as much debug information as the settings ask for, and verifies the module if they say so. */
+/* The last steps before LLVM's optimizer, as the settings ask: vector math, less debug information, verification. */
 void finish_module(LLVMModuleRef module, const Settings *settings);
 
 #endif

@@ -127,7 +127,8 @@ static bool is_text(Contents contents)
 static bool is_shared_library(Contents contents)
 {
     Elf64_Ehdr header = {0};
-    memcpy(&header, contents.bytes, contents.size < sizeof header ? contents.size : sizeof header);
+    if (contents.size >= sizeof header)
+        memcpy(&header, contents.bytes, sizeof header);
     return memcmp(header.e_ident, ELFMAG, SELFMAG) == 0 && header.e_type == ET_DYN;
 }
 

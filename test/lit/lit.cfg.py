@@ -1,4 +1,5 @@
 import os
+import platform
 import sys
 
 import lit.formats
@@ -14,6 +15,8 @@ config.excludes = ["Inputs"]
 config.test_exec_root = lit_config.params["output"]
 config.environment["PATH"] = os.pathsep.join([commands, lit_config.params["llvm"], os.environ["PATH"]])
 config.environment["OMP_WAIT_POLICY"] = "passive"
+if platform.machine() == "x86_64":
+    config.available_features.add("x86-64")
 config.substitutions += [
     ("%scratch", "rm -rf %t && mkdir -p %t && cd %t"),
     ("%inputs", os.path.join(here, "Inputs")),
