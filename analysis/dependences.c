@@ -204,6 +204,8 @@ void resolve_conflicts(Nest *nest, Object *object)
         check_cell(nest, object);
         return;
     }
+    if (object->is_rehearsed)
+        return;
     Pairs pairs = suspect_pairs(nest, object);
     if (remove_conflicts(nest, object, &pairs) || resolve_by_indices(nest, object) ||
         resolve_by_rehearsal(nest, object))

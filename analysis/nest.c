@@ -5,6 +5,7 @@
 #include "analysis/footprint.h"
 #include "analysis/hazards.h"
 #include "analysis/overlap.h"
+#include "analysis/rehearsals.h"
 #include "analysis/scalars.h"
 #include "analysis/structure.h"
 
@@ -57,6 +58,7 @@ static void examine(Nest *nest)
         return;
     collect_accesses(nest);
     group_accesses(nest);
+    rehearse_irregular_objects(nest);
     EACH (object, nest->objects)
         if (object->is_written && !is_settled(nest))
             delinearize(nest, object);

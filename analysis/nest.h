@@ -114,10 +114,11 @@ struct Object {
     LLVMValueRef pointer; /* some value of the base */
     References references;
     bool is_written;
-    bool is_local;   /* each iteration of the root has its own */
-    bool is_unknown; /* its base changes in ways that cannot be followed */
-    bool is_cell;    /* its scalars are held in registers, and stored with the results */
-    bool must_stay;  /* the analysis relies on values loaded from it */
+    bool is_local;     /* each iteration of the root has its own */
+    bool is_unknown;   /* its base changes in ways that cannot be followed */
+    bool is_cell;      /* its scalars are held in registers, and stored with the results */
+    bool must_stay;    /* the analysis relies on values loaded from it */
+    bool is_rehearsed; /* a rehearsal has settled its conflicts, and it has one flat subscript */
     int subscript_count;
     Interval bytes; /* of an object that a guard keeps apart from another */
 };

@@ -1,8 +1,11 @@
 #include "analysis/rehearsals.h"
 
 #include "analysis/footprint.h"
+#include "analysis/intervals.h"
 #include "analysis/liveness.h"
 #include "analysis/names.h"
+#include "analysis/places.h"
+#include "analysis/sets.h"
 #include "analysis/structure.h"
 #include "analysis/symbols.h"
 
@@ -169,12 +172,68 @@ static bool give_scratch_copies(Nest *nest, Object *object, Rehearsal *rehearsal
     return true;
 }
 
+static bool settle(Nest *nest, Object *object, Rehearsal *rehearsal)
+{
+    return rehearsal->step->count ? guard_stretches(nest, rehearsal) : give_scratch_copies(nest, object, rehearsal);
+}
+
 bool resolve_by_rehearsal(Nest *nest, Object *object)
 {
     EACH (reference, object->references)
         if (reference->copy)
             return false;
     Rehearsal *rehearsal = is_obscure(object) ? rehearsal_of(nest, object) : NULL;
-    return rehearsal &&
-           (rehearsal->step->count ? guard_stretches(nest, rehearsal) : give_scratch_copies(nest, object, rehearsal));
+    return rehearsal && settle(nest, object, rehearsal);
+}
+
+/* Such a symbol doubles or halves, say, from one pass of an inner loop to the next. */
+static bool is_carried(const Symbol *symbol, const void *nest)
+{
+    return symbol->kind == SYMBOL_VALUE && loop_carrying(nest, symbol->value);
+}
+
+static bool needs_rehearsal(Nest *nest, const Object *object)
+{
+    EACH (reference, object->references)
+        if (object->is_written && reference->offset && poly_has_symbol(reference->offset, is_carried, nest))
+            return rehearsal_of(nest, object) != NULL;
+    return false;
+}
+
+/* Whether no term of the offset looks larger than the root's, so that iterations are unlikely to interleave. */
+static bool is_led_by_root(Nest *nest, const Reference *reference, const Poly *step)
+{
+    const Poly *fixed;
+    VaryingTerms terms = varying_terms(nest, reference->offset, &fixed);
+    EACH (term, terms) {
+        const Term *own = &term.coefficient->terms[0], *roots = &step->terms[0];
+        if (own->degree > roots->degree ||
+            (own->degree == roots->degree && llabs(own->coefficient) > llabs(roots->coefficient)))
+            return false;
+    }
+    return true;
+}
+
+static bool suits_rehearsal(Nest *nest, const Object *object, const Rehearsal *rehearsal)
+{
+    if (!rehearsal->step->count)
+        return is_obscure(object);
+    bool is_loose = is_obscure(object);
+    EACH (reference, object->references) {
+        if (!is_led_by_root(nest, reference, rehearsal->step))
+            return false;
+        is_loose |= !place_is_exact(nest, place_of(nest, reference->block));
+    }
+    return is_loose;
+}
+
+void rehearse_irregular_objects(Nest *nest)
+{
+    bool is_needed = false;
+    EACH (object, nest->objects)
+        is_needed = is_needed || needs_rehearsal(nest, object);
+    EACH (object, nest->objects) {
+        Rehearsal *rehearsal = is_needed && object->is_written && !object->is_cell ? rehearsal_of(nest, object) : NULL;
+        object->is_rehearsed = rehearsal && suits_rehearsal(nest, object, rehearsal) && settle(nest, object, rehearsal);
+    }
 }

@@ -17,6 +17,10 @@ struct Rehearsal {
 /* The first and last byte of the object that the nest touches, as a rehearsal finds them; unbounded if none can. */
 Interval rehearsed_bytes(Nest *nest, const Object *object);
 
+/* Where some subscript is sure to need a rehearsal, settles by rehearsals every object that formulas would fit only
+ * loosely. Comes before subscripts are recovered, so that no guard on their rows is left behind. */
+void rehearse_irregular_objects(Nest *nest);
+
 /* Removes an object's conflicts by a guard that rehearses an iteration, if it can; returns whether it has. */
 bool resolve_by_rehearsal(Nest *nest, Object *object);
 

@@ -253,13 +253,14 @@ void delinearize(Nest *nest, Object *object)
             reference->subscripts[level] = row_offset(nest, row, &row);
         shape.rests[i] = object->is_unknown ? NULL : reference->offset;
     }
-    if (!object->is_local)
+    bool has_rows = !object->is_local && !object->is_rehearsed;
+    if (has_rows)
         try_triangle(&shape);
     Map tried = {0};
-    for (const Poly *unit; !object->is_local && (unit = next_symbolic_stride(&shape, &tried));)
+    for (const Poly *unit; has_rows && (unit = next_symbolic_stride(&shape, &tried));)
         if (widest_multiple(&shape, unit))
             try_stride(&shape, widest_multiple(&shape, unit));
-    for (int64_t stride = INT32_MAX; !object->is_local && (stride = next_constant_stride(&shape, stride)) > 1;)
+    for (int64_t stride = INT32_MAX; has_rows && (stride = next_constant_stride(&shape, stride)) > 1;)
         if (!has_near_rival(&shape, stride))
             try_stride(&shape, poly_constant(nest->arena, stride));
     for (int i = 0; i < object->references.count; i++)
