@@ -157,6 +157,8 @@ static bool give_copies(Nest *nest, Object *object, References references)
         nest->guards.count = guard_count;
         return false;
     }
+    for (Guard *guard = nest->guards.items + guard_count; guard != nest->guards.items + nest->guards.count; guard++)
+        guard->kind = guard->kind == GUARD_INDEPENDENCE ? GUARD_SCRATCH : guard->kind;
     EACH (reference, references)
         reference->copy = copy;
     PUSH(nest->arena, nest->copies, copy);

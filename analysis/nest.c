@@ -56,6 +56,7 @@ static void examine(Nest *nest)
     check_scalars(nest);
     if (is_settled(nest))
         return;
+    nest->plain_blocker_count = nest->blockers.count;
     collect_accesses(nest);
     group_accesses(nest);
     rehearse_irregular_objects(nest);
@@ -110,10 +111,12 @@ static Nest *analyze(Arena *arena, Program *program, const Extract *extract, boo
     } while (nest->is_stale && !is_over_budget(nest) && ++attempts < MOST_ATTEMPTS);
 
     if (nest->is_stale || is_over_budget(nest)) {
-        nest->blockers.count = nest->dependences.count = 0;
-        add_blocker(nest, (Blocker){"budget", "the nest is too intricate to analyse within the budget",
-                                    "split its body into several loops, or simplify its subscripts and conditions",
-                                    NULL, NULL});
+        nest->dependences.count = 0;
+        nest->blockers.count = nest->plain_blocker_count;
+        if (!nest->blockers.count)
+            add_blocker(nest, (Blocker){"budget", "the nest is too intricate to analyse within the budget",
+                                        "split its body into several loops, or simplify its subscripts and conditions",
+                                        NULL, NULL});
     }
     nest->verdict = nest->blockers.count      ? VERDICT_SEQUENTIAL
                     : nest->dependences.count ? VERDICT_PIPELINE

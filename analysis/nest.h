@@ -164,7 +164,8 @@ typedef struct Scalar {
 
 typedef LIST(Scalar *) Scalars;
 
-typedef enum { GUARD_NO_WRAP, GUARD_BOUNDS, GUARD_INDEPENDENCE } GuardKind;
+/* A guard of scratch tests that an array is written before it is read. Unlike one of independence, it seldom fails. */
+typedef enum { GUARD_NO_WRAP, GUARD_BOUNDS, GUARD_INDEPENDENCE, GUARD_SCRATCH } GuardKind;
 
 typedef struct {
     GuardKind kind;
@@ -250,6 +251,7 @@ typedef struct {
     Map relied_on;               /* the user's assertions that the verdict rests on */
     LIST(Dependence) dependences;
     LIST(Blocker) blockers;
+    int plain_blocker_count; /* those found without the footprint, which stand even if that runs out of budget */
     Verdict verdict;
     int64_t skew; /* of a pipeline: adding this times the first counter to the second makes no distance negative */
 } Nest;

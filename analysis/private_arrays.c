@@ -230,3 +230,11 @@ bool is_scratch_of(Nest *nest, const Object *object, const Loop *loop)
     }
     return true;
 }
+
+bool are_copies_scratch_of(Nest *nest, const Loop *loop)
+{
+    EACH (copy, nest->copies)
+        if (copy->reduction.op || copy->is_live_after || !is_scratch_of(nest, copy->object, loop))
+            return false;
+    return true;
+}

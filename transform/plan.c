@@ -83,9 +83,9 @@ static bool has_known_phis(Nest *nest, Loop *loop)
 static Loop *next_in_band(Nest *nest, Loop *outer)
 {
     Loop *inner = perfectly_nested(nest, outer);
-    if (!inner || is_kept_sequential(inner) || nest->copies.count || leaves_early(inner) ||
-        outer->exiting != outer->header || inner->exiting != inner->header || inner->header == inner->latch ||
-        !is_affine(inner->first) || !is_affine(inner->end) || !has_known_phis(nest, inner))
+    if (!inner || is_kept_sequential(inner) || leaves_early(inner) || outer->exiting != outer->header ||
+        inner->exiting != inner->header || inner->header == inner->latch || !is_affine(inner->first) ||
+        !is_affine(inner->end) || !has_known_phis(nest, inner))
         return NULL;
     EACH (access, nest->accesses)
         if (access->block->loop == outer &&
@@ -94,7 +94,7 @@ static Loop *next_in_band(Nest *nest, Loop *outer)
     EACH_INSTRUCTION (instruction, inner->header->ir)
         if (bridge_has_side_effects(instruction))
             return NULL;
-    return inner;
+    return are_copies_scratch_of(nest, inner) ? inner : NULL;
 }
 
 static const char *plan_collapse(Plan *plan)
@@ -134,7 +134,7 @@ static const char *pipeline_obstacle(Nest *nest)
 {
     Loop *inner = next_in_band(nest, nest->root);
     if (!inner)
-        return "its wavefronts need two plain loops without private arrays";
+        return "its wavefronts need two plain loops, with no private array that outlasts an inner iteration";
     if (constant_trips(inner) < UNROLLED_TRIPS)
         return "its rows are too short for wavefronts";
     if (inner->children.count && is_free_of_conflicts(nest, inner))
