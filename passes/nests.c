@@ -1,12 +1,14 @@
 #include "passes/nests.h"
 
 #include "transform/extract.h"
+#include "transform/tiling.h"
 
 /* How a launch bears on the loops inside its own. */
 typedef struct {
     int line;
     int levels;       /* further levels that it splits */
     bool is_doubtful; /* they get launches of their own too */
+    int tiled_line;   /* of a restructured loop around them, or 0 */
 } Cover;
 
 static void decide(Run *run, json_object *entry, bool on_threads, const char *why)
@@ -21,11 +23,35 @@ static void remark(LLVMValueRef function, BridgeLoop *loop, bool is_launched, co
     bridge_remark(function, bridge_loop_location(loop), is_launched, is_launched ? "Parallelized" : "Sequential", text);
 }
 
+/* The plan that restructures a nest, or NULL. Inside a restructured loop, a second analysis is not worth its time. */
+static const Plan *restructure(Run *run, const Plan *plain, bool is_in_tiles)
+{
+    Nest *nest = plain->nest;
+    Restructuring way = restructuring_of(nest);
+    if (way == RESTRUCTURE_AS_IT_IS)
+        return plan_tiling(nest, false);
+    if (way == RESTRUCTURE_NEVER || is_in_tiles)
+        return NULL;
+    Extract *extract = extract_loop(nest->arena, &run->program, run->canonicalizer, nest->extract->host_flow,
+                                    nest->extract->host_loop);
+    reshape_extract(nest->arena, run->canonicalizer, extract);
+    return plan_tiling(analyze_footprint(nest->arena, &run->program, extract), plain->is_pipeline);
+}
+
+static const char *explain(Arena *arena, const Plan *plain, const Plan *tiled, int tiled_line)
+{
+    if (tiled)
+        return plain->rank ? arena_format(arena, "%s; otherwise %s", tiled->why, plain->why) : tiled->why;
+    if (tiled_line && !plain->rank)
+        return arena_format(arena, "%s; it runs within the tiles of the loop at line %d", plain->why, tiled_line);
+    return plain->why;
+}
+
 /* Analyses, plans and lowers one loop. Returns the cover of the loops inside it, whose line is -1 if there is none. */
 static Cover handle_loop(Run *run, LLVMValueRef function, BridgeFlow *flow, BridgeLoop *loop, Cover around)
 {
     bool is_covered = around.line >= 0 && !around.is_doubtful;
-    Cover inside = {around.line, around.levels - 1, around.is_doubtful};
+    Cover inside = {around.line, around.levels - 1, around.is_doubtful, around.tiled_line};
     if (is_covered && !run->program.explains)
         return inside;
     SCOPED_ARENA *arena = arena_new();
@@ -53,15 +79,21 @@ static Cover handle_loop(Run *run, LLVMValueRef function, BridgeFlow *flow, Brid
         return inside;
     }
     const Plan *plan = plan_nest(nest);
-    decide(run, entry, plan->rank, plan->why);
-    remark(function, loop, plan->rank, plan->why);
-    if (!plan->rank)
-        return inside;
-    if (!run->program.options.only_analyze) {
-        isl_ctx_set_max_operations(run->program.isl, 0);
-        PUSH(run->program.arena, run->splices, prepare_splice(run->program.arena, extract, lower_plan(plan)));
-    }
-    return (Cover){position_of(arena, bridge_loop_location(loop)).line, plan->rank - 1, plan->is_doubtful};
+    Splice site = {0};
+    bool lowers = !run->program.options.only_analyze;
+    if (plan->rank && lowers)
+        add_gate(run->program.arena, &site, plan);
+    const Plan *tiled = restructure(run, plan, around.tiled_line);
+    if (tiled && lowers)
+        add_gate(run->program.arena, &site, tiled);
+    if (site.preheader)
+        PUSH(run->program.arena, run->splices, site);
+    const char *why = explain(arena, plan, tiled, around.tiled_line);
+    decide(run, entry, plan->rank || tiled, why);
+    remark(function, loop, plan->rank || tiled, why);
+    int line = position_of(arena, bridge_loop_location(loop)).line;
+    inside.tiled_line = tiled ? line + !line : around.tiled_line;
+    return plan->rank ? (Cover){line, plan->rank - 1, plan->is_doubtful, inside.tiled_line} : inside;
 }
 
 void handle_function(Run *run, LLVMValueRef function)

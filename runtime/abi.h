@@ -35,9 +35,10 @@ typedef struct {
 } HeddleSourceLoop;
 
 enum {
-    HEDDLE_NEST_PIPELINE = 1,   /* a box of rank 2 needs the boxes before it in both dimensions */
+    HEDDLE_NEST_PIPELINE = 1,   /* a box needs the boxes before it in every dimension */
     HEDDLE_NEST_DEEP_STACK = 2, /* the kernel's stack use is large or unknown */
     HEDDLE_NEST_SETS_ERRNO = 4,
+    HEDDLE_NEST_TILED = 8, /* its launches have a tiling */
 };
 
 /* What is constant about a nest. */
@@ -62,6 +63,20 @@ typedef struct {
     HeddleArrayStep *merge;
 } HeddleCopy;
 
+/* How the box of a restructured nest is cut into tiles. The launch's box then bounds x[d] less the sum of
+ * slopes[d][e] * x[e] over e < d. A tile needs those before it in every dimension from `parallel_rank` on. The kernel's
+ * first base is the thread's scratch memory, and its second that of the launch. */
+typedef struct {
+    int64_t parallel_rank;
+    int64_t least[HEDDLE_MAX_RANK], most[HEDDLE_MAX_RANK]; /* of a tile's sides; only the latter is binding */
+    int64_t slopes[HEDDLE_MAX_RANK][HEDDLE_MAX_RANK];
+    int64_t tiles_per_thread; /* that balance the work */
+    int64_t repeating;        /* the dimension along which a tile passes over the same data again, or -1 */
+    int64_t follows_threads;  /* results do not depend on the sides, so these may depend on the number of threads */
+    int64_t most_points;      /* in the other dimensions of a tile */
+    int64_t own_bytes, shared_bytes;
+} HeddleTiling;
+
 typedef struct {
     HeddleBox box;
     int64_t work; /* an estimate of the operations in the box, from sizes alone */
@@ -70,6 +85,7 @@ typedef struct {
     void *total;       /* the values before the nest; receives those after it */
     int64_t copy_count;
     const HeddleCopy *copies;
+    const HeddleTiling *tiling;
 } HeddleLaunch;
 
 /* The offsets begin, begin + stride, ... below end. */
@@ -99,6 +115,10 @@ extern int64_t heddle_work_floor;
 
 /* Runs the launch and returns 1, or changes nothing and returns 0 so that the original loop runs. */
 int64_t heddle_launch(HeddleNest *nest, const HeddleLaunch *launch);
+
+/* Runs the halves of a tile one after the other and returns 1, or returns 0 if no side is longer than `least`. */
+int64_t heddle_halve(HeddleKernel *kernel, const void *environment, const HeddleBox *box, void *partial,
+                     void *const *bases, int64_t least);
 
 /* Counts a launch that a guard or the cost of its guards turned down. */
 void heddle_decline(HeddleNest *nest);

@@ -38,7 +38,7 @@ void heddle_run_with_stack(int64_t frame_size, int64_t stack_size, void (*work)(
 
 /* Blocks (blocks.c) */
 
-/* A box cut into blocks, numbered in the order of their iterations. The cut depends on sizes alone. */
+/* A box cut into blocks, numbered in the order of their iterations. */
 typedef struct {
     HeddleBox box;
     int64_t pieces[HEDDLE_MAX_RANK];
@@ -46,8 +46,38 @@ typedef struct {
     int64_t tiles; /* along each block of a pipeline; otherwise 1 */
 } Blocks;
 
+/* The cut depends on sizes alone. */
 Blocks heddle_cut_box(const HeddleNest *nest, const HeddleLaunch *launch, int64_t most_blocks);
 HeddleBox heddle_tile_of(const Blocks *blocks, int64_t block, int64_t tile);
+
+/* Tiles of a restructured nest (tiles.c) */
+
+/* Tile number k along dimension d starts at origins[d] + k * sides[d]. */
+typedef struct {
+    const HeddleTiling *tiling;
+    HeddleBox box;
+    int rank;
+    int64_t origins[HEDDLE_MAX_RANK], sides[HEDDLE_MAX_RANK], counts[HEDDLE_MAX_RANK];
+    int64_t block_count;
+} Grid;
+
+typedef struct {
+    int64_t begin, end;
+} Span;
+
+typedef struct {
+    HeddleKernel *kernel;
+    const void *environment;
+    void *partial;
+    void *const *bases;
+} KernelCall;
+
+/* The grid has no blocks if the box is too large for one. */
+Grid heddle_lay_grid(const HeddleNest *nest, const HeddleLaunch *launch, int threads);
+
+/* A block runs in stages. In a pipeline, a stage needs those of the blocks before that have no higher number. */
+Span heddle_stages_of(const Grid *grid, int64_t block);
+void heddle_run_stage(const Grid *grid, int64_t block, int64_t stage, const KernelCall *call);
 
 /* Copies of arrays (copies.c) */
 

@@ -9,6 +9,8 @@
  * order of a sum, and so must depend on sizes alone. */
 enum { WORK_FLOOR = 1 << 15, SPINS_BEFORE_YIELD = 2000 };
 
+enum { MOST_OWN_SCRATCH = 1 << 26, MOST_SHARED_SCRATCH = 1 << 30 };
+
 int64_t heddle_work_floor = WORK_FLOOR;
 
 __attribute__((constructor(101))) static void read_force(void)
@@ -18,7 +20,7 @@ __attribute__((constructor(101))) static void read_force(void)
         heddle_work_floor = 0;
 }
 
-/* The next block of a thread's share, or how many tiles of a pipeline's block are done. */
+/* The next block of a thread's share, or how many stages of a pipeline's block are done. */
 typedef struct {
     _Alignas(CACHE_LINE) _Atomic int64_t value;
 } Cursor;
@@ -27,7 +29,9 @@ typedef struct {
     const HeddleNest *nest;
     const HeddleLaunch *launch;
     Blocks blocks;
+    Grid grid; /* of a tiled nest, whose blocks are the grid's */
     Copies copies;
+    char *scratch; /* of a tiled nest: each thread's part, and then the shared one */
     int threads;
     Cursor *cursors;
     char *outcomes; /* for each block, its partial results and then its errno */
@@ -59,23 +63,57 @@ static void wait_for(const Cursor *cursor, int64_t value)
         }
 }
 
+static bool is_tiled(const Job *job)
+{
+    return job->nest->flags & HEDDLE_NEST_TILED;
+}
+
+static int64_t whole_lines(int64_t bytes)
+{
+    return (bytes + CACHE_LINE - 1) / CACHE_LINE * CACHE_LINE;
+}
+
+static char *scratch_of(const Job *job, int thread)
+{
+    return job->scratch + (thread * whole_lines(job->launch->tiling->own_bytes));
+}
+
+static void run_stages(Job *job, int64_t block, const KernelCall *call)
+{
+    bool is_pipeline = job->nest->flags & HEDDLE_NEST_PIPELINE;
+    Span stages = is_tiled(job) ? heddle_stages_of(&job->grid, block) : (Span){0, job->blocks.tiles};
+    for (int64_t stage = stages.begin; stage < stages.end; stage++) {
+        if (is_pipeline && block)
+            wait_for(&job->cursors[block], stage + 1);
+        if (is_tiled(job)) {
+            heddle_run_stage(&job->grid, block, stage, call);
+        } else {
+            HeddleBox box = heddle_tile_of(&job->blocks, block, stage);
+            call->kernel(call->environment, &box, call->partial, call->bases);
+        }
+        if (is_pipeline)
+            atomic_store_explicit(&job->cursors[block + 1].value, stage + 1, memory_order_release);
+    }
+    /* A block vouches for all before it, whose stages may go on beyond its own. */
+    if (is_pipeline && block)
+        wait_for(&job->cursors[block], INT64_MAX);
+    if (is_pipeline)
+        atomic_store_explicit(&job->cursors[block + 1].value, INT64_MAX, memory_order_release);
+}
+
 static void run_block(Job *job, int64_t block, int thread)
 {
     const HeddleNest *nest = job->nest;
-    void *bases[job->launch->copy_count + 1];
+    void *bases[job->launch->copy_count + 2];
     heddle_prepare_bases(&job->copies, block, thread, bases);
+    if (is_tiled(job)) {
+        bases[0] = scratch_of(job, thread);
+        bases[1] = scratch_of(job, job->threads);
+    }
     if (nest->partial_size)
         memcpy(partial_of(job, block), job->launch->start, (size_t)nest->partial_size);
-    bool is_pipeline = nest->flags & HEDDLE_NEST_PIPELINE;
     errno = 0;
-    for (int64_t tile = 0; tile < job->blocks.tiles; tile++) {
-        if (is_pipeline && block)
-            wait_for(&job->cursors[block], tile + 1);
-        HeddleBox box = heddle_tile_of(&job->blocks, block, tile);
-        nest->kernel(job->launch->environment, &box, partial_of(job, block), bases);
-        if (is_pipeline)
-            atomic_store_explicit(&job->cursors[block + 1].value, tile + 1, memory_order_release);
-    }
+    run_stages(job, block, &(KernelCall){nest->kernel, job->launch->environment, partial_of(job, block), bases});
     if (nest->flags & HEDDLE_NEST_SETS_ERRNO)
         *errno_of(job, block) = errno;
 }
@@ -110,16 +148,26 @@ static void run_member(void *context, int thread)
         member.job->own_seconds = heddle_seconds() - start;
 }
 
+/* Returns whether the job needs none, or has got it. */
+static bool make_scratch(Job *job)
+{
+    const HeddleTiling *tiling = is_tiled(job) ? job->launch->tiling : NULL;
+    if (tiling && tiling->own_bytes <= MOST_OWN_SCRATCH && tiling->shared_bytes <= MOST_SHARED_SCRATCH)
+        job->scratch = aligned_alloc(CACHE_LINE, (size_t)((job->threads * whole_lines(tiling->own_bytes)) +
+                                                          whole_lines(tiling->shared_bytes + 1)));
+    return !tiling || job->scratch;
+}
+
 /* Runs the job and combines its results; returns false, having done nothing, if there is no memory for it. */
 static bool run_job(Job *job, int *last_errno)
 {
     const HeddleNest *nest = job->nest;
     int64_t cursor_count = nest->flags & HEDDLE_NEST_PIPELINE ? job->blocks.count + 1 : job->threads;
-    job->outcome_size = (nest->partial_size + (int64_t)sizeof(int) + CACHE_LINE - 1) / CACHE_LINE * CACHE_LINE;
+    job->outcome_size = whole_lines(nest->partial_size + (int64_t)sizeof(int));
     job->stack_size = nest->flags & HEDDLE_NEST_DEEP_STACK ? heddle_stack_size() : 0;
     job->copies = (Copies){job->launch, NULL, job->threads, job->blocks.count};
     char *memory = malloc((size_t)(((cursor_count + 1) * CACHE_LINE) + (job->blocks.count * job->outcome_size)));
-    bool can_run = memory && heddle_make_copies(&job->copies);
+    bool can_run = memory && make_scratch(job) && heddle_make_copies(&job->copies);
     if (can_run) {
         job->cursors = (Cursor *)(void *)(memory + (-(uintptr_t)memory % CACHE_LINE));
         job->outcomes = (char *)(job->cursors + cursor_count);
@@ -135,6 +183,7 @@ static bool run_job(Job *job, int *last_errno)
             *last_errno = *errno_of(job, block);
     }
     heddle_free_copies(&job->copies);
+    free(job->scratch);
     free(memory);
     return can_run;
 }
@@ -142,7 +191,8 @@ static bool run_job(Job *job, int *last_errno)
 static void count_launch(Site *site, const Job *job, bool is_threaded, double seconds)
 {
     for (int level = 0; level < job->nest->rank; level++) {
-        if (level && job->blocks.pieces[level] == 1 && job->blocks.tiles == 1)
+        if (level &&
+            (is_tiled(job) ? job->grid.counts[level] == 1 : job->blocks.pieces[level] == 1 && job->blocks.tiles == 1))
             continue;
         LoopCounters *loop = &site->loops[level];
         atomic_fetch_add_explicit(is_threaded ? &loop->threads : &loop->sequential, 1, memory_order_relaxed);
@@ -155,17 +205,22 @@ static bool launch_on_threads(Site *site, const HeddleNest *nest, const HeddleLa
     int64_t most_blocks = heddle_blocks_for_copies(launch);
     if (most_blocks < 2)
         return false;
-    Job job = {.nest = nest, .launch = launch, .blocks = heddle_cut_box(nest, launch, most_blocks), .threads = 1};
+    Job job = {.nest = nest, .launch = launch, .threads = 1};
     int available = heddle_reserve_team();
     bool is_threaded =
         available && (is_forced() || (available > 1 && heddle_team_pays(&site->cost, launch->work, available)));
+    if (is_tiled(&job)) {
+        job.grid = heddle_lay_grid(nest, launch, is_threaded ? available : 1);
+        job.blocks.count = job.grid.block_count;
+    } else {
+        job.blocks = heddle_cut_box(nest, launch, most_blocks);
+        if (!is_threaded && !nest->partial_size && most_blocks == INT64_MAX && !(nest->flags & HEDDLE_NEST_PIPELINE))
+            job.blocks = (Blocks){.box = job.blocks.box, .pieces = {1, 1, 1}, .count = 1, .tiles = 1};
+    }
     if (is_threaded)
-        job.threads = (int)clamp(available, 1, job.blocks.count);
-    else if (!nest->partial_size && most_blocks == INT64_MAX && !(nest->flags & HEDDLE_NEST_PIPELINE))
-        job.blocks = (Blocks){.box = job.blocks.box, .pieces = {1, 1, 1}, .count = 1, .tiles = 1};
-
+        job.threads = (int)clamp(job.blocks.count, 1, available);
     double start = heddle_seconds();
-    bool has_run = run_job(&job, last_errno);
+    bool has_run = job.blocks.count && run_job(&job, last_errno);
     double seconds = heddle_seconds() - start;
     if (has_run && available > 1)
         heddle_learn(&site->cost, launch->work, job.threads, seconds, job.threads > 1 ? seconds - job.own_seconds : 0);

@@ -109,6 +109,56 @@ void end_if(Builder *builder, LLVMBasicBlockRef after)
     build_in(builder, after);
 }
 
+Count begin_count(Builder *builder, LLVMValueRef begin, LLVMValueRef end, LLVMValueRef step)
+{
+    LLVMBasicBlockRef before = current_block(builder), header = new_block(builder, "count");
+    LLVMBuildBr(builder->ir, header);
+    build_in(builder, header);
+    LLVMValueRef counter = build_phi(builder, begin, before, NULL, NULL);
+    return (Count){counter, step, begin_if(builder, build_is_less(builder, counter, end))};
+}
+
+LLVMValueRef end_count(Builder *builder, Count count)
+{
+    LLVMValueRef next = build_sum(builder, count.counter, count.step);
+    LLVMBasicBlockRef latch = current_block(builder);
+    LLVMAddIncoming(count.counter, &next, &latch, 1);
+    LLVMValueRef back_edge = LLVMBuildBr(builder->ir, block_of(count.counter));
+    build_in(builder, count.after);
+    return back_edge;
+}
+
+void add_loop_property(const Builder *builder, LLVMValueRef back_edge, const char *name, LLVMMetadataRef value)
+{
+    LLVMMetadataRef property[] = {LLVMMDStringInContext2(builder->context, name, strlen(name)), value};
+    bridge_add_loop_property(back_edge, LLVMMDNodeInContext2(builder->context, property, value ? 2 : 1));
+}
+
+void forbid_unrolling(const Builder *builder, LLVMValueRef back_edge)
+{
+    add_loop_property(builder, back_edge, "llvm.loop.unroll.disable", NULL);
+}
+
+LLVMValueRef build_sum(Builder *builder, LLVMValueRef a, LLVMValueRef b)
+{
+    return LLVMBuildNSWAdd(builder->ir, a, b, "");
+}
+
+LLVMValueRef build_difference(Builder *builder, LLVMValueRef a, LLVMValueRef b)
+{
+    return LLVMBuildNSWSub(builder->ir, a, b, "");
+}
+
+LLVMValueRef build_multiple(Builder *builder, LLVMValueRef value, int64_t factor)
+{
+    return factor == 1 ? value : LLVMBuildNSWMul(builder->ir, value, constant_word(builder, factor), "");
+}
+
+LLVMValueRef build_is_less(Builder *builder, LLVMValueRef a, LLVMValueRef b)
+{
+    return LLVMBuildICmp(builder->ir, LLVMIntSLT, a, b, "");
+}
+
 LLVMValueRef constant_word(const Builder *builder, int64_t value)
 {
     return LLVMConstInt(builder->word, (unsigned long long)value, true);

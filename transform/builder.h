@@ -36,6 +36,26 @@ void build_after_phis(Builder *builder, LLVMBasicBlockRef block);
 LLVMBasicBlockRef begin_if(Builder *builder, LLVMValueRef condition);
 void end_if(Builder *builder, LLVMBasicBlockRef after);
 
+/* A loop from `begin` to below `end`. Its body is built between begin_count and end_count, which returns its back edge.
+ */
+typedef struct {
+    LLVMValueRef counter, step;
+    LLVMBasicBlockRef after;
+} Count;
+
+Count begin_count(Builder *builder, LLVMValueRef begin, LLVMValueRef end, LLVMValueRef step);
+LLVMValueRef end_count(Builder *builder, Count count);
+
+/* Gives a loop the property `name`, with a `value` unless that is NULL. */
+void add_loop_property(const Builder *builder, LLVMValueRef back_edge, const char *name, LLVMMetadataRef value);
+void forbid_unrolling(const Builder *builder, LLVMValueRef back_edge);
+
+/* Words that do not overflow. */
+LLVMValueRef build_sum(Builder *builder, LLVMValueRef a, LLVMValueRef b);
+LLVMValueRef build_difference(Builder *builder, LLVMValueRef a, LLVMValueRef b);
+LLVMValueRef build_multiple(Builder *builder, LLVMValueRef value, int64_t factor);
+LLVMValueRef build_is_less(Builder *builder, LLVMValueRef a, LLVMValueRef b);
+
 LLVMValueRef constant_word(const Builder *builder, int64_t value);
 LLVMValueRef constant_truth(const Builder *builder, bool truth);
 LLVMValueRef constant_global(Builder *builder, LLVMValueRef initializer);

@@ -21,7 +21,7 @@ static int64_t cost_of(Nest *nest, LLVMValueRef instruction)
            opcode(instruction) != LLVMGetElementPtr && !is_annotation(instruction);
 }
 
-static const Formula *typical_trips(Nest *nest, Loop *loop)
+const Formula *typical_trips(Nest *nest, Loop *loop)
 {
     Arena *arena = nest->arena;
     const Poly *trips = poly_subtract(arena, loop->end, loop->first);

@@ -4,11 +4,20 @@
 
 #include <errno.h>
 #include <llvm-c/DebugInfo.h>
+#include <stddef.h>
 
 enum { ENVIRONMENT, BOX, PARTIAL, BASES, PARAMETER_COUNT };
 
 /* A private array up to this size is a variable of the kernel, which LLVM may keep in registers. */
 enum { LARGEST_OWN_ARRAY = 4096, OWN_ARRAY_ALIGNMENT = 64 };
+
+static LLVMValueRef load_capture(Kernel *kernel, Capture capture, LLVMTypeRef type)
+{
+    capture.offset = kernel->environment_size;
+    PUSH(kernel->nest->arena, kernel->captures, capture);
+    kernel->environment_size += (store_size(kernel->builder->module, type) + 7) / 8 * 8;
+    return load_at(kernel->entry, type, LLVMGetParam(kernel->builder->function, ENVIRONMENT), capture.offset);
+}
 
 LLVMValueRef captured(Kernel *kernel, LLVMValueRef value)
 {
@@ -21,13 +30,42 @@ LLVMValueRef captured(Kernel *kernel, LLVMValueRef value)
         own = build_copy(kernel->entry, value);
         kernel->frame_size += (int64_t)bridge_object_size(kernel->builder->module, value);
     } else {
-        PUSH(kernel->nest->arena, kernel->captures, (Capture){value, kernel->environment_size});
-        own = load_at(kernel->entry, LLVMTypeOf(value), LLVMGetParam(kernel->builder->function, ENVIRONMENT),
-                      kernel->environment_size);
-        kernel->environment_size += (store_size(kernel->builder->module, LLVMTypeOf(value)) + 7) / 8 * 8;
+        own = load_capture(kernel, (Capture){.value = value}, LLVMTypeOf(value));
     }
     map_put(kernel->nest->arena, &kernel->values, value, own);
     return own;
+}
+
+LLVMValueRef captured_formula(Kernel *kernel, const Formula *formula)
+{
+    int64_t constant;
+    if (formula_is_constant(formula, &constant))
+        return constant_word(kernel->builder, constant);
+    if (!map_get(&kernel->values, formula))
+        map_put(kernel->nest->arena, &kernel->values, formula,
+                load_capture(kernel, (Capture){.formula = formula}, kernel->builder->word));
+    return map_get(&kernel->values, formula);
+}
+
+LLVMValueRef captured_symbol(Kernel *kernel, const Symbol *symbol)
+{
+    for (int end = 0; end < 2 * kernel->plan->rank; end++)
+        if (symbol == kernel->plan->ends[end / 2][end % 2])
+            return load_at(kernel->entry, kernel->entry->word, LLVMGetParam(kernel->entry->function, BOX),
+                           (int64_t)((end % 2 ? offsetof(HeddleBox, end) : offsetof(HeddleBox, begin)) +
+                                     (end / 2 * sizeof(int64_t))));
+    return captured(kernel, symbol->value);
+}
+
+static LLVMValueRef load_base(Kernel *kernel, int number)
+{
+    return load_at(kernel->entry, kernel->entry->pointer, LLVMGetParam(kernel->entry->function, BASES),
+                   number * (int64_t)sizeof(void *));
+}
+
+LLVMValueRef scratch_base(Kernel *kernel, bool is_shared)
+{
+    return load_base(kernel, is_shared);
 }
 
 static void provide_copy(Kernel *kernel, const Copy *copy)
@@ -41,8 +79,7 @@ static void provide_copy(Kernel *kernel, const Copy *copy)
                                                                                 : OWN_ARRAY_ALIGNMENT);
         kernel->frame_size += size;
     } else {
-        base = load_at(entry, entry->pointer, LLVMGetParam(entry->function, BASES),
-                       kernel->copies.count * (int64_t)sizeof(void *));
+        base = load_base(kernel, kernel->copies.count);
         PUSH(kernel->nest->arena, kernel->copies, copy);
     }
     map_put(kernel->nest->arena, &kernel->values, copy, base);
@@ -87,7 +124,8 @@ static void begin_kernel(Kernel *kernel)
 {
     Arena *arena = kernel->nest->arena;
     const Extract *extract = kernel->nest->extract;
-    const char *name = arena_format(arena, "%s.kernel", symbol_name(extract->function));
+    const char *name =
+        arena_format(arena, "%s.%s", symbol_name(extract->function), kernel->plan->cut ? "tile" : "kernel");
     Builder *builder = kernel->builder =
         begin_function(arena, extract->host, name, procedure_type(extract->host, PARAMETER_COUNT, 0));
     for (unsigned i = 0; i < PARAMETER_COUNT; i++)
@@ -108,6 +146,34 @@ static void begin_kernel(Kernel *kernel)
     build_in(builder, start);
 }
 
+/* A tile that is not clear is halved until it is, or is small. Returns whether it is clear. */
+static LLVMValueRef halve_unless_clear(Kernel *kernel)
+{
+    Builder *builder = kernel->builder;
+    LLVMValueRef is_clear = build_box_test(kernel, kernel->plan->is_clear);
+    LLVMBasicBlockRef whole = begin_if(builder, LLVMBuildNot(builder->ir, is_clear, ""));
+    LLVMValueRef arguments[PARAMETER_COUNT + 2] = {builder->function};
+    LLVMGetParams(builder->function, arguments + 1);
+    arguments[PARAMETER_COUNT + 1] = constant_word(builder, kernel->plan->smallest_side);
+    LLVMValueRef is_halved = call_external(builder, "heddle_halve", builder->word, arguments, COUNT(arguments));
+    LLVMBasicBlockRef small = begin_if(builder, LLVMBuildIsNotNull(builder->ir, is_halved, ""));
+    LLVMBuildRetVoid(builder->ir);
+    build_in(builder, small);
+    end_if(builder, whole);
+    return is_clear;
+}
+
+static void build_either_loops(Kernel *kernel, LLVMValueRef is_clear)
+{
+    Builder *builder = kernel->builder;
+    LLVMBasicBlockRef otherwise = begin_if(builder, is_clear), after = new_block(builder, "done");
+    build_loops(kernel, kernel->plan->clear_loops);
+    LLVMBuildBr(builder->ir, after);
+    build_in(builder, otherwise);
+    build_loops(kernel, kernel->plan->loops);
+    end_if(builder, after);
+}
+
 Kernel *build_kernel(const Plan *plan)
 {
     Nest *nest = plan->nest;
@@ -115,18 +181,26 @@ Kernel *build_kernel(const Plan *plan)
     *kernel = (Kernel){.plan = plan, .nest = nest, .partials = lay_out_partials(nest)};
     begin_kernel(kernel);
     Builder *builder = kernel->builder;
-    EACH (copy, nest->copies)
-        provide_copy(kernel, copy);
+    LLVMValueRef is_clear = plan->clear_loops ? halve_unless_clear(kernel) : NULL;
+    for (int i = 0; !plan->cut && i < nest->copies.count; i++)
+        provide_copy(kernel, nest->copies.items[i]);
     transfer_partials(kernel);
     if (nest->errno_setters.count && only_roots_set_errno(nest)) {
         kernel->bad_root = build_variable(builder, LLVMInt1TypeInContext(builder->context));
         LLVMBuildStore(builder->ir, constant_truth(builder, false), kernel->bad_root);
     }
-    build_loops(kernel, LLVMGetParam(builder->function, BOX));
+    if (is_clear)
+        build_either_loops(kernel, is_clear);
+    else
+        build_loops(kernel, plan->loops);
     transfer_partials(kernel);
     if (kernel->bad_root)
         report_bad_root(kernel);
     LLVMBuildRetVoid(builder->ir);
     bridge_tidy_blocks(builder->function);
+    /* An earlier kernel of the same extract has taken its subprogram. */
+    LLVMMetadataRef location = LLVMInstructionGetDebugLoc(LLVMGetBasicBlockTerminator(nest->root->header->ir));
+    if (location && !LLVMGetSubprogram(builder->function))
+        bridge_adopt_locations(builder->function, location);
     return kernel;
 }

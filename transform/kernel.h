@@ -6,9 +6,10 @@
 #include "transform/partials.h"
 #include "transform/plan.h"
 
-/* A value of the extract that is fixed for the nest, and its place in the kernel's environment. */
+/* A value of the extract that is fixed for the nest, or else a formula, and its place in the kernel's environment. */
 typedef struct {
     LLVMValueRef value;
+    const Formula *formula;
     int64_t offset;
 } Capture;
 
@@ -23,10 +24,10 @@ typedef struct {
     LIST(const Copy *) copies; /* those that the runtime provides, in the order of the kernel's bases */
     Partials partials;
 
-    Map values;            /* fixed value, stack variable, Copy, or Partial's scalar -> the kernel's value for it */
+    Map values;            /* fixed value, Formula, variable, Copy, or Partial's scalar -> the kernel's value for it */
     Map flags;             /* Scalar -> the variable that holds its flags */
     LLVMValueRef bad_root; /* a variable: whether a square root had a negative argument; NULL if calls set errno */
-    Map metadata;          /* Object -> its alias scope; the kernel -> their domain */
+    Map metadata;          /* array -> its alias scope; the kernel -> their domain */
     LLVMMetadataRef access_group;
 } Kernel;
 
@@ -36,8 +37,19 @@ Kernel *build_kernel(const Plan *plan);
 /* The kernel's value for one that is fixed for the nest. */
 LLVMValueRef captured(Kernel *kernel, LLVMValueRef value);
 
-/* Builds the loops that run the plan's schedule over a HeddleBox, with the statements in them (loops.c). */
-void build_loops(Kernel *kernel, LLVMValueRef box);
+LLVMValueRef captured_formula(Kernel *kernel, const Formula *formula);
+
+/* The same for a symbol, which may be an end of the box. */
+LLVMValueRef captured_symbol(Kernel *kernel, const Symbol *symbol);
+
+/* The scratch memory of a tiled kernel: the launch's, or else the thread's. */
+LLVMValueRef scratch_base(Kernel *kernel, bool is_shared);
+
+/* Builds loops of the plan's schedule, with the statements in them (loops.c). */
+void build_loops(Kernel *kernel, isl_ast_node *loops);
+
+/* Tests a condition on the box and on fixed values (loops.c). */
+LLVMValueRef build_box_test(Kernel *kernel, const Condition *condition);
 
 /* One copy of a statement, for the given values of its counters. */
 typedef struct {
@@ -46,20 +58,46 @@ typedef struct {
     const Statement *statement;
     BridgeMapping *mapping;
     Map counters; /* Loop -> its counter's value */
+    Map blocks;   /* the statement's own */
 } Instance;
+
+/* Builds nothing yet (instance.c). */
+Instance *begin_instance(Kernel *kernel, const Statement *statement, LLVMValueRef *counters);
+
+/* Computes a value where the kernel's builder stands, unless the instance has it already (instance.c). */
+LLVMValueRef provide(Instance *instance, LLVMValueRef value);
+
+/* What stands for a value of the extract in an instance whose blocks have been copied (instance.c). */
+LLVMValueRef copy_of(Instance *instance, LLVMValueRef value);
+
+static inline bool is_in_statement(const Instance *instance, const Block *block)
+{
+    return map_get(&instance->blocks, block) != NULL;
+}
 
 /* Builds a statement where the kernel's builder stands, and leaves the builder after it (statement.c). */
 void build_statement(Kernel *kernel, const Statement *statement, LLVMValueRef *counters);
-
-/* What stands for a value of the extract in an instance whose blocks have been copied. */
-LLVMValueRef copy_of(Instance *instance, LLVMValueRef value);
 
 /* Points `copy`, the instance's copy of an access, at the kernel's copy of its array if there is one. Where it can, it
  * computes the address afresh in 64 bits, as the guards against wrap-around allow (addresses.c). */
 void rewrite_address(Instance *instance, const Access *access, LLVMValueRef copy);
 
+/* The address of an access that has a plain one (addresses.c). */
+LLVMValueRef build_plain_address(Instance *instance, const Access *access);
+
+/* The instance's element of a temporary; `offset` is the byte in a private array, or NULL (addresses.c). */
+LLVMValueRef temporary_address(Instance *instance, const Temporary *temporary, LLVMValueRef offset);
+
 /* Passes on to LLVM's optimizer what the analysis and the guards have established (vectorizing.c). */
 void state_facts(Instance *instance);
-void mark_if_independent(Kernel *kernel, const Loop *loop, LLVMValueRef back_edge);
+
+/* Says that an instruction touches only `array`: an Object, a Temporary, or the Plan for its panels (aliasing.c). */
+void state_separation(Kernel *kernel, const void *array, LLVMValueRef instruction);
+
+/* The same for the instance's copy of an access (aliasing.c). */
+void state_access(Instance *instance, const Access *access, LLVMValueRef copy);
+
+/* Says that no iteration of a loop touches what another writes (aliasing.c). */
+void mark_independent(Kernel *kernel, LLVMValueRef back_edge);
 
 #endif

@@ -39,7 +39,7 @@ static LLVMValueRef build_descriptor(Builder *builder, const Kernel *kernel)
     Nest *nest = plan->nest;
     LLVMValueRef null = LLVMConstNull(builder->pointer);
     int64_t flags = (plan->is_pipeline ? HEDDLE_NEST_PIPELINE : 0) |
-                    (nest->errno_setters.count ? HEDDLE_NEST_SETS_ERRNO : 0) |
+                    (nest->errno_setters.count ? HEDDLE_NEST_SETS_ERRNO : 0) | (plan->cut ? HEDDLE_NEST_TILED : 0) |
                     (nest->has_open_stack || kernel->frame_size > LARGEST_PLAIN_FRAME ? HEDDLE_NEST_DEEP_STACK : 0);
     Values fields = {0};
     PUSH(nest->arena, fields, constant_word(builder, HEDDLE_ABI_VERSION));
@@ -47,7 +47,7 @@ static LLVMValueRef build_descriptor(Builder *builder, const Kernel *kernel)
     PUSH(nest->arena, fields, constant_word(builder, flags));
     PUSH(nest->arena, fields, constant_word(builder, plan->rank));
     for (int level = 0; level < HEDDLE_MAX_RANK; level++) {
-        BridgeLoop *loop = !level ? nest->extract->host_loop : level < plan->rank ? plan->band[level]->natural : NULL;
+        BridgeLoop *loop = level < plan->rank ? source_loop(nest, plan->band[level]) : NULL;
         Position position = position_of(nest->arena, loop ? bridge_loop_location(loop) : NULL);
         PUSH(nest->arena, fields, loop ? quoted_file(builder, position) : null);
         PUSH(nest->arena, fields, constant_word(builder, position.line));
@@ -80,6 +80,25 @@ static LLVMValueRef store_copies(Evaluator *evaluator, const Kernel *kernel)
     return copies;
 }
 
+/* The HeddleTiling. */
+static LLVMValueRef store_tiling(Evaluator *evaluator, const Plan *plan)
+{
+    Builder *builder = evaluator->arithmetic.builder;
+    HeddleTiling constant_part = plan->tiling;
+    constant_part.own_bytes = plan->panel_bytes;
+    LLVMValueRef tiling = build_record(builder, sizeof(HeddleTiling));
+    for (size_t offset = 0; offset < sizeof constant_part; offset += sizeof(int64_t)) {
+        int64_t word;
+        memcpy(&word, (const char *)&constant_part + offset, sizeof word);
+        store_at(builder, tiling, (int64_t)offset, constant_word(builder, word));
+    }
+    store_at(builder, tiling, offsetof(HeddleTiling, most_points), evaluate_formula(evaluator, plan->most_points));
+    store_at(builder, tiling,
+             plan->is_root_parallel ? offsetof(HeddleTiling, own_bytes) : offsetof(HeddleTiling, shared_bytes),
+             evaluate_formula(evaluator, plan->scratch_bytes));
+    return tiling;
+}
+
 /* The HeddleLaunch. */
 static LLVMValueRef store_launch(Evaluator *evaluator, const Kernel *kernel, LLVMValueRef work, LLVMValueRef total)
 {
@@ -95,7 +114,9 @@ static LLVMValueRef store_launch(Evaluator *evaluator, const Kernel *kernel, LLV
         store_at(builder, launch, at + (int64_t)offsetof(HeddleBox, end), end);
     }
     EACH (capture, kernel->captures)
-        store_at(builder, environment, capture.offset, evaluate_value(evaluator, capture.value));
+        store_at(builder, environment, capture.offset,
+                 capture.value ? evaluate_value(evaluator, capture.value)
+                               : evaluate_formula(evaluator, capture.formula));
     EACH (partial, kernel->partials.list)
         store_at(builder, total, partial.offset,
                  evaluate_value(evaluator, initial_value(kernel->nest->root, partial.scalar->phi)));
@@ -105,6 +126,8 @@ static LLVMValueRef store_launch(Evaluator *evaluator, const Kernel *kernel, LLV
     store_at(builder, launch, offsetof(HeddleLaunch, total), total);
     store_at(builder, launch, offsetof(HeddleLaunch, copy_count), constant_word(builder, kernel->copies.count));
     store_at(builder, launch, offsetof(HeddleLaunch, copies), store_copies(evaluator, kernel));
+    if (kernel->plan->cut)
+        store_at(builder, launch, offsetof(HeddleLaunch, tiling), store_tiling(evaluator, kernel->plan));
     return launch;
 }
 
@@ -136,7 +159,7 @@ static Results prepare_results(Evaluator *evaluator, const Kernel *kernel)
         if (!is_carried)
             result.after = result.before;
         else if (!result.partial)
-            result.after = build_induction(&evaluator->arithmetic, value, result.before, nest->root->end);
+            result.after = build_induction(&evaluator->arithmetic, value, result.before, kernel->plan->end);
         result.is_cell &= is_carried;
         PUSH(nest->arena, results, result);
     }
@@ -189,7 +212,7 @@ static LLVMValueRef build_launcher(const Kernel *kernel, const Formula *work_est
     Evaluator *evaluator = evaluator_new(nest, builder, refusal);
 
     LLVMValueRef trips =
-        build_poly(&evaluator->arithmetic, poly_subtract(nest->arena, nest->root->end, nest->root->first));
+        build_poly(&evaluator->arithmetic, poly_subtract(nest->arena, kernel->plan->end, nest->root->first));
     insist(evaluator, LLVMBuildICmp(builder->ir, LLVMIntSGE, trips, constant_word(builder, 2), ""));
     LLVMValueRef work = evaluate_formula(evaluator, work_estimate);
     check_guards(evaluator, work);
@@ -226,7 +249,12 @@ LLVMValueRef lower_plan(const Plan *plan)
     LLVMValueRef launcher = build_launcher(build_kernel(plan), work, &probe_count);
 
     Builder *builder = begin_like_extract(nest, "gate");
-    LLVMValueRef estimate = evaluate_formula(evaluator_new(nest, builder, NULL), work);
+    Evaluator *estimator = evaluator_new(nest, builder, NULL);
+    LLVMValueRef estimate = evaluate_formula(estimator, work);
+    /* Sizes for which tiles do not pay count as no work, which is enough only where launches are forced. */
+    if (plan->pays)
+        estimate =
+            LLVMBuildSelect(builder->ir, evaluate_test(estimator, plan->pays), estimate, constant_word(builder, 0), "");
     LLVMValueRef floor = LLVMBuildMul(builder->ir, load_work_floor(builder),
                                       constant_word(builder, 1 + (FLOORS_PER_PROBE * probe_count)), "");
     LLVMBasicBlockRef test = current_block(builder),

@@ -1,30 +1,27 @@
 #include "analysis/sets.h"
 #include "transform/kernel.h"
 
+#include "transform/contraction.h"
 #include <isl/id.h>
 #include <isl/val.h>
+#include <string.h>
 
 typedef struct {
     Arithmetic arithmetic;
     Kernel *kernel;
-    LLVMValueRef box;
-    Map iterators; /* isl_id -> its value */
-    const Statement *last_statement;
-    int loop_count, depth;
+    Map iterators;    /* isl_id -> its value */
+    const char *mark; /* of the loops that are being built, or NULL */
 } Walk;
 
 static LLVMValueRef fixed_leaf(Arithmetic *arithmetic, Symbol *symbol)
 {
-    return captured(((Walk *)arithmetic)->kernel, symbol->value);
+    return captured_symbol(((Walk *)arithmetic)->kernel, symbol);
 }
 
 static LLVMValueRef build_identifier(Walk *walk, isl_id *id)
 {
-    LLVMValueRef value = map_get(&walk->iterators, id);
-    if (!value)
-        value = isl_id_get_user(id)
-                    ? build_symbol(&walk->arithmetic, isl_id_get_user(id))
-                    : load_at(walk->kernel->entry, walk->kernel->entry->word, walk->box, box_offset(id));
+    LLVMValueRef value =
+        isl_id_get_user(id) ? build_symbol(&walk->arithmetic, isl_id_get_user(id)) : map_get(&walk->iterators, id);
     isl_id_free(id);
     return value;
 }
@@ -113,18 +110,20 @@ static void build_for(Walk *walk, isl_ast_node *node)
     isl_id_free(id);
     isl_ast_expr_free(iterator);
 
-    int loops_so_far = ++walk->loop_count;
     LLVMBasicBlockRef after = begin_if(builder, build_condition(walk, isl_ast_node_for_get_cond(node)));
-    walk->depth++;
+
     build_node(walk, isl_ast_node_for_get_body(node));
-    walk->depth--;
+
     LLVMValueRef next =
         LLVMBuildNSWAdd(builder->ir, counter, build_expression(walk, isl_ast_node_for_get_inc(node)), "");
     LLVMBasicBlockRef latch = current_block(builder);
     LLVMAddIncoming(counter, &next, &latch, 1);
     LLVMValueRef back_edge = LLVMBuildBr(builder->ir, header);
-    if (loops_so_far == walk->loop_count && walk->depth + 1 == walk->last_statement->loop->depth)
-        mark_if_independent(walk->kernel, walk->last_statement->loop, back_edge);
+    if (walk->mark && strcmp(walk->mark, MARK_INDEPENDENT) == 0)
+        mark_independent(walk->kernel, back_edge);
+    if (walk->mark && strcmp(walk->mark, MARK_SCALAR) == 0)
+        add_loop_property(builder, back_edge, "llvm.loop.vectorize.enable",
+                          LLVMValueAsMetadata(constant_truth(builder, false)));
     build_in(builder, after);
 }
 
@@ -149,11 +148,20 @@ static void build_call_of_statement(Walk *walk, isl_ast_expr *call)
         counters[i] = build_expression(walk, isl_ast_expr_op_get_arg(call, i + 1));
     isl_ast_expr *callee = isl_ast_expr_op_get_arg(call, 0);
     isl_id *id = isl_ast_expr_id_get_id(callee);
-    walk->last_statement = isl_id_get_user(id);
-    build_statement(walk->kernel, walk->last_statement, counters);
+    const Statement *statement = isl_id_get_user(id);
+    (statement->contraction ? build_contraction : build_statement)(walk->kernel, statement, counters);
     isl_id_free(id);
     isl_ast_expr_free(callee);
     isl_ast_expr_free(call);
+}
+
+static void build_marked(Walk *walk, isl_ast_node *node)
+{
+    isl_id *id = isl_ast_node_mark_get_id(node);
+    walk->mark = isl_id_get_name(id);
+    build_node(walk, isl_ast_node_mark_get_node(node));
+    walk->mark = NULL;
+    isl_id_free(id);
 }
 
 /* Takes `node`. */
@@ -170,7 +178,7 @@ static void build_node(Walk *walk, isl_ast_node *node)
         build_call_of_statement(walk, isl_ast_node_user_get_expr(node));
         break;
     case isl_ast_node_mark:
-        build_node(walk, isl_ast_node_mark_get_node(node));
+        build_marked(walk, node);
         break;
     default: {
         isl_ast_node_list *children = isl_ast_node_block_get_children(node);
@@ -182,8 +190,21 @@ static void build_node(Walk *walk, isl_ast_node *node)
     isl_ast_node_free(node);
 }
 
-void build_loops(Kernel *kernel, LLVMValueRef box)
+void build_loops(Kernel *kernel, isl_ast_node *loops)
 {
-    Walk walk = {.arithmetic = {kernel->builder, kernel->nest, fixed_leaf, NULL}, .kernel = kernel, .box = box};
-    build_node(&walk, isl_ast_node_copy(kernel->plan->loops));
+    Walk walk = {.arithmetic = {kernel->builder, kernel->nest, fixed_leaf, NULL}, .kernel = kernel};
+    build_node(&walk, isl_ast_node_copy(loops));
+}
+
+LLVMValueRef build_box_test(Kernel *kernel, const Condition *condition)
+{
+    Builder *builder = kernel->builder;
+    Walk walk = {.arithmetic = {builder, kernel->nest, fixed_leaf, NULL}, .kernel = kernel};
+    if (condition->kind == CONDITION_UNKNOWN)
+        return constant_truth(builder, false);
+    if (condition->kind == CONDITION_NOT_NEGATIVE)
+        return build_is_less(builder, constant_word(builder, -1), build_poly(&walk.arithmetic, condition->poly));
+    LLVMValueRef left = build_box_test(kernel, condition->left);
+    return LLVMBuildBinOp(builder->ir, condition->kind == CONDITION_AND ? LLVMAnd : LLVMOr, left,
+                          build_box_test(kernel, condition->right), "");
 }

@@ -18,19 +18,25 @@ LLVMValueRef build_inspector(Nest *nest);
 /* The least work that is launched, which is 0 when the user forces launches. */
 LLVMValueRef load_work_floor(Builder *builder);
 
-/* A gate, and where in the host it goes. */
 typedef struct {
-    LLVMValueRef gate;
-    Values inputs, carried;
+    LLVMValueRef function; /* NULL if there is none */
+    Values inputs;
+} Gate;
+
+/* A loop's gates, and where in the host they go. */
+typedef struct {
+    Gate tiled, plain;
+    Values carried;
     LLVMBasicBlockRef preheader, exiting, exit;
     BasicBlocks last_pass; /* from the header to `exiting` */
     LLVMMetadataRef location;
 } Splice;
 
-/* Notes what `splice` needs, since the extract and the host's loop information will be gone by then (splice.c). */
-Splice prepare_splice(Arena *arena, const Extract *extract, LLVMValueRef gate);
+/* Lowers a plan, and notes in `site` what `splice` needs: the extract and the host's loop information will be gone by
+ * then (splice.c). */
+void add_gate(Arena *arena, Splice *site, const Plan *plan);
 
-/* Calls the gate before the original loop, which stays as the fallback. An outer loop must be spliced before an inner.
+/* Calls the gates before the original loop, which stays as the fallback. An outer loop must be spliced before an inner.
  */
 void splice(const Splice *site);
 

@@ -41,25 +41,6 @@ bool only_roots_set_errno(const Nest *nest)
     return true;
 }
 
-static bool is_not_affine(const Symbol *symbol, const void *unused)
-{
-    int64_t divisor;
-    if (!symbol->scope || symbol->kind == SYMBOL_COUNTER)
-        return false;
-    return symbol->kind != SYMBOL_QUOTIENT || !poly_is_constant(symbol->divisor, &divisor) ||
-           poly_has_symbol(symbol->argument, is_not_affine, unused);
-}
-
-static bool is_affine(const Poly *poly)
-{
-    EACH_TERM (term, poly)
-        if (term->degree > 1)
-            for (int i = 0; i < term->degree; i++)
-                if (term->factors[i]->scope)
-                    return false;
-    return !poly_has_symbol(poly, is_not_affine, NULL);
-}
-
 /* Whether the header's phis can be had for any iteration: as inductions, or as the root's reductions and last values.
  */
 static bool has_known_phis(Nest *nest, Loop *loop)
@@ -72,8 +53,7 @@ static bool has_known_phis(Nest *nest, Loop *loop)
             map_mark(nest->arena, &carried, phi_in_band(nest, scalar, loop));
     }
     EACH_PHI (phi, loop->header->ir)
-        if (!map_get(&carried, phi) &&
-            (!step_of(nest, phi) || poly_has_symbol(step_of(nest, phi), is_not_affine, NULL)))
+        if (!map_get(&carried, phi) && (!step_of(nest, phi) || poly_has_symbol(step_of(nest, phi), is_opaque, NULL)))
             return false;
     return true;
 }
@@ -117,7 +97,7 @@ static const char *plan_collapse(Plan *plan)
 }
 
 /* Tiles change the order of iterations, which only exact arithmetic and permitted sums can bear. */
-static bool can_be_tiled(const Nest *nest, const Scalar *scalar)
+bool can_be_tiled(const Nest *nest, const Scalar *scalar)
 {
     if (scalar->kind != SCALAR_REDUCTION)
         return scalar->kind == SCALAR_INDUCTION;
@@ -148,8 +128,7 @@ static const char *pipeline_obstacle(Nest *nest)
     return only_roots_set_errno(nest) ? NULL : "wavefronts would change which call sets `errno` last";
 }
 
-/* Each result is a phi of the root's header, or does not change. */
-static bool has_known_results(Nest *nest)
+bool has_known_results(Nest *nest)
 {
     EACH_INSTRUCTION (instruction, nest->finish->ir) {
         LLVMValueRef value = opcode(instruction) == LLVMStore ? without_exit_phis(operand(instruction, 0)) : NULL;
@@ -193,6 +172,7 @@ Plan *plan_nest(Nest *nest)
     if (plan->why)
         return plan;
     plan->band[plan->rank++] = nest->root;
+    plan->end = nest->root->end;
     plan->is_pipeline = nest->verdict == VERDICT_PIPELINE;
     plan->is_doubtful = is_doubtful(nest);
     if (plan->is_pipeline) {

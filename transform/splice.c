@@ -10,21 +10,23 @@ static Values copy_values(Arena *arena, Values values)
     return copy;
 }
 
-Splice prepare_splice(Arena *arena, const Extract *extract, LLVMValueRef gate)
+void add_gate(Arena *arena, Splice *site, const Plan *plan)
 {
-    Splice site = {gate,
-                   copy_values(arena, extract->inputs),
-                   copy_values(arena, extract->carried),
-                   bridge_loop_preheader(extract->host_loop),
-                   extract->host_exiting,
-                   extract->host_exit,
-                   {0},
-                   bridge_loop_location(extract->host_loop)};
+    const Extract *extract = plan->nest->extract;
+    isl_ctx_reset_error(plan->nest->program->isl);
+    isl_ctx_set_max_operations(plan->nest->program->isl, 0);
+    *(plan->cut ? &site->tiled : &site->plain) = (Gate){lower_plan(plan), copy_values(arena, extract->inputs)};
+    if (site->preheader)
+        return;
+    site->carried = copy_values(arena, extract->carried);
+    site->preheader = bridge_loop_preheader(extract->host_loop);
+    site->exiting = extract->host_exiting;
+    site->exit = extract->host_exit;
+    site->location = bridge_loop_location(extract->host_loop);
     BasicBlocks blocks = blocks_in(extract->host_loop);
     EACH (block, blocks)
         if (block == extract->host_exiting || !bridge_dominates(extract->host_flow, extract->host_exiting, block))
-            PUSH(arena, site.last_pass, block);
-    return site;
+            PUSH(arena, site->last_pass, block);
 }
 
 /* Gives the blocks that the copy of the last pass leaves to the values that it brings along. */
@@ -42,6 +44,55 @@ static void join_exits(Arena *arena, const Splice *site, BridgeMapping *mapping)
     }
 }
 
+/* Ends the builder's block with a branch on the gate's answer. */
+static void call_gate(Builder *builder, Gate gate, LLVMValueRef slots, LLVMBasicBlockRef launched,
+                      LLVMBasicBlockRef otherwise)
+{
+    Values arguments = copy_values(builder->arena, gate.inputs);
+    PUSH(builder->arena, arguments, slots);
+    LLVMBuildCondBr(builder->ir, build_call(builder, gate.function, arguments.items, arguments.count), launched,
+                    otherwise);
+    add_attribute(gate.function, LLVMAttributeFunctionIndex, "alwaysinline");
+}
+
+static LLVMValueRef load_result(Builder *builder, const Splice *site, LLVMValueRef slots, int number)
+{
+    return load_at(builder, LLVMTypeOf(site->carried.items[number]), slots, (int64_t)number * RESULT_SLOT_BYTES);
+}
+
+/* After a plain launch only the last, incomplete pass is left, which gets a copy. */
+static LLVMBasicBlockRef build_last_pass(Builder *builder, const Splice *site, LLVMBasicBlockRef header,
+                                         LLVMValueRef slots)
+{
+    LLVMBasicBlockRef launched = begin_block(builder, "launched");
+    BridgeMapping *mapping = mapping_new(builder->arena);
+    for (int i = 0; i < site->carried.count; i++)
+        bridge_map(mapping, site->carried.items[i], load_result(builder, site, slots, i));
+    bridge_clone_blocks(mapping, site->last_pass.items, site->last_pass.count, builder->function);
+    LLVMBuildBr(builder->ir, mapped_block(mapping, header));
+    redirect(builder, mapped_block(mapping, site->exiting), site->exit);
+    join_exits(builder->arena, site, mapping);
+    return launched;
+}
+
+/* After tiles the original loop goes on, since they may leave whole iterations to it. The builder goes on in a new
+ * preheader, for the case that they have not run. */
+static void splice_tiles(Builder *builder, const Splice *site, LLVMBasicBlockRef header, LLVMValueRef slots)
+{
+    LLVMBasicBlockRef resumed = new_block(builder, "resumed"), untiled = new_block(builder, "untiled");
+    call_gate(builder, site->tiled, slots, resumed, untiled);
+    build_in(builder, resumed);
+    for (int i = 0; i < site->carried.count; i++) {
+        LLVMValueRef phi = site->carried.items[i];
+        LLVMAddIncoming(phi,
+                        (LLVMValueRef[]){load_result(builder, site, slots, i), incoming_from(phi, site->preheader)},
+                        (LLVMBasicBlockRef[]){resumed, untiled}, 2);
+    }
+    LLVMBuildBr(builder->ir, header);
+    bridge_remove_predecessor(header, site->preheader);
+    build_in(builder, untiled);
+}
+
 void splice(const Splice *site)
 {
     SCOPED_ARENA *arena = arena_new();
@@ -54,22 +105,13 @@ void splice(const Splice *site)
                                  site->location || !subprogram
                                      ? site->location
                                      : LLVMDIBuilderCreateDebugLocation(builder->context, 0, 0, subprogram, NULL));
-
-    LLVMBasicBlockRef launched = begin_block(builder, "launched");
-    BridgeMapping *mapping = mapping_new(arena);
-    for (int i = 0; i < site->carried.count; i++)
-        bridge_map(mapping, site->carried.items[i],
-                   load_at(builder, LLVMTypeOf(site->carried.items[i]), slots, (int64_t)i * RESULT_SLOT_BYTES));
-    bridge_clone_blocks(mapping, site->last_pass.items, site->last_pass.count, builder->function);
-    LLVMBuildBr(builder->ir, mapped_block(mapping, header));
-    redirect(builder, mapped_block(mapping, site->exiting), site->exit);
-    join_exits(arena, site, mapping);
-
+    LLVMBasicBlockRef last_pass = site->plain.function ? build_last_pass(builder, site, header, slots) : NULL;
     LLVMInstructionEraseFromParent(entry_edge);
     build_in(builder, site->preheader);
-    Values arguments = copy_values(arena, site->inputs);
-    PUSH(arena, arguments, slots);
-    LLVMValueRef has_run = build_call(builder, site->gate, arguments.items, arguments.count);
-    LLVMBuildCondBr(builder->ir, has_run, launched, header);
-    add_attribute(site->gate, LLVMAttributeFunctionIndex, "alwaysinline");
+    if (site->tiled.function)
+        splice_tiles(builder, site, header, slots);
+    if (last_pass)
+        call_gate(builder, site->plain, slots, last_pass, header);
+    else
+        LLVMBuildBr(builder->ir, header);
 }

@@ -1,92 +1,7 @@
-#include "analysis/counting.h"
 #include "analysis/structure.h"
-#include "analysis/symbols.h"
+
 #include "analysis/webs.h"
 #include "transform/kernel.h"
-
-static bool is_in_statement(const Instance *instance, const Block *block)
-{
-    return is_within(block->loop, instance->statement->loop);
-}
-
-static LLVMValueRef counter_of(Instance *instance, Loop *loop);
-
-static LLVMValueRef instance_leaf(Arithmetic *arithmetic, Symbol *symbol)
-{
-    Instance *instance = (Instance *)arithmetic;
-    return symbol->kind == SYMBOL_COUNTER ? counter_of(instance, symbol->scope)
-                                          : captured(instance->kernel, symbol->value);
-}
-
-/* A loop inside the statement gets a counter beside its own variables. */
-static LLVMValueRef counter_of(Instance *instance, Loop *loop)
-{
-    LLVMValueRef counter = map_get(&instance->counters, loop);
-    if (counter)
-        return counter;
-    Builder *outer = instance->arithmetic.builder, *builder = builder_for(outer->arena, outer->function);
-    LLVMBasicBlockRef preheader = mapped_block(instance->mapping, loop->preheader->ir),
-                      latch = mapped_block(instance->mapping, loop->latch->ir);
-    instance->arithmetic.builder = builder;
-    build_before(builder, LLVMGetBasicBlockTerminator(preheader));
-    LLVMValueRef first = build_poly(&instance->arithmetic, loop->first);
-    instance->arithmetic.builder = outer;
-    LLVMBasicBlockRef header = mapped_block(instance->mapping, loop->header->ir);
-    LLVMPositionBuilderBeforeInstrAndDbgRecords(builder->ir, LLVMGetFirstInstruction(header));
-    counter = build_phi(builder, first, preheader, NULL, NULL);
-    build_before(builder, LLVMGetBasicBlockTerminator(latch));
-    LLVMValueRef next = LLVMBuildNSWAdd(builder->ir, counter, constant_word(builder, 1), "");
-    LLVMAddIncoming(counter, &next, &latch, 1);
-    map_put(builder->arena, &instance->counters, loop, counter);
-    return counter;
-}
-
-/* Whether a load is of a value that addresses or bounds rely on, and that was made before the nest. */
-static bool is_loaded_before(Nest *nest, LLVMValueRef value)
-{
-    Symbol **symbols = opcode(value) == LLVMLoad ? (Symbol **)map_get(&nest->symbols_of, value) : NULL;
-    for (int i = 0; symbols && i < 2; i++)
-        if (symbols[i] && symbols[i]->kind == SYMBOL_LOAD && !symbols[i]->scope && symbols[i]->is_relied_on)
-            return !block_around(nest, value)->is_excluded;
-    return false;
-}
-
-static LLVMValueRef provide(Instance *instance, LLVMValueRef value);
-
-static LLVMValueRef provide_phi(Instance *instance, LLVMValueRef phi, Loop *loop)
-{
-    Kernel *kernel = instance->kernel;
-    Builder *builder = kernel->builder;
-    EACH (partial, kernel->partials.list)
-        if (phi_in_band(kernel->nest, partial.scalar, loop) == phi)
-            return LLVMBuildLoad2(builder->ir, partial.type, map_get(&kernel->values, partial.scalar), "");
-    LLVMValueRef start = provide(instance, initial_value(loop, phi));
-    return build_induction(&instance->arithmetic, phi, start, poly_symbol(builder->arena, loop->counter));
-}
-
-/* Computes, ahead of the statement's blocks, a value that they do not compute themselves. */
-static LLVMValueRef provide(Instance *instance, LLVMValueRef value)
-{
-    Nest *nest = instance->kernel->nest;
-    LLVMValueRef own =
-        LLVMIsAInstruction(value) || LLVMIsAArgument(value) ? bridge_mapped(instance->mapping, value) : value;
-    if (own)
-        return own;
-    if (LLVMIsAArgument(value) || block_around(nest, value) == nest->entry || is_loaded_before(nest, value)) {
-        own = captured(instance->kernel, opcode(value) == LLVMLoad ? symbol_for(nest, value, false)->value : value);
-    } else if (loop_carrying(nest, value)) {
-        own = provide_phi(instance, value, loop_carrying(nest, value));
-    } else {
-        LLVMValueRef *operands = NEW_ARRAY(nest->arena, LLVMValueRef, LLVMGetNumOperands(value));
-        for (int i = 0; i < LLVMGetNumOperands(value); i++)
-            operands[i] = provide(instance, operand(value, i));
-        own = build_copy(instance->kernel->builder, value);
-        for (int i = 0; i < LLVMGetNumOperands(value); i++)
-            LLVMSetOperand(own, (unsigned)i, operands[i]);
-    }
-    bridge_map(instance->mapping, value, own);
-    return own;
-}
 
 static void provide_if_outside(Instance *instance, LLVMValueRef value)
 {
@@ -95,32 +10,41 @@ static void provide_if_outside(Instance *instance, LLVMValueRef value)
         provide(instance, value);
 }
 
+static void provide_for(Instance *instance, LLVMValueRef instruction)
+{
+    const Statement *statement = instance->statement;
+    bool is_needed = !instance->kernel->plan->cut || map_get(&statement->needs, instruction);
+    bool comes_from_outside =
+        (opcode(instruction) == LLVMPHI && block_of(instruction) == statement->blocks.items[0]->ir) ||
+        is_loaded_before(instance->kernel->nest, instruction);
+    if (is_needed && comes_from_outside) {
+        provide(instance, instruction);
+    } else if (is_needed) {
+        for (int i = 0; i < LLVMGetNumOperands(instruction); i++)
+            provide_if_outside(instance, operand(instruction, i));
+    } else if (!LLVMIsATerminatorInst(instruction)) {
+        /* What is mapped is not copied. */
+        bool has_value = LLVMGetTypeKind(LLVMTypeOf(instruction)) != LLVMVoidTypeKind;
+        bridge_map(instance->mapping, instruction,
+                   LLVMGetPoison(has_value ? LLVMTypeOf(instruction) : instance->kernel->builder->word));
+    }
+}
+
 static BasicBlocks provide_inputs(Instance *instance)
 {
     Nest *nest = instance->kernel->nest;
-    Loop *loop = instance->statement->loop;
+    const Statement *statement = instance->statement;
     BasicBlocks blocks = {0};
-    EACH (block, nest->blocks) {
-        if (!is_in_statement(instance, block))
-            continue;
+    EACH (block, statement->blocks) {
         PUSH(nest->arena, blocks, block->ir);
-        EACH_INSTRUCTION (instruction, block->ir) {
-            if (loop_carrying(nest, instruction) == loop || is_loaded_before(nest, instruction))
-                provide(instance, instruction);
-            else
-                for (int i = 0; i < LLVMGetNumOperands(instruction); i++)
-                    provide_if_outside(instance, operand(instruction, i));
-        }
+        EACH_INSTRUCTION (instruction, block->ir)
+            provide_for(instance, instruction);
     }
-    EACH (partial, instance->kernel->partials.list)
-        provide_if_outside(instance, next_value(loop, phi_in_band(nest, partial.scalar, loop)));
+    EACH (scalar, statement->scalars)
+        provide_if_outside(instance, next_value(statement->loop, phi_in_band(nest, scalar, statement->loop)));
+    EACH (output, statement->outputs)
+        provide_if_outside(instance, output.value);
     return blocks;
-}
-
-LLVMValueRef copy_of(Instance *instance, LLVMValueRef value)
-{
-    LLVMValueRef copy = bridge_mapped(instance->mapping, value);
-    return copy ? copy : value;
 }
 
 typedef struct {
@@ -185,17 +109,17 @@ static void update_partials(Instance *instance, LLVMBasicBlockRef first)
     Kernel *kernel = instance->kernel;
     Builder *builder = kernel->builder;
     Loop *loop = instance->statement->loop;
-    EACH (partial, kernel->partials.list) {
-        LLVMValueRef phi = phi_in_band(kernel->nest, partial.scalar, loop), next = next_value(loop, phi);
-        LLVMBuildStore(builder->ir, copy_of(instance, next), map_get(&kernel->values, partial.scalar));
+    EACH (scalar, instance->statement->scalars) {
+        LLVMValueRef phi = phi_in_band(kernel->nest, scalar, loop), next = next_value(loop, phi);
+        LLVMBuildStore(builder->ir, copy_of(instance, next), map_get(&kernel->values, scalar));
         /* A partial sum may overflow where the whole one does not. */
-        EACH (member, partial.scalar->web.members)
+        EACH (member, scalar->web.members)
             if (integer_width(member) && LLVMIsAInstruction(bridge_mapped(instance->mapping, member)))
                 bridge_drop_poison_flags(copy_of(instance, member));
-        LLVMValueRef variable = map_get(&kernel->flags, partial.scalar);
+        LLVMValueRef variable = map_get(&kernel->flags, scalar);
         if (!variable)
             continue;
-        Flags flags = {instance, partial.scalar, builder_for(builder->arena, builder->function), {0}};
+        Flags flags = {instance, scalar, builder_for(builder->arena, builder->function), {0}};
         build_before(flags.builder, LLVMGetBasicBlockTerminator(first));
         map_put(builder->arena, &flags.of_value, phi,
                 LLVMBuildLoad2(flags.builder->ir, LLVMGetAllocatedType(variable), variable, ""));
@@ -211,24 +135,22 @@ static bool is_exclusion(const Nest *nest, LLVMValueRef branch, unsigned success
     return false;
 }
 
-/* Leads the back edge to `after`, and cuts the ways that the bounds and the guards rule out. */
+/* Leads the way out to `after`, and cuts the ways that the bounds and the guards rule out. */
 static void close_statement(Instance *instance, LLVMBasicBlockRef after)
 {
     Nest *nest = instance->kernel->nest;
     Builder *builder = instance->kernel->builder;
     LLVMBasicBlockRef nowhere = begin_block(builder, "nowhere");
     LLVMBuildUnreachable(builder->ir);
-    EACH (block, nest->blocks) {
-        if (!is_in_statement(instance, block))
-            continue;
+    EACH (block, instance->statement->blocks) {
         LLVMValueRef original = LLVMGetBasicBlockTerminator(block->ir), end = copy_of(instance, original);
         LLVMBasicBlockRef only_way = NULL;
         for (unsigned i = 0; i < LLVMGetNumSuccessors(original); i++) {
             const Block *target = block_for(nest, LLVMGetSuccessor(original, i));
-            if (!is_in_statement(instance, target))
-                LLVMSetSuccessor(end, i, nowhere);
-            else if (target == instance->statement->loop->header)
+            if (target == instance->statement->next)
                 LLVMSetSuccessor(end, i, after);
+            else if (!is_in_statement(instance, target))
+                LLVMSetSuccessor(end, i, nowhere);
         }
         for (unsigned i = 0; i < 2 && is_conditional_branch(original); i++)
             if (LLVMGetSuccessor(end, i) == nowhere || is_exclusion(nest, original, i))
@@ -243,19 +165,19 @@ static void close_statement(Instance *instance, LLVMBasicBlockRef after)
 void build_statement(Kernel *kernel, const Statement *statement, LLVMValueRef *counters)
 {
     Builder *builder = kernel->builder;
-    Instance instance = {
-        {builder, kernel->nest, instance_leaf, NULL}, kernel, statement, mapping_new(builder->arena), {0}};
-    Loop *loop = statement->loop;
-    for (int level = loop->depth; level-- > 0; loop = loop->parent)
-        map_put(builder->arena, &instance.counters, loop, counters[level]);
-    BasicBlocks blocks = provide_inputs(&instance);
+    Instance *instance = begin_instance(kernel, statement, counters);
+    BasicBlocks blocks = provide_inputs(instance);
     LLVMBasicBlockRef first = current_block(builder);
-    bridge_clone_blocks(instance.mapping, blocks.items, blocks.count, builder->function);
-    LLVMBuildBr(builder->ir, mapped_block(instance.mapping, statement->loop->header->ir));
+    bridge_clone_blocks(instance->mapping, blocks.items, blocks.count, builder->function);
+    LLVMBuildBr(builder->ir, mapped_block(instance->mapping, blocks.items[0]));
     LLVMBasicBlockRef after = begin_block(builder, "next");
-    update_partials(&instance, first);
-    instance.arithmetic.builder = builder_for(builder->arena, builder->function);
-    state_facts(&instance);
-    close_statement(&instance, after);
+    update_partials(instance, first);
+    EACH (output, statement->outputs) {
+        LLVMValueRef address = temporary_address(instance, output.temporary, NULL);
+        state_separation(kernel, output.temporary, store_at(builder, address, 0, copy_of(instance, output.value)));
+    }
+    instance->arithmetic.builder = builder_for(builder->arena, builder->function);
+    state_facts(instance);
+    close_statement(instance, after);
     build_in(builder, after);
 }

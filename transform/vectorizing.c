@@ -1,74 +1,12 @@
 #include "analysis/assertions.h"
 #include "analysis/counting.h"
 #include "analysis/intervals.h"
-#include "analysis/overlap.h"
 #include "analysis/relations.h"
 #include "analysis/scalars.h"
 #include "analysis/structure.h"
 #include "analysis/symbols.h"
 #include "analysis/webs.h"
 #include "transform/kernel.h"
-
-#include <llvm-c/DebugInfo.h>
-
-typedef LIST(LLVMMetadataRef) MetadataList;
-
-static LLVMMetadataRef node_of(const Builder *builder, LLVMMetadataRef *operands, int count)
-{
-    return LLVMMDNodeInContext2(builder->context, operands, (size_t)count);
-}
-
-/* A scope, or with no `domain` a domain of scopes: a node that has itself as its first operand. */
-static LLVMMetadataRef scope_for(Kernel *kernel, const void *key, LLVMMetadataRef domain)
-{
-    LLVMMetadataRef scope = map_get(&kernel->metadata, key);
-    if (!scope) {
-        LLVMMetadataRef self = LLVMTemporaryMDNode(kernel->builder->context, NULL, 0);
-        scope = node_of(kernel->builder, (LLVMMetadataRef[]){self, domain}, domain ? 2 : 1);
-        LLVMMetadataReplaceAllUsesWith(self, scope);
-        map_put(kernel->nest->arena, &kernel->metadata, key, scope);
-    }
-    return scope;
-}
-
-static LLVMMetadataRef access_group(Kernel *kernel)
-{
-    if (!kernel->access_group)
-        kernel->access_group = bridge_distinct_node(kernel->builder->context);
-    return kernel->access_group;
-}
-
-static void set_metadata(const Builder *builder, LLVMValueRef instruction, const char *kind, LLVMMetadataRef node)
-{
-    LLVMSetMetadata(instruction, metadata_kind(instruction, kind), LLVMMetadataAsValue(builder->context, node));
-}
-
-/* Each written object is a scope, and every access to another object stays out of it. */
-static void state_separation(Kernel *kernel, const Reference *reference, LLVMValueRef copy)
-{
-    Nest *nest = kernel->nest;
-    const Object *own = reference->object;
-    if (own->is_local || own->is_unknown)
-        return;
-    LLVMMetadataRef domain = scope_for(kernel, kernel, NULL);
-    MetadataList others = {0};
-    EACH (object, nest->objects)
-        if (object->is_written && !object->is_local && object != own && !may_coincide(nest, object, own))
-            PUSH(nest->arena, others, scope_for(kernel, object, domain));
-    set_metadata(kernel->builder, copy, "noalias", node_of(kernel->builder, others.items, others.count));
-    set_metadata(kernel->builder, copy, "alias.scope",
-                 node_of(kernel->builder, (LLVMMetadataRef[]){scope_for(kernel, own, domain)}, 1));
-}
-
-void mark_if_independent(Kernel *kernel, const Loop *loop, LLVMValueRef back_edge)
-{
-    if (!is_free_of_conflicts(kernel->nest, loop))
-        return;
-    static const char name[] = "llvm.loop.parallel_accesses";
-    LLVMMetadataRef property[] = {LLVMMDStringInContext2(kernel->builder->context, name, sizeof name - 1),
-                                  access_group(kernel)};
-    bridge_add_loop_property(back_edge, node_of(kernel->builder, property, COUNT(property)));
-}
 
 /* Whether every access of an innermost loop stays put or moves by less than a cache line. Only then do vectors pay. */
 static bool is_dense(Nest *nest, const Loop *loop)
@@ -157,31 +95,42 @@ static void inline_root(Instance *instance, LLVMValueRef call)
     LLVMInstructionEraseFromParent(call);
 }
 
+static void state_loop_facts(Instance *instance, Loop *loop)
+{
+    Kernel *kernel = instance->kernel;
+    Nest *nest = kernel->nest;
+    bool is_inner = loop != instance->statement->loop;
+    if (is_inner && !loop->children.count && is_free_of_conflicts(nest, loop))
+        mark_independent(kernel, copy_of(instance, LLVMGetBasicBlockTerminator(loop->latch->ir)));
+    if ((is_inner || !kernel->plan->cut) && !nest->program->options.strict_floating_point &&
+        !is_kept_sequential(loop) && is_dense(nest, loop))
+        reorder_sums(instance, loop);
+}
+
 void state_facts(Instance *instance)
 {
     Kernel *kernel = instance->kernel;
     Nest *nest = kernel->nest;
+    const Statement *statement = instance->statement;
     EACH (access, nest->accesses) {
         LLVMValueRef copy = bridge_mapped(instance->mapping, access->instruction);
-        if (!LLVMIsAInstruction(copy) || block_of(copy) == current_block(kernel->entry) || !access->block->loop)
+        bool is_own = is_in_statement(instance, access->block);
+        if (!LLVMIsAInstruction(copy) || block_of(copy) == current_block(kernel->entry) || !access->block->loop ||
+            (kernel->plan->cut && !is_own))
             continue;
-        if (access->operand >= 0 && is_within(access->block->loop, instance->statement->loop))
+        if (access->operand >= 0 && is_own)
             rewrite_address(instance, access, copy);
-        if (!is_call(copy))
-            state_separation(kernel, access->reference, copy);
-        set_metadata(kernel->builder, copy, "llvm.access.group", access_group(kernel));
+        state_access(instance, access, copy);
     }
-    EACH (loop, nest->loops) {
-        if (!is_within(loop, instance->statement->loop) || loop->header->is_excluded)
-            continue;
-        if (loop != instance->statement->loop && !loop->children.count)
-            mark_if_independent(kernel, loop, copy_of(instance, LLVMGetBasicBlockTerminator(loop->latch->ir)));
-        if (!nest->program->options.strict_floating_point && !is_kept_sequential(loop) && is_dense(nest, loop))
-            reorder_sums(instance, loop);
-    }
-    EACH (scalar, nest->scalars)
+    EACH (loop, nest->loops)
+        if (is_in_statement(instance, loop->header) && !loop->header->is_excluded)
+            state_loop_facts(instance, loop);
+    EACH (web, statement->sums)
+        allow_reordering(instance, &web);
+    EACH (scalar, statement->scalars)
         simplify_extreme(instance, scalar);
     EACH (call, nest->errno_setters)
-        if (kernel->bad_root)
+        if (kernel->bad_root && is_in_statement(instance, block_around(nest, call)) &&
+            LLVMIsAInstruction(copy_of(instance, call)))
             inline_root(instance, copy_of(instance, call));
 }

@@ -1,0 +1,17 @@
+/* What the processor that a function is compiled for offers to a tile. */
+#ifndef HEDDLE_TRANSFORM_TARGET_H
+#define HEDDLE_TRANSFORM_TARGET_H
+
+#include "analysis/ir.h"
+
+typedef struct {
+    int vector_bytes, vector_registers;
+    int64_t cache_bytes; /* that a core has to itself */
+} Target;
+
+Target target_of(LLVMValueRef function);
+
+/* Lets `function` use vectors of the target's full width, which some processors' tuning would halve. */
+void use_full_vectors(LLVMValueRef function);
+
+#endif
