@@ -116,6 +116,12 @@ void bridge_drop_references(LLVMModuleRef module)
     unwrap(module)->dropAllReferences();
 }
 
+void bridge_forget_type_names(LLVMModuleRef module)
+{
+    for (StructType *type : unwrap(module)->getIdentifiedStructTypes())
+        type->setName("");
+}
+
 void bridge_with_inlined_units(LLVMModuleRef module, void (*act)(void *), void *context)
 {
     DebugInfoFinder finder;

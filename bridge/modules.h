@@ -34,6 +34,9 @@ void bridge_replace_globals(LLVMValueRef user, BridgeGlobalReplacer *replace, vo
 /* Empties every body and initializer, so that the module uses no global any more. It is of no use afterwards. */
 void bridge_drop_references(LLVMModuleRef module);
 
+/* The names of struct types depend on what else the context has seen. */
+void bridge_forget_type_names(LLVMModuleRef module);
+
 /* Lists the compile units that the module's code was inlined from, without their variables and types. The change to
  * them lasts while `act(context)` runs. */
 void bridge_with_inlined_units(LLVMModuleRef module, void (*act)(void *), void *context);

@@ -10,7 +10,8 @@ target_sources(driver PRIVATE ${compiler_sources})
 
 heddle_sources(linker_sources driver/linker)
 if(linker_sources)
-  add_executable(heddle-ld ${linker_sources} ${PROJECT_SOURCE_DIR}/bridge/objects.cpp)
+  add_executable(heddle-ld ${linker_sources} ${PROJECT_SOURCE_DIR}/bridge/objects.cpp
+    ${PROJECT_SOURCE_DIR}/bridge/caching.cpp)
   target_link_libraries(heddle-ld PRIVATE driver Heddle::llvm)
   install(TARGETS heddle-ld RUNTIME DESTINATION bin)
 endif()

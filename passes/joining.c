@@ -127,6 +127,7 @@ static const char *read_unit(Joining *joining, json_object *description, Strings
     if (LLVMCreateMemoryBufferWithContentsOfFile(path, &buffer, &error) ||
         LLVMParseBitcodeInContext2(LLVMGetModuleContext(program->module), buffer, &unit->module))
         return arena_format(arena, "cannot read the bitcode '%s'", path);
+    unit->digest = bridge_digest((BridgeText){LLVMGetBufferStart(buffer), LLVMGetBufferSize(buffer)});
     LLVMDisposeMemoryBuffer(buffer);
     LLVMSetTarget(program->module, LLVMGetTarget(unit->module));
     LLVMSetDataLayout(program->module, LLVMGetDataLayoutStr(unit->module));

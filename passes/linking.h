@@ -10,6 +10,7 @@
 #ifndef HEDDLE_PASSES_LINKING_H
 #define HEDDLE_PASSES_LINKING_H
 
+#include "bridge/caching.h"
 #include "passes/settings.h"
 
 #include <json-c/json.h>
@@ -17,6 +18,7 @@
 typedef struct {
     LLVMModuleRef module; /* keeps the flags, assembly and lists of constructors while its globals are away */
     const char *output;
+    BridgeDigest digest; /* of its bitcode */
     Settings settings;
     bool has_changed;
 } Unit;

@@ -4,6 +4,7 @@
 #include "bridge/modules.h"
 #include "passes/linking.h"
 #include "passes/nests.h"
+#include "passes/originals.h"
 #include "support/unit.h"
 #include "transform/extract.h"
 #include "transform/lower.h"
@@ -44,6 +45,7 @@ static void parallelize(Run *run, const WholeProgram *whole)
     EACH_FUNCTION (function, run->program.module)
         if (!LLVMIsDeclaration(function) && !is_generated(function))
             PUSH(run->program.arena, functions, function);
+    BridgeBodies *originals = save_originals(run->program.arena, run->program.module, functions);
     EACH (function, functions)
         if (!reason_to_leave(function))
             canonicalize(run->canonicalizer, function);
@@ -59,6 +61,7 @@ static void parallelize(Run *run, const WholeProgram *whole)
     /* Hosts change last, so that every extract is made from sequential code. */
     EACH (site, run->splices)
         splice(&site);
+    restore_originals(originals, functions);
 }
 
 static void write_findings(Run *run)

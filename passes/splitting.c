@@ -1,3 +1,4 @@
+/* A unit is written without a trace of the others that it does not need, so that the cache knows it in any link. */
 #include "bridge/modules.h"
 #include "passes/linking.h"
 
@@ -28,27 +29,26 @@ static void mark_users(const WholeProgram *program, LLVMValueRef value)
     }
 }
 
-static void move_back(const Origin *origin)
+static void move_to_unit(const Origin *origin)
 {
     rename_global(origin->global, "");
     bridge_move_global(origin->global, origin->unit->module);
     rename_global(origin->global, origin->name);
+}
+
+static void move_back(const Origin *origin)
+{
+    move_to_unit(origin);
     LLVMSetLinkage(origin->global, origin->linkage);
     LLVMSetVisibility(origin->global, origin->visibility);
     bridge_set_dso_local(origin->global, origin->is_dso_local);
 }
 
-/* The name of a hidden symbol for a static. It must differ from those that earlier partial links have made. */
-static const char *exported_name(const WholeProgram *program, const Origin *origin)
+/* The name of a hidden symbol for a static. */
+static const char *exported_name(Arena *arena, const Origin *origin)
 {
-    uint64_t hash = 0;
-    EACH (other, program->origins) {
-        for (const char *letter = other->name; *letter; letter++)
-            hash = (hash + (unsigned char)*letter) * UINT64_C(0x9e3779b97f4a7c15) + (hash >> 32);
-        hash += other == origin;
-    }
-    return arena_format(program->arena, "%s.heddle.%016llx",
-                        origin->name + (origin->name[0] == '\1' || origin->name[0] == '.'), (unsigned long long)hash);
+    const char *name = symbol_name(origin->global);
+    return arena_format(arena, "%s.heddle.%s", name + (name[0] == '\1' || name[0] == '.'), origin->unit->digest.text);
 }
 
 /* Makes sure that the object of a global's unit has a symbol for it, since another unit now refers to it. */
@@ -56,7 +56,7 @@ static void export(WholeProgram *program, Origin *origin)
 {
     LLVMLinkage linkage = LLVMGetLinkage(origin->global);
     if (is_local_linkage(linkage)) {
-        rename_global(origin->global, exported_name(program, origin));
+        rename_global(origin->global, exported_name(program->arena, origin));
         LLVMSetLinkage(origin->global, LLVMExternalLinkage);
         LLVMSetVisibility(origin->global, LLVMHiddenVisibility);
         if (LLVMIsAGlobalObject(origin->global))
@@ -91,15 +91,23 @@ static LLVMValueRef declare(LLVMModuleRef module, LLVMValueRef global, const cha
     return declaration;
 }
 
+/* Without the number that told it from a namesake elsewhere in the program. */
+static const char *plain_name(Arena *arena, const char *name)
+{
+    const char *dot = strrchr(name, '.');
+    bool is_numbered = dot && !dot[1 + strspn(dot + 1, "0123456789")];
+    return arena_format(arena, "%.*s", (int)(is_numbered ? (size_t)(dot - name) : strlen(name)), name);
+}
+
 /* Generated code goes to the first unit that uses it. */
 static void adopt(Separation *separation, LLVMValueRef global)
 {
     WholeProgram *program = separation->program;
     Origin *origin = NEW(program->arena, Origin);
-    *origin = (Origin){global, separation->unit, arena_format(program->arena, "%s", symbol_name(global))};
+    *origin = (Origin){global, separation->unit, plain_name(program->arena, symbol_name(global))};
     PUSH(program->arena, program->origins, origin);
     map_put(program->arena, &program->origin_of, global, origin);
-    bridge_move_global(global, separation->unit->module);
+    move_to_unit(origin);
     PUSH(program->arena, separation->pending, global);
 }
 
@@ -140,6 +148,7 @@ static void write_unit(void *context)
 {
     Unit *unit = context;
     finish_module(unit->module, &unit->settings);
+    bridge_forget_type_names(unit->module);
     if (LLVMWriteBitcodeToFile(unit->module, unit->output) != 0)
         unit->output = NULL;
 }
@@ -150,9 +159,9 @@ const char *write_changed_units(WholeProgram *program)
     EACH (global, globals)
         if (!map_get(&program->origin_of, global) && !(LLVMIsAFunction(global) && LLVMGetIntrinsicID(global)))
             mark_users(program, global);
+    /* Those that never left move too, which restores their order. */
     EACH (origin, program->origins)
-        if (origin->has_moved)
-            move_back(origin);
+        move_back(origin);
     /* A unit that has to export a static changes too. */
     Map separated = {0};
     for (size_t count = SIZE_MAX; count != separated.count;) {

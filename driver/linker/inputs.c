@@ -209,9 +209,9 @@ Inputs find_units(Link *link)
         if (!section.length)
             continue;
         Unit *unit = NEW(link->arena, Unit);
-        bool is_fresh = !input->archive && temporaries && starts_with(input->path, temporaries);
+        input->is_fresh = !input->archive && temporaries && starts_with(input->path, temporaries);
         const char *why =
-            read_unit(link->arena, input->contents, (Contents){section.bytes, section.length}, !is_fresh, unit);
+            read_unit(link->arena, input->contents, (Contents){section.bytes, section.length}, !input->is_fresh, unit);
         why = why ? why : why_fixed(link, input);
         if (why) {
             warn("the loops of '%s' stay sequential: %s",

@@ -15,8 +15,10 @@ typedef struct {
     Archive *archive;
     int mentions;            /* of its name in the trace */
     bool is_uncertain;       /* the trace does not tell it from another member of the same name */
+    bool is_fresh;           /* Clang has made it for this link alone */
     Unit *unit;              /* NULL for a foreign object */
     const char *replacement; /* its parallel version, or NULL */
+    const char *cache_entry; /* where that is to be kept, or NULL */
 } Input;
 
 typedef LIST(Input *) Inputs;
@@ -64,6 +66,16 @@ const char *unit_path(Arena *arena, int index, const char *suffix);
 /* Compiles the units that the plugin has changed, and sets their replacements (replace.c). Returns how many there are,
  * or -1 if one failed. */
 int compile_changed_units(Link *link, Inputs units);
+
+/* The cache's folder, or NULL if there is to be none (cache.c). A cache that cannot be read or written is no fault. */
+const char *cache_folder(Arena *arena);
+
+/* The path at which the cache keeps what `options` make of `bitcode`. */
+const char *cache_entry(Arena *arena, const char *folder, const Strings *options, Contents bitcode);
+
+/* Copies an entry to the path `object`; returns whether there was an undamaged one. */
+bool take_from_cache(Arena *arena, const char *entry, const char *object);
+void put_in_cache(Arena *arena, const char *folder, const char *entry, const char *object);
 
 /* The command line with the replacements in place of the sequential objects. */
 Strings replaced_words(Link *link);

@@ -36,26 +36,45 @@ static bool next_compiler_succeeds(void)
     return wait(&status) > 0 && status == 0;
 }
 
+static bool is_cached(Arena *arena, const char *cache, Input *input, const char *bitcode)
+{
+    if (!cache || input->is_fresh)
+        return false;
+    const char *entry = cache_entry(arena, cache, &input->unit->options, read_file(arena, bitcode));
+    if (take_from_cache(arena, entry, input->replacement))
+        return true;
+    input->cache_entry = entry;
+    return false;
+}
+
 int compile_changed_units(Link *link, Inputs units)
 {
+    Arena *arena = link->arena;
+    const char *cache = cache_folder(arena);
     cpu_set_t cores;
     int most = sched_getaffinity(0, sizeof cores, &cores) == 0 ? CPU_COUNT(&cores) : 1, changed = 0, running = 0;
     bool is_well = true;
     for (int i = 0; i < units.count && is_well; i++) {
-        const char *bitcode = unit_path(link->arena, i, "parallel.bc");
+        Input *input = units.items[i];
+        const char *bitcode = unit_path(arena, i, "parallel.bc");
         if (access(bitcode, F_OK) != 0)
+            continue;
+        changed++;
+        input->replacement = path_for(arena, input, input->name);
+        if (is_cached(arena, cache, input, bitcode))
             continue;
         if (running == most) {
             is_well &= next_compiler_succeeds();
             running--;
         }
-        units.items[i]->replacement = path_for(link->arena, units.items[i], units.items[i]->name);
-        is_well &= start_compiler(link->arena, units.items[i], bitcode);
+        is_well &= start_compiler(arena, input, bitcode);
         running++;
-        changed++;
     }
     while (running--)
         is_well &= next_compiler_succeeds();
+    EACH (input, units)
+        if (is_well && input->cache_entry)
+            put_in_cache(arena, cache, input->cache_entry, input->replacement);
     return is_well ? changed : -1;
 }
 

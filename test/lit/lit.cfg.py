@@ -14,6 +14,7 @@ config.suffixes = [".c", ".cpp", ".ll", ".test"]
 config.excludes = ["Inputs"]
 config.test_exec_root = lit_config.params["output"]
 config.environment["PATH"] = os.pathsep.join([commands, lit_config.params["llvm"], os.environ["PATH"]])
+config.environment["HEDDLE_CACHE"] = ""
 config.environment["OMP_WAIT_POLICY"] = "passive"
 if platform.machine() == "x86_64":
     config.available_features.add("x86-64")
