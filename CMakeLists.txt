@@ -37,7 +37,7 @@ heddle_sources(plugin_sources passes bridge analysis transform)
 list(FILTER plugin_sources EXCLUDE REGEX "/passes/pragmas\\.cpp$")
 add_library(plugin MODULE ${plugin_sources})
 set_target_properties(plugin PROPERTIES OUTPUT_NAME heddle PREFIX "" C_VISIBILITY_PRESET hidden CXX_VISIBILITY_PRESET hidden)
-target_link_libraries(plugin PRIVATE support Heddle::llvm Heddle::isl PkgConfig::JSON_C m)
+target_link_libraries(plugin PRIVATE support Heddle::isl Heddle::llvm PkgConfig::JSON_C m)
 
 # Clang itself has the symbols that this library needs.
 add_library(pragmas MODULE passes/pragmas.cpp)
