@@ -119,6 +119,12 @@ static const Assertion *independence_of(const Nest *nest, const Object *object)
     return assertion_about(nest, ASSERT_INDEPENDENT, object);
 }
 
+bool is_named_independent(const Nest *nest, const Object *object)
+{
+    const Assertion *assertion = independence_of(nest, object);
+    return assertion && assertion->is_named;
+}
+
 bool is_asserted_safe(Nest *nest, LLVMValueRef instruction, const Effects *effects)
 {
     if (nest->keeps_conflicts || opcode(instruction) != LLVMCall || effects->hazard > HAZARD_UNSAFE)

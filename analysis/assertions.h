@@ -42,6 +42,9 @@ bool is_kept_sequential(const Loop *loop);
 /* Adds a blocker if pragmas keep the root as it is, or for analyze_footprint any loop. Returns whether they do. */
 bool check_pragmas(Nest *nest);
 
+/* Whether `independent` names the object. Only then does the assertion go before copies, which may be needed. */
+bool is_named_independent(const Nest *nest, const Object *object);
+
 /* Each of these says whether an assertion settles the matter, and if so notes that the verdict rests on it. */
 
 /* A call with unknown effects may run in any order. */

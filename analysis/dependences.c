@@ -200,6 +200,19 @@ static bool remove_conflicts(Nest *nest, Object *object, Pairs *pairs)
     }
 }
 
+/* Leaves the conflicts that are certain, or that no pragma denies. */
+static void drop_asserted(Nest *nest, const Object *object, Pairs *pairs)
+{
+    Pairs left = {0};
+    EACH (pair, *pairs) {
+        SCOPED_MAP *conflicts = carried_by(nest, pair.source, pair.sink, nest->root);
+        bool is_sure = is_certain(nest, pair.source) && is_certain(nest, pair.sink);
+        if (!map_is_empty(conflicts) && (is_sure || !is_asserted_independent(nest, object)))
+            PUSH(nest->arena, left, pair);
+    }
+    *pairs = left;
+}
+
 void resolve_conflicts(Nest *nest, Object *object)
 {
     if (object->is_cell) {
@@ -209,16 +222,20 @@ void resolve_conflicts(Nest *nest, Object *object)
     if (object->is_rehearsed)
         return;
     Pairs pairs = suspect_pairs(nest, object);
-    if (remove_conflicts(nest, object, &pairs) || resolve_by_indices(nest, object) ||
-        resolve_by_rehearsal(nest, object))
+    if (is_named_independent(nest, object))
+        drop_asserted(nest, object, &pairs);
+    if (remove_conflicts(nest, object, &pairs))
+        return;
+    if (assertions_on(nest->program, nest->extract).count)
+        drop_asserted(nest, object, &pairs);
+    if (!pairs.count || resolve_by_indices(nest, object) || resolve_by_rehearsal(nest, object))
         return;
     bool may_be_pipeline = true;
     EACH (pair, pairs) {
         if (!may_be_pipeline && (!nest->program->explains || nest->dependences.count >= MOST_DEPENDENCES))
             return;
         SCOPED_MAP *conflicts = carried_by(nest, pair.source, pair.sink, nest->root);
-        bool is_sure = is_certain(nest, pair.source) && is_certain(nest, pair.sink);
-        if (!map_is_empty(conflicts) && (is_sure || !is_asserted_independent(nest, object)))
+        if (!map_is_empty(conflicts))
             may_be_pipeline &= record(nest, pair.source, pair.sink, isl_map_copy(conflicts));
     }
 }

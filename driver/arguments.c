@@ -54,6 +54,18 @@ static void check_target(const char *target)
         fail(STATUS_WRONG_CALL, "unknown target '%s' in -fheddle-target=; this version has 'threads'", target);
 }
 
+static void read_assumptions(Arena *arena, CompilerArguments *arguments, const char *option, const char *names)
+{
+    do {
+        const char *name = arena_format(arena, "%.*s", (int)strcspn(names, ","), names);
+        if (strcmp(name, "in-bounds") != 0 && strcmp(name, "no-overlap") != 0)
+            fail(STATUS_WRONG_CALL, "unknown assumption '%s'; there are 'in-bounds' and 'no-overlap'\n  %s\n  %*s^",
+                 name, option, (int)(names - option), "");
+        PUSH(arena, arguments->settings, arena_format(arena, "assume=%s", name));
+        names += strlen(name);
+    } while (*names++);
+}
+
 static void read_option(Arena *arena, CompilerArguments *arguments, const char *option)
 {
     const char *setting = option + strlen("-fheddle-"), *value = strchr(option, '=') ? strchr(option, '=') + 1 : "";
@@ -67,6 +79,8 @@ static void read_option(Arena *arena, CompilerArguments *arguments, const char *
         if (strcmp(value, "exact") != 0 && strcmp(value, "vector") != 0)
             fail(STATUS_WRONG_CALL, "unknown value '%s' in -fheddle-math=; it takes 'exact' or 'vector'", value);
         PUSH(arena, arguments->settings, setting);
+    } else if (starts_with(setting, "assume=")) {
+        read_assumptions(arena, arguments, option, value);
     } else if (starts_with(setting, "scope=")) {
         if (strcmp(value, "program") != 0 && strcmp(value, "file") != 0)
             fail(STATUS_WRONG_CALL, "unknown value '%s' in -fheddle-scope=; it takes 'program' or 'file'", value);
@@ -86,7 +100,7 @@ static void read_option(Arena *arena, CompilerArguments *arguments, const char *
     } else if (strcmp(setting, "hoist=off") != 0) { /* threads share the host's memory: there is nothing to hoist */
         fail(STATUS_WRONG_CALL,
              "unknown option '%s'; Heddle's are -fheddle-target=, -fheddle-fp=, -fheddle-report=, "
-             "-fheddle-math=, -fheddle-scope=, -fheddle-hoist=off and -fheddle-verify",
+             "-fheddle-assume=, -fheddle-math=, -fheddle-scope=, -fheddle-hoist=off and -fheddle-verify",
              option);
     }
 }

@@ -135,6 +135,9 @@ int compile(Arena *arena, const char *compiler, Strings words)
     compilation.findings = report ? scratch_path(arena, "findings.json") : NULL;
 
     add_words(arena, &compilation.words, clang, jobs->front_end.count ? "-O2" : NULL, NULL);
+    if (jobs->front_end.count)
+        PUSH(arena, compilation.words,
+             arena_format(arena, "-fplugin=%s", installed_path(arena, "lib/heddle-pragmas.so")));
     Contents prefix = jobs->is_native && jobs->code_generation.count ? add_plugin(&compilation) : (Contents){0};
     add_all(arena, &compilation.words, compilation.arguments.for_clang);
     if (jobs->is_native && jobs->link.count) {

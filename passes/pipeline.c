@@ -8,6 +8,7 @@
 #include "support/unit.h"
 #include "transform/extract.h"
 #include "transform/lower.h"
+#include "transform/pragmas.h"
 
 #include <errno.h>
 #include <isl/options.h>
@@ -46,9 +47,11 @@ static void parallelize(Run *run, const WholeProgram *whole)
         if (!LLVMIsDeclaration(function) && !is_generated(function))
             PUSH(run->program.arena, functions, function);
     BridgeBodies *originals = save_originals(run->program.arena, run->program.module, functions);
+    anchor_pragmas(&run->program);
     EACH (function, functions)
         if (!reason_to_leave(function))
             canonicalize(run->canonicalizer, function);
+    read_pragmas(&run->program);
     EACH (function, functions) {
         const Origin *origin = whole ? map_get(&whole->origin_of, function) : NULL;
         if (origin) {

@@ -16,6 +16,10 @@ static bool read_setting(Settings *settings, const char *word)
         settings->keep = strcmp(word, "debug-info=none") == 0 ? DEBUG_INFO_NONE : DEBUG_INFO_LINES;
     else if (strncmp(word, "report=", strlen("report=")) == 0)
         settings->options.report = word + strlen("report=");
+    else if (strcmp(word, "assume=in-bounds") == 0)
+        settings->options.assumes_in_bounds = true;
+    else if (strcmp(word, "assume=no-overlap") == 0)
+        settings->options.assumes_no_overlap = true;
     else if (strcmp(word, "append") == 0)
         settings->options.appends_report = true;
     else if (strcmp(word, "print") == 0)
