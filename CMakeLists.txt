@@ -50,8 +50,7 @@ set_target_properties(runtime PROPERTIES OUTPUT_NAME heddle_rt ARCHIVE_OUTPUT_DI
 
 add_subdirectory(driver)
 
-install(TARGETS plugin pragmas runtime LIBRARY DESTINATION lib ARCHIVE DESTINATION lib)
-install(FILES runtime/abi.h DESTINATION include/heddle)
+include(cmake/Packaging.cmake)
 
 include(CTest)
 if(BUILD_TESTING)

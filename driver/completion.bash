@@ -1,0 +1,39 @@
+# Bash completion for heddle, heddle-cc and heddle-c++. Where nothing is offered, Bash completes file names.
+
+# Offers those of the words that begin with what has been typed, which Bash has cut at its last `=`.
+_heddle_offer() {
+    local typed=$1 word kept=
+    [[ $typed == *=* && $COMP_WORDBREAKS == *=* ]] && kept=${typed%=*}=
+    for word in "${@:2}"; do
+        [[ $word == "$typed"* ]] && COMPREPLY+=("${word#"$kept"}")
+    done
+    [[ ${#COMPREPLY[@]} == 1 && ${COMPREPLY[0]} == *= ]] && compopt -o nospace 2>/dev/null
+    return 0
+}
+
+_heddle() {
+    local line=${COMP_LINE:0:COMP_POINT}
+    local typed=${line##*[[:space:]]} before
+    read -ra before <<<"${line%"$typed"}"
+    COMPREPLY=()
+    if [[ ${before[0]} != *heddle || $line == *' -- '* ]]; then
+        [[ $typed == -* ]] || return 0
+        _heddle_offer "$typed" -fheddle-fp={reorder,strict} -fheddle-assume={in-bounds,no-overlap} -fheddle-report= \
+            -fheddle-scope={program,file} -fheddle-target=threads -fheddle-hoist=off -fheddle-verify \
+            -Rpass=heddle -Rpass-missed=heddle
+        [[ $typed != -fheddle-report=* ]] || COMPREPLY=()
+    elif [[ ${#before[@]} == 1 ]]; then
+        _heddle_offer "$typed" analyze try config --help --version
+    elif [[ ${before[-1]} == -p ]]; then
+        compopt -o filenames 2>/dev/null
+        mapfile -t COMPREPLY < <(compgen -d -- "$typed")
+    elif [[ $typed == -* ]]; then
+        case ${before[1]} in
+        analyze) _heddle_offer "$typed" -p --json --baseline ;;
+        try) _heddle_offer "$typed" -p --args --input --runs ;;
+        config) _heddle_offer "$typed" -p --libs --cflags --plugin --targets --prefix ;;
+        esac
+    fi
+}
+
+complete -o default -F _heddle heddle heddle-cc heddle-c++
