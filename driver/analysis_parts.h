@@ -2,13 +2,21 @@
 #ifndef HEDDLE_DRIVER_ANALYSIS_PARTS_H
 #define HEDDLE_DRIVER_ANALYSIS_PARTS_H
 
+#include "driver/project/sources.h"
 #include "driver/report.h"
 
-/* Makes the findings list just the loops that the user wrote: it drops those of system headers and of the compiler,
- * and adds those that compile to no loop (source_loops.c). */
-void match_source_loops(Arena *arena, json_object *findings, Strings files, Strings flags);
+/* One document with just the loops that the user wrote in `sources`, from the plugin's documents for the programs. It
+ * drops the loops of system headers and of the compiler, and adds those that compile to no loop. A loop in several
+ * programs has the entry of the first (source_loops.c). */
+json_object *match_source_loops(Arena *arena, JsonList documents, Sources sources);
 
 /* Prints the findings for a reader, in colour if standard output is a terminal (table.c). */
 void print_table(Arena *arena, json_object *findings);
+
+/* Ends the process unless the file holds findings (baseline.c). */
+json_object *read_baseline(Arena *arena, const char *path);
+
+/* Whether no loop has a worse verdict than in the baseline. Says on standard error which have. */
+bool holds_baseline(Arena *arena, json_object *baseline, json_object *findings);
 
 #endif

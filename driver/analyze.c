@@ -2,56 +2,172 @@
 #include "driver/commands.h"
 #include "driver/files.h"
 #include "driver/installation.h"
-#include "driver/process.h"
+#include "driver/project/programs.h"
+#include "driver/steps.h"
 
 #include <stdio.h>
+#include <string.h>
 
-/* Compiles one file to bitcode as the front end leaves it; returns its path, or NULL after Clang has said why not. */
-static const char *to_bitcode(Arena *arena, const char *file, int index, Strings flags)
+/* Compiles to bitcode as the front end leaves it, and returns the sources for which that works. */
+static Sources to_bitcode(Arena *arena, Sources sources)
 {
-    const char *bitcode = scratch_path(arena, arena_format(arena, "%d.bc", index));
-    Command command = {0};
-    add_words(arena, &command.words, llvm_tool(arena, "clang"), "-w", NULL);
-    add_all(arena, &command.words, flags);
+    Strings mode = {0};
     /* With the root as the directory of compilation, Clang keeps every file's name as it was given. */
-    add_words(arena, &command.words, "-O2", "-g", "-gcolumn-info", "-fdebug-compilation-dir=/", "-Xclang",
-              "-disable-llvm-passes", "-emit-llvm", "-c", "-o", bitcode, file,
-              is_cpp_file(file) ? NULL : "-femit-all-decls", NULL);
-    if (run_command(arena, command) != 0)
-        return NULL;
-    const char *made = read_file(arena, bitcode).bytes;
-    if (!made || !starts_with(made, "BC"))
-        fail(STATUS_WRONG_CALL, "'%s' compiles to no code: it is no source file, or a flag stops the compiler early",
-             file);
-    return bitcode;
+    add_words(arena, &mode, "-O2", "-g", "-gcolumn-info", "-fdebug-compilation-dir=/", "-Xclang",
+              "-disable-llvm-passes", "-emit-llvm",
+              arena_format(arena, "-fplugin=%s", installed_path(arena, "lib/heddle-pragmas.so")), NULL);
+    EACH (source, sources)
+        if (!source->is_cpp) {
+            Strings flags = {0};
+            add_all(arena, &flags, source->flags);
+            PUSH(arena, flags, "-femit-all-decls");
+            source->flags = flags;
+        }
+    Sources compiled = compile_sources(arena, sources, mode, false);
+    EACH (source, compiled) {
+        SCOPED_ARENA *own = arena_new();
+        const char *made = read_file(own, source->compiled).bytes;
+        if (!made || !starts_with(made, "BC"))
+            fail(STATUS_WRONG_CALL,
+                 "'%s' compiles to no code: it is no source file, or a flag stops the compiler early", source->file);
+    }
+    return compiled;
+}
+
+/* Those programs that have a wanted source which no earlier one has. */
+static LinkedPrograms needed_programs(Arena *arena, LinkedPrograms all)
+{
+    LinkedPrograms needed = {0};
+    Map seen = {0};
+    EACH (program, all) {
+        bool has_news = false;
+        EACH (source, program.sources)
+            has_news |= source->is_wanted && map_mark(arena, &seen, source);
+        if (has_news)
+            PUSH(arena, needed, program);
+    }
+    return needed;
+}
+
+/* What all the sources agree on. Strict order is kept if one of them asks for it. */
+static Strings common_settings(Arena *arena, Sources sources)
+{
+    Strings common = read_compiler_arguments(arena, sources.items[0]->flags).settings;
+    bool is_strict = false;
+    EACH (source, sources) {
+        Strings own = read_compiler_arguments(arena, source->flags).settings, kept = {0};
+        is_strict |= find_word(&own, "fp=") && strcmp(find_word(&own, "fp="), "fp=strict") == 0;
+        EACH (setting, common)
+            if (strings_contain(&own, setting))
+                PUSH(arena, kept, setting);
+        common = kept;
+    }
+    PUSH(arena, common, is_strict ? "fp=strict" : "fp=reorder");
+    return common;
+}
+
+static const char *program_file(Arena *arena, int index, const char *ending)
+{
+    return scratch_path(arena, arena_format(arena, "program%d.%s", index, ending));
+}
+
+static Step link_step(Arena *arena, LinkedProgram program, int index)
+{
+    Step step = {shown_path(arena, (program.main ? program.main : program.sources.items[0])->file)};
+    add_words(arena, &step.command.words, llvm_tool(arena, "llvm-link"), "--suppress-warnings", "-o",
+              program_file(arena, index, "bc"), NULL);
+    EACH (source, program.sources)
+        PUSH(arena, step.command.words, source->compiled);
+    return step;
+}
+
+/* Returns the plugin's findings for each program that can be analysed. */
+static JsonList analyze_programs(Arena *arena, LinkedPrograms programs, bool is_complete)
+{
+    Steps links = {0}, passes = {0};
+    Strings reports = {0};
+    EACH (program, programs)
+        PUSH(arena, links, link_step(arena, program, links.count));
+    run_steps(arena, "joining", links);
+    for (int i = 0; i < programs.count; i++) {
+        if (links.items[i].has_failed) {
+            tell("error", "the files of one call must make one program");
+            continue;
+        }
+        Step pass = {links.items[i].subject};
+        PUSH(arena, reports, program_file(arena, i, "json"));
+        add_words(arena, &pass.command.words, llvm_tool(arena, "opt"), "-load-pass-plugin",
+                  installed_path(arena, "lib/heddle.so"), "-passes=print<heddle>", "-disable-output",
+                  program_file(arena, i, "bc"), arena_format(arena, "-heddle=report=%s", LAST(reports)),
+                  is_complete ? "-heddle=whole-program" : NULL, NULL);
+        Strings settings = common_settings(arena, programs.items[i].sources);
+        EACH (setting, settings)
+            PUSH(arena, pass.command.words, arena_format(arena, "-heddle=%s", setting));
+        PUSH(arena, passes, pass);
+    }
+    run_steps(arena, "analysing", passes);
+    JsonList documents = {0};
+    for (int i = 0; i < passes.count; i++)
+        if (!passes.items[i].has_failed)
+            PUSH(arena, documents, read_findings(arena, reports.items[i]));
+    return documents;
+}
+
+/* Names the files below the current folder from there, so that findings compare across checkouts. */
+static void shorten_paths(Arena *arena, json_object *value)
+{
+    for (size_t i = 0; json_object_is_type(value, json_type_array) && i < json_object_array_length(value); i++)
+        shorten_paths(arena, json_object_array_get_idx(value, i));
+    if (!json_object_is_type(value, json_type_object))
+        return;
+    struct json_object_iter member;
+    json_object_object_foreachC(value, member)
+    {
+        const char *text = json_object_is_type(member.val, json_type_string) ? json_object_get_string(member.val) : "";
+        if (text[0] == '/')
+            json_object_set_string(member.val, arena_format(arena, "%s", shown_path(arena, text)));
+        shorten_paths(arena, member.val);
+    }
+}
+
+static void list_failures(Arena *arena, json_object *findings, Sources sources)
+{
+    json_object *failed = json_object_new_array();
+    EACH (source, sources)
+        if (!source->compiled)
+            json_object_array_add(failed, json_object_new_string(shown_path(arena, source->file)));
+    json_object_object_add(findings, "not_compiled", failed);
 }
 
 int analyze(Arena *arena, const Call *call)
 {
-    CompilerArguments arguments = read_compiler_arguments(arena, call->flags);
-    const char *program = scratch_path(arena, "program.bc"), *report = scratch_path(arena, "findings.json");
-    Command link = {0}, pass = {0};
-    add_words(arena, &link.words, llvm_tool(arena, "llvm-link"), "-o", program, NULL);
-    for (int i = 0; i < call->files.count; i++) {
-        PUSH(arena, link.words, to_bitcode(arena, call->files.items[i], i, arguments.for_clang));
-        if (!LAST(link.words))
-            return STATUS_FAULT;
-    }
-    if (call->files.count > 1 && run_command(arena, link) != 0)
-        fail(STATUS_FAULT, "the files of one call must make one program");
-
-    add_words(arena, &pass.words, llvm_tool(arena, "opt"), "-load-pass-plugin", installed_path(arena, "lib/heddle.so"),
-              "-passes=print<heddle>", "-disable-output", call->files.count > 1 ? program : LAST(link.words),
-              "-heddle=whole-program", arena_format(arena, "-heddle=report=%s", report), NULL);
-    EACH (setting, arguments.settings)
-        PUSH(arena, pass.words, arena_format(arena, "-heddle=%s", setting));
-    if (run_command(arena, pass) != 0)
+    const char *baseline_path = option_value(call, "--baseline");
+    json_object *baseline = baseline_path ? read_baseline(arena, baseline_path) : NULL;
+    Sources sources = sources_of(arena, call), compiled = to_bitcode(arena, sources), wanted = {0};
+    EACH (source, compiled)
+        if (source->is_wanted)
+            PUSH(arena, wanted, source);
+    if (!wanted.count)
         return STATUS_FAULT;
-    json_object *findings = read_findings(arena, report);
-    match_source_loops(arena, findings, call->files, arguments.for_clang);
+    LinkedPrograms programs = {0};
+    if (option_value(call, "-p"))
+        programs = needed_programs(arena, find_programs(arena, compiled));
+    else
+        PUSH(arena, programs, (LinkedProgram){compiled});
+    /* A file that is left out might use any symbol. */
+    bool is_complete = compiled.count == sources.count;
+    JsonList documents = analyze_programs(arena, programs, is_complete);
+    if (documents.count < programs.count)
+        return STATUS_FAULT;
+
+    json_object *findings = match_source_loops(arena, documents, wanted);
+    list_failures(arena, findings, sources);
+    if (option_value(call, "-p"))
+        shorten_paths(arena, findings);
     if (option_value(call, "--json"))
         fputs(findings_text(arena, findings), stdout);
     else
         print_table(arena, findings);
-    return STATUS_DONE;
+    bool holds = !baseline || holds_baseline(arena, baseline, findings);
+    return holds && is_complete ? STATUS_DONE : STATUS_FAULT;
 }

@@ -2,22 +2,56 @@
 #include "driver/installation.h"
 
 #include <stdio.h>
+#include <string.h>
+
+/* As a word for the shell. */
+static void print_word(const char *word)
+{
+    static const char plain[] = "abcdefghijklmnopqrstuvwxyzABCDEFGHIJKLMNOPQRSTUVWXYZ0123456789_-+=/.,:@%";
+    if (*word && !word[strspn(word, plain)]) {
+        fputs(word, stdout);
+        return;
+    }
+    putchar('\'');
+    for (; *word; word++)
+        printf("%c%s", *word, *word == '\'' ? "\\''" : "");
+    putchar('\'');
+}
+
+static void print_sources(Arena *arena, Sources sources)
+{
+    EACH (source, sources) {
+        if (!source->is_wanted)
+            continue;
+        print_word(shown_path(arena, source->file));
+        fputs(" --", stdout);
+        EACH (flag, source->flags) {
+            putchar(' ');
+            print_word(flag);
+        }
+        putchar('\n');
+    }
+}
 
 int show_config(Arena *arena, const Call *call)
 {
+    if (call->files.count || option_value(call, "-p"))
+        print_sources(arena, sources_of(arena, call));
+    bool shows_all = !call->options.count && !call->files.count;
     Strings libraries = runtime_libraries(arena, false);
     const char *plugin = installed_path(arena, "lib/heddle.so");
     const char *const facts[][2] = {
         {"--prefix", installed_path(arena, "")},
         {"--plugin", plugin},
-        {"--cflags", arena_format(arena, "-fpass-plugin=%s", plugin)},
+        {"--cflags",
+         arena_format(arena, "-fpass-plugin=%s -fplugin=%s", plugin, installed_path(arena, "lib/heddle-pragmas.so"))},
         {"--libs", strings_join(arena, &libraries, " ")},
         {"--targets", "threads"},
     };
-    if (!call->options.count)
+    if (shows_all)
         printf("%-8s %s\n%-8s %s\n", "version", HEDDLE_VERSION, "clang", llvm_tool(arena, "clang"));
     for (int i = 0; i < COUNT(facts); i++) {
-        if (!call->options.count)
+        if (shows_all)
             printf("%-8s %s\n", facts[i][0] + 2, facts[i][1]);
         else if (option_value(call, facts[i][0]))
             puts(facts[i][1]);

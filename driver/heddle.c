@@ -9,27 +9,30 @@
 #include <unistd.h>
 
 static const char usage[] =
-    "usage: heddle analyze [--json] FILE... [-- COMPILER-FLAGS]\n"
-    "           Says of every loop whether it is parallel, and if not, why.\n"
-    "       heddle try [--args \"...\"] [--input FILE] [--runs N] FILE... [-- COMPILER-FLAGS]\n"
+    "usage: heddle analyze [--json] [--baseline OLD.json] PROGRAM\n"
+    "           Says of every loop whether it is parallel, and if not, why. Fails if a loop of the baseline no longer "
+    "is.\n"
+    "       heddle try [--args \"...\"] [--input FILE] [--runs N] PROGRAM\n"
     "           Builds the program sequentially and in parallel, compares the two, and prints the speed-up.\n"
-    "       heddle config [--libs | --cflags | --plugin | --targets | --prefix]\n"
-    "           Prints the paths and flags for using the plugin alone.\n"
+    "       heddle config [--libs | --cflags | --plugin | --targets | --prefix | PROGRAM]\n"
+    "           Prints the paths and flags for using the plugin alone, or the flags that each file is read with.\n"
     "       heddle --version\n"
     "\n"
+    "PROGRAM is FILE... [-- COMPILER-FLAGS], or -p DIR [FILE...] [-- COMPILER-FLAGS] for the compile_commands.json in "
+    "DIR.\n"
     "To build a program, use heddle-cc or heddle-c++ in place of your compiler.\n";
 
 typedef struct {
     const char *name;
     int (*run)(Arena *arena, const Call *call);
-    bool takes_files;
+    bool needs_files;
     const char *options[8]; /* with `=` at the end if they take a value */
 } Subcommand;
 
 static const Subcommand subcommands[] = {
-    {"analyze", analyze, true, {"--json"}},
-    {"try", try_program, true, {"--args=", "--input=", "--runs="}},
-    {"config", show_config, false, {"--libs", "--cflags", "--plugin", "--targets", "--prefix"}},
+    {"analyze", analyze, true, {"-p=", "--json", "--baseline="}},
+    {"try", try_program, true, {"-p=", "--args=", "--input=", "--runs="}},
+    {"config", show_config, false, {"-p=", "--libs", "--cflags", "--plugin", "--targets", "--prefix"}},
 };
 
 const char *option_value(const Call *call, const char *name)
@@ -38,13 +41,11 @@ const char *option_value(const Call *call, const char *name)
     return word ? word + strlen(name) + (word[strlen(name)] == '=') : NULL;
 }
 
-bool is_cpp_file(const char *path)
+Sources sources_of(Arena *arena, const Call *call)
 {
-    static const char *const endings[] = {".cc", ".cpp", ".cxx", ".c++", ".C"};
-    for (int i = 0; strrchr(path, '.') && i < COUNT(endings); i++)
-        if (strcmp(strrchr(path, '.'), endings[i]) == 0)
-            return true;
-    return false;
+    const char *project = option_value(call, "-p");
+    return project ? project_sources(arena, project, call->files, call->flags)
+                   : listed_sources(arena, call->files, call->flags);
 }
 
 static bool asks_for_help(const char *word)
@@ -68,8 +69,7 @@ static const char *read_option(Arena *arena, const Subcommand *subcommand, char 
             return arena_format(arena, "%s%s", *known, **words);
     }
     fail(STATUS_WRONG_CALL, "'heddle %s' has no option '%s'%s", subcommand->name, word,
-         subcommand->takes_files && word[1] != '-' ? "; flags for the compiler go after '--'"
-                                                   : "; see 'heddle --help'");
+         word[1] != '-' ? "; flags for the compiler go after '--'" : "; see 'heddle --help'");
 }
 
 static Call read_call(Arena *arena, const Subcommand *subcommand, char **words)
@@ -83,9 +83,8 @@ static Call read_call(Arena *arena, const Subcommand *subcommand, char **words)
     }
     while (*words && *++words)
         PUSH(arena, call.flags, *words);
-    if (subcommand->takes_files != (call.files.count > 0))
-        fail(STATUS_WRONG_CALL, "'heddle %s' %s; see 'heddle --help'", subcommand->name,
-             subcommand->takes_files ? "needs a source file" : "takes no files");
+    if (subcommand->needs_files && !call.files.count && !option_value(&call, "-p"))
+        fail(STATUS_WRONG_CALL, "'heddle %s' needs a source file or '-p DIR'; see 'heddle --help'", subcommand->name);
     EACH (file, call.files) {
         struct stat status;
         if (access(file, R_OK) != 0 || stat(file, &status) != 0 || S_ISDIR(status.st_mode))

@@ -10,14 +10,27 @@
 #include <sys/wait.h>
 #include <unistd.h>
 
+__attribute__((format(printf, 2, 0))) static void print_message(const char *kind, const char *format, va_list arguments)
+{
+    fflush(stdout);
+    fprintf(stderr, "%s: %s: ", program_invocation_short_name, kind);
+    vfprintf(stderr, format, arguments);
+    fputc('\n', stderr);
+}
+
+void tell(const char *kind, const char *format, ...)
+{
+    va_list arguments;
+    va_start(arguments, format);
+    print_message(kind, format, arguments);
+    va_end(arguments);
+}
+
 void fail(int status, const char *format, ...)
 {
     va_list arguments;
     va_start(arguments, format);
-    fflush(stdout);
-    fprintf(stderr, "%s: error: ", program_invocation_short_name);
-    vfprintf(stderr, format, arguments);
-    fputc('\n', stderr);
+    print_message("error", format, arguments);
     va_end(arguments);
     exit(status);
 }
@@ -37,7 +50,7 @@ void add_all(Arena *arena, Strings *words, Strings more)
         PUSH(arena, *words, word);
 }
 
-int run_command(Arena *arena, Command command)
+pid_t start_command(Arena *arena, Command command)
 {
     posix_spawn_file_actions_t actions;
     posix_spawn_file_actions_init(&actions);
@@ -54,12 +67,23 @@ int run_command(Arena *arena, Command command)
     PUSH(arena, words, NULL);
     fflush(stdout);
     pid_t child;
-    int error = posix_spawnp(&child, words.items[0], &actions, NULL, (char *const *)words.items, environ), status;
+    int error = posix_spawnp(&child, words.items[0], &actions, NULL, (char *const *)words.items, environ);
     posix_spawn_file_actions_destroy(&actions);
     if (error)
         fail(STATUS_FAULT, "cannot run '%s': %s", words.items[0], strerror(error));
+    return child;
+}
+
+int wait_for(pid_t child)
+{
+    int status;
     while (waitpid(child, &status, 0) < 0)
         if (errno != EINTR)
-            fail(STATUS_FAULT, "cannot wait for '%s': %s", words.items[0], strerror(errno));
+            fail(STATUS_FAULT, "cannot wait for a child process: %s", strerror(errno));
     return WIFEXITED(status) ? WEXITSTATUS(status) : 128 + WTERMSIG(status);
+}
+
+int run_command(Arena *arena, Command command)
+{
+    return wait_for(start_command(arena, command));
 }

@@ -4,6 +4,8 @@
 
 #include "support/arena.h"
 
+#include <sys/types.h>
+
 enum { STATUS_DONE = 0, STATUS_FAULT = 1, STATUS_WRONG_CALL = 2 };
 
 /* A command and where it runs. A file that is NULL is inherited. */
@@ -15,9 +17,16 @@ typedef struct {
 /* Returns the command's exit status, or 128 plus the signal that ended it. */
 int run_command(Arena *arena, Command command);
 
+/* The two halves of run_command. */
+pid_t start_command(Arena *arena, Command command);
+int wait_for(pid_t child);
+
 /* Appends words up to a NULL. */
 void add_words(Arena *arena, Strings *words, ...) __attribute__((sentinel));
 void add_all(Arena *arena, Strings *words, Strings more);
+
+/* Prints `program: KIND: ...` on standard error. */
+void tell(const char *kind, const char *format, ...) __attribute__((format(printf, 2, 3)));
 
 /* Prints `program: error: ...` and exits. */
 _Noreturn void fail(int status, const char *format, ...) __attribute__((format(printf, 2, 3)));

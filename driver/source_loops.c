@@ -1,13 +1,17 @@
 #include "driver/analysis_parts.h"
+#include "driver/arguments.h"
+#include "driver/json_file.h"
+#include "driver/steps.h"
 
 #include <clang-c/Index.h>
+#include <ctype.h>
 #include <stdlib.h>
 
 static const char never_repeats[] =
     "{\"verdict\": \"sequential\", \"guards\": [], \"canonical\": false, \"perfect\": false, \"exits\": 1, "
     "\"private\": [],"
     " \"firstprivate\": [], \"lastprivate\": [], \"induction\": [], \"reduction\": [], \"dependences\": [], \"in\": [],"
-    " \"out\": [], \"local\": [], \"blockers\": [{\"code\": \"not-canonical\","
+    " \"out\": [], \"local\": [], \"assertions\": [], \"blockers\": [{\"code\": \"not-canonical\","
     " \"message\": \"the loop never runs twice, or is never compiled\", \"advice\": \"there is nothing to gain "
     "here\"}],"
     " \"decisions\": [{\"called_from\": null, \"runs_on\": \"sequential\", \"why\": \"it compiles to no loop\"}]}";
@@ -64,6 +68,35 @@ static bool is_loop(CXCursor cursor)
     return !is_false;
 }
 
+/* FNV-1a over the source from one place to another, without its white space. */
+static uint32_t hash_of_text(CXTranslationUnit unit, CXSourceLocation from, CXSourceLocation to)
+{
+    CXFile file;
+    unsigned start, end;
+    size_t size = 0;
+    clang_getExpansionLocation(from, &file, NULL, NULL, &start);
+    clang_getExpansionLocation(to, NULL, NULL, NULL, &end);
+    const char *text = file ? clang_getFileContents(unit, file, &size) : NULL;
+    uint32_t hash = 0x811c9dc5;
+    for (size_t i = start; text && i < end && i < size; i++)
+        if (!isspace((unsigned char)text[i]))
+            hash = (hash ^ (unsigned char)text[i]) * 0x01000193;
+    return hash;
+}
+
+/* What a baseline knows the loop by: a hash of its head, and one of all its text. */
+static const char *fingerprint_of(Arena *arena, CXCursor loop)
+{
+    CXTranslationUnit unit = clang_Cursor_getTranslationUnit(loop);
+    CXCursor last = loop;
+    clang_visitChildren(loop, keep_last, &last);
+    CXSourceRange whole = clang_getCursorExtent(loop), tail = clang_getCursorExtent(last);
+    CXSourceLocation start = clang_getRangeStart(whole), end = clang_getRangeEnd(whole);
+    uint32_t head = clang_getCursorKind(loop) == CXCursor_DoStmt ? hash_of_text(unit, clang_getRangeStart(tail), end)
+                                                                 : hash_of_text(unit, start, clang_getRangeStart(tail));
+    return arena_format(arena, "%08x-%08x", head, hash_of_text(unit, start, end));
+}
+
 /* Lists the entries for a loop of the source, and returns the id of its first. */
 static const char *list_loop(const Walk *walk, CXCursor cursor)
 {
@@ -76,18 +109,22 @@ static const char *list_loop(const Walk *walk, CXCursor cursor)
         return id;
     json_object_object_add(walk->seen, key, json_object_new_boolean(true));
     JsonList entries = list_at(walk->arena, walk->compiled, key);
-    EACH (entry, entries)
+    if (!entries.count) {
+        json_object *entry = json_tokener_parse(never_repeats);
+        json_object_object_add(entry, "id", json_object_new_string(id));
+        set_position(entry, file, (int)line, (int)column);
+        json_object_object_add(entry, "function", json_object_new_string(walk->function));
+        json_object_object_add(entry, "parent", walk->parent ? json_object_new_string(walk->parent) : NULL);
+        set_position(list_at(walk->arena, entry, "blockers").items[0], file, (int)line, (int)column);
+        append_at(walk->compiled, key, entry);
+        PUSH(walk->arena, entries, entry);
+    }
+    const char *fingerprint = fingerprint_of(walk->arena, cursor);
+    EACH (entry, entries) {
+        json_object_object_add(entry, "fingerprint", json_object_new_string(fingerprint));
         json_object_array_add(walk->loops, json_object_get(entry));
-    if (entries.count)
-        return text_at(entries.items[0], "id");
-    json_object *entry = json_tokener_parse(never_repeats);
-    json_object_object_add(entry, "id", json_object_new_string(id));
-    set_position(entry, file, (int)line, (int)column);
-    json_object_object_add(entry, "function", json_object_new_string(walk->function));
-    json_object_object_add(entry, "parent", walk->parent ? json_object_new_string(walk->parent) : NULL);
-    set_position(list_at(walk->arena, entry, "blockers").items[0], file, (int)line, (int)column);
-    json_object_array_add(walk->loops, entry);
-    return id;
+    }
+    return text_at(entries.items[0], "id");
 }
 
 static enum CXChildVisitResult visit(CXCursor cursor, CXCursor parent, CXClientData data)
@@ -108,48 +145,79 @@ static enum CXChildVisitResult visit(CXCursor cursor, CXCursor parent, CXClientD
     return CXChildVisit_Continue;
 }
 
-static void keep_functions_with_loops(Arena *arena, json_object *findings)
+/* Each function that has one of the loops, from the first document with it. */
+static json_object *functions_with_loops(Arena *arena, JsonList documents, JsonList loops)
 {
-    json_object *kept = json_object_new_array(), *owners = json_object_new_object();
-    JsonList loops = list_at(arena, findings, "loops"), functions = list_at(arena, findings, "functions");
+    json_object *kept = json_object_new_array(), *owners = json_map(arena);
     EACH (loop, loops)
         json_object_object_add(owners, arena_format(arena, "%s %s", text_at(loop, "function"), text_at(loop, "file")),
-                               json_object_new_boolean(true));
-    EACH (function, functions)
-        if (json_object_object_get(owners,
-                                   arena_format(arena, "%s %s", text_at(function, "name"), text_at(function, "file"))))
+                               NULL);
+    EACH (document, documents) {
+        JsonList functions = list_at(arena, document, "functions");
+        Strings found = {0};
+        EACH (function, functions) {
+            const char *key = arena_format(arena, "%s %s", text_at(function, "name"), text_at(function, "file"));
+            if (!json_object_object_get_ex(owners, key, NULL))
+                continue;
             json_object_array_add(kept, json_object_get(function));
-    json_object_object_add(findings, "functions", kept);
-    json_object_put(owners);
+            PUSH(arena, found, key);
+        }
+        EACH (key, found)
+            json_object_object_del(owners, key);
+    }
+    return kept;
 }
 
-void match_source_loops(Arena *arena, json_object *findings, Strings files, Strings flags)
+static json_object *entries_by_position(Arena *arena, JsonList documents)
 {
-    Walk walk = {arena, json_object_new_object(), json_object_new_object(), json_object_new_array(), "", NULL};
-    JsonList compiled = list_at(arena, findings, "loops");
-    EACH (entry, compiled) {
-        const char *key =
-            position_key(arena, text_at(entry, "file"), number_at(entry, "line"), number_at(entry, "column"));
-        if (!json_object_object_get(walk.compiled, key))
-            json_object_object_add(walk.compiled, key, json_object_new_array());
-        json_object_array_add(json_object_object_get(walk.compiled, key), json_object_get(entry));
+    json_object *all = json_map(arena);
+    EACH (document, documents) {
+        json_object *own = json_map(arena);
+        JsonList entries = list_at(arena, document, "loops");
+        EACH (entry, entries)
+            append_at(own,
+                      position_key(arena, text_at(entry, "file"), number_at(entry, "line"), number_at(entry, "column")),
+                      json_object_get(entry));
+        struct json_object_iter position;
+        json_object_object_foreachC(own, position) if (!json_object_object_get(all, position.key))
+            json_object_object_add(all, position.key, json_object_get(position.val));
     }
+    return all;
+}
+
+static bool walk_source(Walk *walk, CXIndex index, const Source *source)
+{
+    Strings words = {0};
+    PUSH(walk->arena, words, source->is_cpp ? "--driver-mode=g++" : "--driver-mode=gcc");
+    add_all(walk->arena, &words, read_compiler_arguments(walk->arena, source->flags).for_clang);
+    /* The level of optimization shows in macros, and an error would end the reading early. */
+    add_words(walk->arena, &words, "-O2", "-w", NULL);
+    CXTranslationUnit unit =
+        clang_parseTranslationUnit(index, source->file, words.items, words.count, NULL, 0, CXTranslationUnit_None);
+    if (!unit)
+        return false;
+    clang_visitChildren(clang_getTranslationUnitCursor(unit), visit, walk);
+    clang_disposeTranslationUnit(unit);
+    return true;
+}
+
+json_object *match_source_loops(Arena *arena, JsonList documents, Sources sources)
+{
+    Walk walk = {arena, entries_by_position(arena, documents), json_map(arena), json_object_new_array(), "", NULL};
     CXIndex index = clang_createIndex(0, 0);
     bool is_parsed = true;
-    EACH (file, files) {
-        CXTranslationUnit unit =
-            clang_parseTranslationUnit(index, file, flags.items, flags.count, NULL, 0, CXTranslationUnit_None);
-        is_parsed &= unit != NULL;
-        if (unit)
-            clang_visitChildren(clang_getTranslationUnitCursor(unit), visit, &walk);
-        clang_disposeTranslationUnit(unit);
+    for (int i = 0; i < sources.count; i++) {
+        show_progress("reading", shown_path(arena, sources.items[i]->file), i, sources.count);
+        is_parsed &= walk_source(&walk, index, sources.items[i]);
+        end_progress();
     }
     clang_disposeIndex(index);
+    json_object *findings = documents.items[0];
     /* Input that is not C, such as bitcode, keeps the plugin's own list. */
-    if (is_parsed)
+    if (is_parsed || documents.count > 1)
         json_object_object_add(findings, "loops", json_object_get(walk.loops));
-    keep_functions_with_loops(arena, findings);
     json_object_put(walk.loops);
-    json_object_put(walk.seen);
-    json_object_put(walk.compiled);
+    json_object_object_add(findings, "functions",
+                           functions_with_loops(arena, documents, list_at(arena, findings, "loops")));
+    return findings;
 }

@@ -183,6 +183,18 @@ static void print_row(const Printer *printer, json_object *loop, Nesting nesting
                                   json_object_get_string(guards.items[i])));
         putchar('\n');
     }
+    JsonList assertions = list_at(arena, loop, "assertions");
+    EACH (assertion, assertions) {
+        if (strcmp(verdict, "sequential") == 0 ||
+            !json_object_get_boolean(json_object_object_get(assertion, "relied_on")))
+            continue;
+        const char *place =
+            number_at(assertion, "line") ? arena_format(arena, " at line %d", number_at(assertion, "line")) : "";
+        print_styled(
+            printer, YELLOW,
+            arena_format(arena, "%*srests on `%s`%s", LOOP_COLUMN + 24, "", text_at(assertion, "text"), place));
+        putchar('\n');
+    }
     if (!nesting.is_covered && strcmp(verdict, "sequential") != 0 && decisions.count) {
         print_styled(printer, FAINT,
                      arena_format(arena, "%*sbut %s", LOOP_COLUMN + 24, "", text_at(decisions.items[0], "why")));

@@ -1,10 +1,9 @@
-#include "driver/commands.h"
 #include "driver/compare.h"
-#include "driver/compile.h"
-#include "driver/installation.h"
 #include "driver/process.h"
 #include "driver/report.h"
 #include "driver/sandbox.h"
+#include "driver/steps.h"
+#include "driver/try_builds.h"
 
 #include <errno.h>
 #include <math.h>
@@ -28,32 +27,9 @@ typedef struct {
     Arena *arena;
     Strings arguments;
     const char *input;
-    bool allows_rounding;
+    Builds builds;
     Match match;
 } Trial;
-
-static const char *program_path(Arena *arena, int way)
-{
-    return scratch_path(arena, way == PARALLEL ? "parallel" : "sequential");
-}
-
-static bool build_both(Arena *arena, const Call *call, const CompilerArguments *arguments)
-{
-    const char *compiler = "clang";
-    EACH (file, call->files)
-        compiler = is_cpp_file(file) ? "clang++" : compiler;
-    Command sequential = {0};
-    Strings parallel = {0};
-    add_words(arena, &sequential.words, llvm_tool(arena, compiler), "-O3", "-march=native", NULL);
-    add_words(arena, &parallel, "-O3", "-march=native", "-w", NULL);
-    for (int way = SEQUENTIAL; way <= PARALLEL; way++) {
-        Strings *words = way == PARALLEL ? &parallel : &sequential.words;
-        add_all(arena, words, call->files);
-        add_all(arena, words, way == PARALLEL ? call->flags : arguments->for_clang);
-        add_words(arena, words, "-lm", "-o", program_path(arena, way), NULL);
-    }
-    return run_command(arena, sequential) == 0 && compile(arena, compiler, parallel) == 0;
-}
 
 /* Both runs must read the same input. A terminal, or a pipe that stays silent, counts as none. */
 static const char *saved_input(Arena *arena, const char *path)
@@ -78,20 +54,22 @@ static double seconds_now(void)
 }
 
 /* Both programs run under one name and in one folder, since they may print either. */
-static Outcome run_once(const Trial *trial, int way)
+static Outcome run_once(const Trial *trial, int way, int run, int runs)
 {
     Arena *arena = trial->arena;
     const char *program = scratch_path(arena, "program");
     remove(program);
-    if (link(program_path(arena, way), program) != 0)
+    if (link(way == PARALLEL ? trial->builds.parallel : trial->builds.sequential, program) != 0)
         fail(STATUS_FAULT, "cannot prepare '%s': %s", program, strerror(errno));
     Sandbox sandbox = make_sandbox(arena, scratch_path(arena, "folder"), trial->arguments);
     Command command = {{0}, sandbox.path, trial->input, scratch_path(arena, "output"), scratch_path(arena, "errors")};
     PUSH(arena, command.words, program);
     add_all(arena, &command.words, trial->arguments);
+    show_progress("running", way == PARALLEL ? "in parallel" : "sequentially", (2 * run) + way, 2 * runs);
     double start = seconds_now();
     Outcome outcome = {.status = run_command(arena, command)};
     outcome.seconds = seconds_now() - start;
+    end_progress();
     outcome.output = read_file(arena, command.output);
     outcome.errors = read_file(arena, command.errors);
     outcome.files = written_files(arena, &sandbox);
@@ -105,7 +83,7 @@ static void compare_stream(Trial *trial, const char *name, Contents sequential, 
     Comparison comparison = {MATCH_NONE, 1, sequential.bytes ? "(written)" : "(not written)",
                              parallel.bytes ? "(written)" : "(not written)"};
     if (sequential.bytes && parallel.bytes)
-        comparison = compare_contents(trial->arena, sequential, parallel, trial->allows_rounding);
+        comparison = compare_contents(trial->arena, sequential, parallel, !trial->builds.is_strict);
     if (comparison.match == MATCH_NONE)
         printf("%s differs at line %d:\n  sequential: %s\n  parallel:   %s\n", name, comparison.line, comparison.first,
                comparison.second);
@@ -158,20 +136,19 @@ static int read_runs(const char *text)
 
 int try_program(Arena *arena, const Call *call)
 {
-    CompilerArguments arguments = read_compiler_arguments(arena, call->flags);
     int runs = read_runs(option_value(call, "--runs"));
-    const char *precision = find_word(&arguments.settings, "fp="), *stats = scratch_path(arena, "stats.json");
+    const char *stats = scratch_path(arena, "stats.json");
     Trial trial = {arena, split_words(arena, option_value(call, "--args") ? option_value(call, "--args") : ""),
-                   saved_input(arena, option_value(call, "--input")), !precision || strcmp(precision, "fp=strict") != 0,
-                   MATCH_EXACT};
-    if (!build_both(arena, call, &arguments))
+                   saved_input(arena, option_value(call, "--input"))};
+    trial.builds = build_both(arena, call);
+    if (!trial.builds.parallel)
         return STATUS_FAULT;
     setenv("HEDDLE_STATS", stats, false);
     double best[] = {INFINITY, INFINITY};
     Outcome outcomes[2] = {0};
     for (int run = 0; run < runs && trial.match != MATCH_NONE; run++) {
         for (int way = SEQUENTIAL; way <= PARALLEL; way++) {
-            outcomes[way] = run_once(&trial, way);
+            outcomes[way] = run_once(&trial, way, run, runs);
             best[way] = fmin(best[way], outcomes[way].seconds);
         }
         compare_outcomes(&trial, &outcomes[SEQUENTIAL], &outcomes[PARALLEL]);
@@ -189,5 +166,5 @@ int try_program(Arena *arena, const Call *call)
     if (outcomes[PARALLEL].status)
         printf("Both runs ended with status %d%s.\n", outcomes[PARALLEL].status,
                trial.arguments.count ? "" : "; if the program needs arguments, give them with --args");
-    return STATUS_DONE;
+    return trial.builds.lacks_files ? STATUS_FAULT : STATUS_DONE;
 }

@@ -1,5 +1,6 @@
 import os
 import platform
+import shutil
 import sys
 
 import lit.formats
@@ -26,4 +27,7 @@ config.substitutions += [
     ("%plugin", os.path.join(os.path.dirname(commands), "lib", "heddle.so")),
     ("%threaded", f"{sys.executable} {here}/Inputs/threaded.py"),
     ("%exits", f"bash {here}/Inputs/exits"),
+    ("%terminal", f"{sys.executable} {here}/Inputs/terminal.py"),
 ]
+if shutil.which("dpkg-deb"):
+    config.available_features.add("dpkg")

@@ -1,0 +1,63 @@
+#include "driver/json_file.h"
+
+#include "driver/arguments.h"
+#include "driver/files.h"
+#include "driver/process.h"
+
+#include <errno.h>
+#include <limits.h>
+#include <string.h>
+
+static void release(void *object)
+{
+    json_object_put(object);
+}
+
+static int line_at(const char *text, size_t offset)
+{
+    int line = 1;
+    for (size_t i = 0; i < offset; i++)
+        line += text[i] == '\n';
+    return line;
+}
+
+json_object *read_json_file(Arena *arena, const char *path, const char *role)
+{
+    Contents contents = read_file(arena, path);
+    if (!contents.bytes || contents.size >= INT_MAX)
+        fail(STATUS_FAULT, "cannot read %s '%s': %s", role, path, strerror(contents.bytes ? EFBIG : errno));
+    if (strlen(contents.bytes) != contents.size)
+        fail(STATUS_FAULT, "%s '%s' has zero bytes in it; save it as UTF-8", role, path);
+    const char *text = contents.bytes + (starts_with(contents.bytes, "\xef\xbb\xbf") ? 3 : 0);
+    if (!text[strspn(text, " \t\r\n")])
+        fail(STATUS_FAULT, "%s '%s' is empty", role, path);
+    json_tokener *tokener = json_tokener_new();
+    json_object *document = json_tokener_parse_ex(tokener, text, -1);
+    enum json_tokener_error error = json_tokener_get_error(tokener);
+    size_t end = strnlen(text, json_tokener_get_parse_end(tokener));
+    json_tokener_free(tokener);
+    arena_defer(arena, release, document);
+    if (error != json_tokener_success || text[end])
+        fail(STATUS_FAULT, "%s '%s' is not JSON at line %d: %s", role, path, line_at(text, end),
+             error != json_tokener_success ? json_tokener_error_desc(error) : "text follows the document");
+    return document;
+}
+
+bool has_member(json_object *object, const char *key, json_type type)
+{
+    return json_object_is_type(json_object_object_get(object, key), type);
+}
+
+json_object *json_map(Arena *arena)
+{
+    json_object *map = json_object_new_object();
+    arena_defer(arena, release, map);
+    return map;
+}
+
+void append_at(json_object *map, const char *key, json_object *value)
+{
+    if (!json_object_object_get(map, key))
+        json_object_object_add(map, key, json_object_new_array());
+    json_object_array_add(json_object_object_get(map, key), value);
+}

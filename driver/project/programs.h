@@ -1,0 +1,18 @@
+/* Which of a project's files make a program together. A compilation database has no link commands to tell. */
+#ifndef HEDDLE_DRIVER_PROJECT_PROGRAMS_H
+#define HEDDLE_DRIVER_PROJECT_PROGRAMS_H
+
+#include "driver/project/sources.h"
+
+typedef struct {
+    Sources sources;
+    const Source *main; /* NULL for a library */
+} LinkedProgram;
+
+typedef LIST(LinkedProgram) LinkedPrograms;
+
+/* Compiled sources are one program unless two of them define the same symbol. Then each `main` gets the files that it
+ * needs, and the rest become libraries. Every source is in at least one of them. */
+LinkedPrograms find_programs(Arena *arena, Sources sources);
+
+#endif

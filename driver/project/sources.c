@@ -1,0 +1,75 @@
+#include "driver/project/sources.h"
+
+#include "driver/arguments.h"
+#include "driver/files.h"
+#include "driver/installation.h"
+#include "driver/steps.h"
+
+#include <stdlib.h>
+#include <string.h>
+#include <unistd.h>
+
+bool is_cpp_file(const char *path)
+{
+    static const char *const endings[] = {".cc", ".cpp", ".cxx", ".c++", ".C"};
+    for (int i = 0; strrchr(path, '.') && i < COUNT(endings); i++)
+        if (strcmp(strrchr(path, '.'), endings[i]) == 0)
+            return true;
+    return false;
+}
+
+const char *shown_path(Arena *arena, const char *path)
+{
+    char *here = getcwd(NULL, 0);
+    const char *prefix = here ? arena_format(arena, "%s/", here) : "";
+    free(here);
+    return starts_with(path, prefix) ? path + strlen(prefix) : path;
+}
+
+Sources listed_sources(Arena *arena, Strings files, Strings flags)
+{
+    Sources sources = {0};
+    EACH (file, files) {
+        PUSH(arena, sources, NEW(arena, Source));
+        *LAST(sources) = (Source){file, NULL, flags, is_cpp_file(file), true};
+    }
+    return sources;
+}
+
+static Command compile_command(Arena *arena, const Source *source, Strings mode, bool in_parallel)
+{
+    Command command = {.directory = source->directory, .input = "/dev/null"};
+    if (in_parallel)
+        PUSH(arena, command.words, installed_path(arena, source->is_cpp ? "bin/heddle-c++" : "bin/heddle-cc"));
+    else
+        PUSH(arena, command.words, llvm_tool(arena, source->is_cpp ? "clang++" : "clang"));
+    add_words(arena, &command.words, "-w", "-Qunused-arguments",
+              has_terminal() && !getenv("NO_COLOR") ? "-fcolor-diagnostics" : NULL, NULL);
+    add_all(arena, &command.words,
+            in_parallel ? source->flags : read_compiler_arguments(arena, source->flags).for_clang);
+    add_all(arena, &command.words, mode);
+    add_words(arena, &command.words, "-c", "-o", source->compiled, source->file, NULL);
+    return command;
+}
+
+Sources compile_sources(Arena *arena, Sources sources, Strings mode, bool in_parallel)
+{
+    Steps steps = {0};
+    EACH (source, sources) {
+        source->compiled =
+            scratch_path(arena, arena_format(arena, "%d.%s", steps.count, in_parallel ? "heddle.o" : "o"));
+        PUSH(arena, steps, (Step){shown_path(arena, source->file), compile_command(arena, source, mode, in_parallel)});
+    }
+    run_steps(arena, "compiling", steps);
+    Sources compiled = {0};
+    for (int i = 0; i < steps.count; i++) {
+        if (!steps.items[i].has_failed) {
+            PUSH(arena, compiled, sources.items[i]);
+            continue;
+        }
+        sources.items[i]->compiled = NULL;
+        if (sources.count > 1)
+            tell("error", "'%s' does not compile, and is left out", steps.items[i].subject);
+    }
+    return compiled;
+}

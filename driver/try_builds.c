@@ -1,0 +1,99 @@
+#include "driver/try_builds.h"
+
+#include "driver/compile.h"
+#include "driver/files.h"
+#include "driver/installation.h"
+#include "driver/process.h"
+#include "driver/project/programs.h"
+
+#include <string.h>
+
+/* Any flag of the user's comes later, and so wins. */
+static Strings after_defaults(Arena *arena, Strings flags)
+{
+    Strings words = {0};
+    add_words(arena, &words, "-O3", "-march=native", NULL);
+    add_all(arena, &words, flags);
+    return words;
+}
+
+static bool link_program(Arena *arena, const Call *call, Sources sources, Strings inputs, const char *output,
+                         bool in_parallel)
+{
+    const char *compiler = "clang";
+    EACH (source, sources)
+        compiler = source->is_cpp ? "clang++" : compiler;
+    Strings words = after_defaults(arena, inputs);
+    add_all(arena, &words, in_parallel ? call->flags : read_compiler_arguments(arena, call->flags).for_clang);
+    add_words(arena, &words, "-Qunused-arguments", "-lm", "-o", output, in_parallel ? "-w" : NULL, NULL);
+    if (in_parallel)
+        return compile(arena, compiler, words) == 0;
+    Command command = {0};
+    PUSH(arena, command.words, llvm_tool(arena, compiler));
+    add_all(arena, &command.words, words);
+    return run_command(arena, command) == 0;
+}
+
+/* The objects, and the flags of theirs that a link must repeat. */
+static Strings link_inputs(Arena *arena, Sources sources)
+{
+    static const char *const repeated[] = {"-fopenmp", "-fsanitize=", "-pthread", "-stdlib="};
+    Strings words = {0};
+    EACH (source, sources) {
+        PUSH(arena, words, source->compiled);
+        EACH (flag, source->flags)
+            for (int i = 0; i < COUNT(repeated); i++)
+                if (starts_with(flag, repeated[i]))
+                    strings_add_once(arena, &words, flag);
+    }
+    return words;
+}
+
+/* The program whose `main` is in a wanted file, or else the only one. */
+static Sources chosen_program(Arena *arena, Sources compiled, bool is_complete)
+{
+    LinkedPrograms programs = find_programs(arena, compiled);
+    Sources chosen = {0};
+    Strings mains = {0};
+    EACH (program, programs)
+        if (program.main && program.main->is_wanted) {
+            chosen = program.sources;
+            PUSH(arena, mains, shown_path(arena, program.main->file));
+        }
+    if (mains.count > 1)
+        fail(STATUS_WRONG_CALL, "the project has %d programs; name the file with the 'main' of one: %s", mains.count,
+             strings_join(arena, &mains, ", "));
+    if (!mains.count)
+        fail(STATUS_FAULT, "none of the files%s has a 'main'", is_complete ? "" : " that compile");
+    return chosen;
+}
+
+Builds build_both(Arena *arena, const Call *call)
+{
+    Builds builds = {scratch_path(arena, "sequential"), scratch_path(arena, "parallel"), true};
+    Sources sources = sources_of(arena, call);
+    Strings sequential = call->files, parallel = call->files;
+    if (option_value(call, "-p")) {
+        EACH (source, sources)
+            source->flags = after_defaults(arena, source->flags);
+        Sources compiled = compile_sources(arena, sources, (Strings){0}, false);
+        builds.lacks_files = compiled.count < sources.count;
+        if (!compiled.count)
+            return (Builds){0};
+        sources = chosen_program(arena, compiled, !builds.lacks_files);
+        sequential = link_inputs(arena, sources);
+        if (compile_sources(arena, sources, (Strings){0}, true).count < sources.count)
+            return (Builds){0};
+        parallel = link_inputs(arena, sources);
+    }
+    EACH (source, sources) {
+        Strings settings = read_compiler_arguments(arena, source->flags).settings;
+        builds.is_strict &= find_word(&settings, "fp=") && strcmp(find_word(&settings, "fp="), "fp=strict") == 0;
+    }
+    if (link_program(arena, call, sources, sequential, builds.sequential, false) &&
+        link_program(arena, call, sources, parallel, builds.parallel, true))
+        return builds;
+    if (option_value(call, "-p"))
+        tell("note", "a compilation database names no libraries; give them after '--', as in '-- -lz'");
+    return (Builds){0};
+}

@@ -1,0 +1,15 @@
+/* The two programs that `heddle try` compares. */
+#ifndef HEDDLE_DRIVER_TRY_BUILDS_H
+#define HEDDLE_DRIVER_TRY_BUILDS_H
+
+#include "driver/commands.h"
+
+typedef struct {
+    const char *sequential, *parallel; /* NULL if one of them cannot be built, for a reason that has been printed */
+    bool is_strict;                    /* no sum is reordered */
+    bool lacks_files;                  /* a file of the project does not compile, and the program does without it */
+} Builds;
+
+Builds build_both(Arena *arena, const Call *call);
+
+#endif

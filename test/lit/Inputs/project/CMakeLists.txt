@@ -1,0 +1,18 @@
+cmake_minimum_required(VERSION 3.21)
+project(Field C)
+
+add_library(field STATIC src/field.c)
+add_library(Field::field ALIAS field)
+target_include_directories(field PUBLIC include)
+target_compile_definitions(field PUBLIC SIZE=7000)
+
+if(PARALLEL)
+  find_package(Heddle 0.1 REQUIRED)
+endif()
+add_executable(field-total src/main.c)
+add_executable(field-peak tools/peak.c)
+if(PARALLEL)
+  heddle_parallelize(${PARALLEL})
+endif()
+target_link_libraries(field-total PRIVATE Field::field)
+target_link_libraries(field-peak PRIVATE field)
