@@ -8,6 +8,7 @@
 
 typedef struct {
     bool strict_floating_point;
+    bool keeps_loop_order;
     bool only_analyze;  /* change no code, and print the findings */
     const char *report; /* a file for the findings, or NULL */
     bool appends_report;

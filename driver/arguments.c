@@ -81,6 +81,10 @@ static void read_option(Arena *arena, CompilerArguments *arguments, const char *
         PUSH(arena, arguments->settings, setting);
     } else if (starts_with(setting, "assume=")) {
         read_assumptions(arena, arguments, option, value);
+    } else if (starts_with(setting, "restructure=")) {
+        if (strcmp(value, "on") != 0 && strcmp(value, "off") != 0)
+            fail(STATUS_WRONG_CALL, "unknown value '%s' in -fheddle-restructure=; it takes 'on' or 'off'", value);
+        PUSH(arena, arguments->settings, setting);
     } else if (starts_with(setting, "scope=")) {
         if (strcmp(value, "program") != 0 && strcmp(value, "file") != 0)
             fail(STATUS_WRONG_CALL, "unknown value '%s' in -fheddle-scope=; it takes 'program' or 'file'", value);
@@ -100,7 +104,8 @@ static void read_option(Arena *arena, CompilerArguments *arguments, const char *
     } else if (strcmp(setting, "hoist=off") != 0) { /* threads share the host's memory: there is nothing to hoist */
         fail(STATUS_WRONG_CALL,
              "unknown option '%s'; Heddle's are -fheddle-target=, -fheddle-fp=, -fheddle-report=, "
-             "-fheddle-assume=, -fheddle-math=, -fheddle-scope=, -fheddle-hoist=off and -fheddle-verify",
+             "-fheddle-assume=, -fheddle-math=, -fheddle-restructure=, -fheddle-scope=, -fheddle-hoist=off and "
+             "-fheddle-verify",
              option);
     }
 }

@@ -27,21 +27,27 @@ static void remark(LLVMValueRef function, BridgeLoop *loop, bool is_launched, co
 static const Plan *restructure(Run *run, const Plan *plain, bool is_in_tiles)
 {
     Nest *nest = plain->nest;
-    Restructuring way = restructuring_of(nest);
-    if (way == RESTRUCTURE_AS_IT_IS)
-        return plan_tiling(nest, false);
-    if (way == RESTRUCTURE_NEVER || is_in_tiles)
-        return NULL;
+    Restructuring way = run->program.options.keeps_loop_order ? RESTRUCTURE_NEVER : restructuring_of(nest);
+    Plan *tiled = way == RESTRUCTURE_AS_IT_IS ? plan_tiling(nest, true) : NULL;
+    if (tiled || way == RESTRUCTURE_NEVER || is_in_tiles || (way == RESTRUCTURE_AS_IT_IS && !guards_independence(nest)))
+        return tiled;
     Extract *extract = extract_loop(nest->arena, &run->program, run->canonicalizer, nest->extract->host_flow,
                                     nest->extract->host_loop);
     reshape_extract(nest->arena, run->canonicalizer, extract);
-    return plan_tiling(analyze_footprint(nest->arena, &run->program, extract), plain->is_pipeline);
+    tiled = plan_tiling(analyze_footprint(nest->arena, &run->program, extract),
+                        plain->is_pipeline || way == RESTRUCTURE_AS_IT_IS);
+    if (tiled)
+        tiled->is_last_resort = way == RESTRUCTURE_AS_IT_IS;
+    return tiled;
 }
 
 static const char *explain(Arena *arena, const Plan *plain, const Plan *tiled, int tiled_line)
 {
+    if (tiled && plain->rank)
+        return arena_format(arena, "%s; otherwise %s", (tiled->is_last_resort ? plain : tiled)->why,
+                            (tiled->is_last_resort ? tiled : plain)->why);
     if (tiled)
-        return plain->rank ? arena_format(arena, "%s; otherwise %s", tiled->why, plain->why) : tiled->why;
+        return tiled->why;
     if (tiled_line && !plain->rank)
         return arena_format(arena, "%s; it runs within the tiles of the loop at line %d", plain->why, tiled_line);
     return plain->why;

@@ -12,6 +12,8 @@ static bool read_setting(Settings *settings, const char *word)
         settings->options.strict_floating_point = strcmp(word, "fp=strict") == 0;
     else if (strcmp(word, "math=vector") == 0 || strcmp(word, "math=exact") == 0)
         settings->has_vector_math = strcmp(word, "math=vector") == 0;
+    else if (strcmp(word, "restructure=on") == 0 || strcmp(word, "restructure=off") == 0)
+        settings->options.keeps_loop_order = strcmp(word, "restructure=off") == 0;
     else if (strcmp(word, "debug-info=none") == 0 || strcmp(word, "debug-info=lines") == 0)
         settings->keep = strcmp(word, "debug-info=none") == 0 ? DEBUG_INFO_NONE : DEBUG_INFO_LINES;
     else if (strncmp(word, "report=", strlen("report=")) == 0)

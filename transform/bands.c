@@ -7,6 +7,7 @@
 #include <isl/schedule_node.h>
 #include <isl/union_map.h>
 #include <isl/union_set.h>
+#include <string.h>
 
 /* Larger ones would only string loops of known length together. */
 enum { LARGEST_COEFFICIENT = 4, LARGEST_SHIFT = 8 };
@@ -115,6 +116,7 @@ static void find_members(const Cut *cut, const Edges *edges, Member *members)
     isl_multi_union_pw_aff *band = isl_schedule_node_get_type(node) == isl_schedule_node_band
                                        ? isl_schedule_node_band_get_partial_schedule(node)
                                        : NULL;
+
     for (int member = 0; band && member < isl_multi_union_pw_aff_size(band); member++) {
         Axis axis = axis_from(cut, band, member);
         const Loop *loop = axis ? poly_scope(axis[heavy->index]) : NULL;
@@ -126,6 +128,42 @@ static void find_members(const Cut *cut, const Edges *edges, Member *members)
     isl_multi_union_pw_aff_free(band);
     isl_schedule_node_free(node);
     isl_schedule_free(schedule);
+}
+
+/* The statement's place along the loops at `depth`. One that is not so deep stands at the end of the loop before it,
+ * or else at the start of the next. NULL if there is neither. */
+static const Poly *sunk_place(const Cut *cut, const Statement *statement, int depth)
+{
+    Arena *arena = cut->nest->arena;
+    if (depth <= statement->loop->depth)
+        return poly_symbol(arena, loop_at(statement->loop, depth)->counter);
+    const Statement *neighbour = NULL;
+    EACH (other, cut->statements)
+        if (other->loop->depth >= depth && is_within(other->loop, statement->loop) &&
+            (!neighbour || other->index < statement->index))
+            neighbour = other;
+    if (!neighbour)
+        return NULL;
+    Loop *loop = loop_at(neighbour->loop, depth);
+    const Poly *place = neighbour->index < statement->index ? loop->end : loop->first;
+    for (loop = loop->parent; place && loop != statement->loop; loop = loop->parent)
+        place = poly_substitute(arena, place, loop->counter, sunk_place(cut, statement, loop->depth));
+    return place && depth_of(poly_scope(place)) <= statement->loop->depth ? place : NULL;
+}
+
+/* Stores the source's own loops as the members; returns whether all of them may be tiled as they are. */
+static bool find_plain_members(const Cut *cut, const Edges *edges, Member *members)
+{
+    for (int depth = heaviest_of(&cut->statements)->loop->depth; depth > 0; depth--) {
+        Axis axis = NEW_ARRAY(cut->nest->arena, const Poly *, cut->statements.count);
+        EACH (statement, cut->statements)
+            if (!(axis[statement->index] = sunk_place(cut, statement, depth)))
+                return false;
+        if (is_crossed(cut->nest, edges, axis, false))
+            return false;
+        members[depth] = (Member){axis, !is_crossed(cut->nest, edges, axis, true)};
+    }
+    return true;
 }
 
 static int64_t coefficient_of(const Poly *poly, const Loop *loop)
@@ -163,7 +201,10 @@ bool find_permutable_band(Plan *plan, const Edges *edges)
 {
     const Statement *heavy = heaviest_of(&plan->cut->statements);
     Member members[DEEPEST_NEST + 1] = {0};
-    find_members(plan->cut, edges, members);
+    if (!find_plain_members(plan->cut, edges, members)) {
+        memset(members, 0, sizeof members);
+        find_members(plan->cut, edges, members);
+    }
     for (int depth = 1, count = 0; depth <= heavy->loop->depth; depth++)
         if (members[depth].axis && ++count > HEDDLE_MAX_RANK)
             members[depth].axis = NULL;

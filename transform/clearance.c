@@ -83,7 +83,7 @@ const Condition *find_clearance(const Plan *plan, const Edges *edges, Edges *lef
     const Condition *is_clear = condition_constant(nest->arena, true);
     int piece_count = 0;
     EACH (edge, *edges) {
-        bool may_go = !edge.accumulates && edge.source->index >= edge.sink->index;
+        bool may_go = edge.kind != EDGE_ACCUMULATES && edge.source->index >= edge.sink->index;
         SCOPED_SET *holding = may_go ? boxes_holding(plan, edge) : NULL;
         for (int end = 0; may_go && end < 2; end++) {
             SCOPED_SET *filled = filled_boxes(plan, end ? edge.sink : edge.source);

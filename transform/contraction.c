@@ -167,7 +167,8 @@ static bool is_contiguous(const Match *match, Loop *loop)
            step == store_size(match->cut->nest->program->module, LLVMTypeOf(accumulator->before));
 }
 
-/* Whether an element is updated by one row and one column only, within one iteration of the other loops. */
+/* Whether an element is updated by one row and one column only, within one iteration of the other loops, and is no
+ * operand after that. A block's operands are packed before it, or any block after it in all three loops, runs. */
 static bool are_elements_apart(const Match *match, Edges edges)
 {
     Cut *cut = match->cut;
@@ -181,11 +182,13 @@ static bool are_elements_apart(const Match *match, Edges edges)
         edges = edges_within(cut->nest, &edges, axis_of_loop(cut, loop));
     }
     EACH (edge, edges)
-        if (!edge.accumulates)
-            return false;
-    for (int test = 0; test < 4; test++)
-        if (is_crossed(cut->nest, &edges, axis_of_loop(cut, loops[test / 2]), test % 2))
-            return false;
+        for (Role role = ROWS; role < ROLES; role++) {
+            const Edges own = {&edge, 1, 1};
+            Axis axis = axis_of_loop(cut, loops[role]);
+            if (edge.kind == EDGE_PLAIN || is_crossed(cut->nest, &own, axis, false) ||
+                (edge.kind == EDGE_ACCUMULATES && role != STEPS && is_crossed(cut->nest, &own, axis, true)))
+                return false;
+        }
     return true;
 }
 

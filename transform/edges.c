@@ -103,14 +103,19 @@ static void add_edge(Nest *nest, Edges *edges, Edge edge)
         PUSH(nest->arena, *edges, edge);
 }
 
-static isl_map *meetings(const Touches *first, const Touches *second, int depth, bool accumulates)
+static EdgeKind kind_within_statement(Touch first, Touch second)
+{
+    return first.accumulates && second.accumulates ? EDGE_ACCUMULATES : first.writes ? EDGE_PLAIN : EDGE_OVERWRITES;
+}
+
+static isl_map *meetings(const Touches *first, const Touches *second, int depth, EdgeKind kind)
 {
     isl_map *all = NULL;
     EACH (a, *first)
         EACH (b, *second) {
             if (a.array != b.array || (!a.writes && !b.writes) ||
-                accumulates != (first == second && a.accumulates && b.accumulates) ||
-                (accumulates && a.writes != b.writes))
+                kind != (first == second ? kind_within_statement(a, b) : EDGE_PLAIN) ||
+                (kind == EDGE_ACCUMULATES && a.writes != b.writes))
                 continue;
             isl_map *pairs = isl_map_apply_range(isl_map_copy(a.elements), isl_map_reverse(isl_map_copy(b.elements)));
             for (int level = 0; level < depth || level < a.depth; level++)
@@ -129,13 +134,12 @@ Edges find_edges(Cut *cut, bool is_parallel)
     Edges edges = {0};
     EACH (source, cut->statements)
         EACH (sink, cut->statements)
-            for (int accumulates = 0; accumulates <= (source == sink); accumulates++) {
-                isl_map *pairs = meetings(&touches[source->index], &touches[sink->index], is_parallel, accumulates);
+            for (EdgeKind kind = EDGE_PLAIN; kind <= (source == sink ? EDGE_OVERWRITES : EDGE_PLAIN); kind++) {
+                isl_map *pairs = meetings(&touches[source->index], &touches[sink->index], is_parallel, kind);
                 if (pairs)
                     add_edge(nest, &edges,
                              (Edge){source, sink,
-                                    isl_map_coalesce(in_source_order(source, sink, isl_map_coalesce(pairs))),
-                                    accumulates});
+                                    isl_map_coalesce(in_source_order(source, sink, isl_map_coalesce(pairs))), kind});
             }
     return edges;
 }
@@ -172,6 +176,6 @@ Edges edges_within(Nest *nest, const Edges *edges, Axis axis)
     Edges left = {0};
     EACH (edge, *edges)
         add_edge(nest, &left,
-                 (Edge){edge.source, edge.sink, pairs_where(nest, edge, axis, isl_pw_aff_eq_map), edge.accumulates});
+                 (Edge){edge.source, edge.sink, pairs_where(nest, edge, axis, isl_pw_aff_eq_map), edge.kind});
     return left;
 }

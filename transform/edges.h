@@ -5,10 +5,16 @@
 #include "analysis/sets.h"
 #include "transform/statements.h"
 
+typedef enum {
+    EDGE_PLAIN,
+    EDGE_ACCUMULATES, /* both ends are one statement's accumulator */
+    EDGE_OVERWRITES,  /* a statement overwrites what it has read as an operand */
+} EdgeKind;
+
 typedef struct {
     const Statement *source, *sink;
-    isl_map *pairs;   /* never empty; it belongs to the nest's arena */
-    bool accumulates; /* both ends are one statement's accumulator */
+    isl_map *pairs; /* never empty; it belongs to the nest's arena */
+    EdgeKind kind;
 } Edge;
 
 typedef LIST(Edge) Edges;

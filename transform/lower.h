@@ -26,6 +26,7 @@ typedef struct {
 /* A loop's gates, and where in the host they go. */
 typedef struct {
     Gate tiled, plain;
+    bool tries_plain_first;
     Values carried;
     LLVMBasicBlockRef preheader, exiting, exit;
     BasicBlocks last_pass; /* from the header to `exiting` */

@@ -191,7 +191,7 @@ static Statement *new_leaf(Ordering *ordering, Statement *statement, double cycl
     leaf->is_isolated = true;
     Edges own = alone(ordering->nest, statement, ordering->all_edges).edges;
     EACH (edge, own)
-        leaf->is_isolated &= edge.accumulates;
+        leaf->is_isolated &= edge.kind == EDGE_ACCUMULATES;
     PUSH(ordering->nest->arena, ordering->order.leaves, leaf);
     ordering->order.cycles += statement->loop->depth == ordering->greatest_depth ? cycles : 0;
     return leaf;

@@ -153,15 +153,20 @@ static const char *obstacle(Nest *nest)
     return nest->verdict == VERDICT_PIPELINE ? pipeline_obstacle(nest) : NULL;
 }
 
-static bool is_doubtful(const Nest *nest)
+bool guards_independence(const Nest *nest)
 {
     EACH (guard, nest->guards)
         if (guard.kind == GUARD_INDEPENDENCE)
             return true;
+    return false;
+}
+
+static bool is_doubtful(const Nest *nest)
+{
     EACH (copy, nest->copies)
         if (copy->reduction.op)
             return true;
-    return nest->exclusions.count || nest->error_slice.count;
+    return guards_independence(nest) || nest->exclusions.count || nest->error_slice.count;
 }
 
 Plan *plan_nest(Nest *nest)

@@ -28,6 +28,7 @@ typedef struct {
     const Formula *most_points, *scratch_bytes;
     int64_t panel_bytes;
     bool is_root_parallel;
+    bool is_last_resort; /* the plain plan is tried first */
 
     /* Better loops, for a box that some dependences do not reach into. */
     const Condition *is_clear;
@@ -65,6 +66,9 @@ static inline BridgeLoop *source_loop(const Nest *nest, const Loop *loop)
 {
     return loop->parent ? loop->natural : nest->extract->host_loop;
 }
+
+/* Whether iterations are independent only for some sizes or offsets. */
+bool guards_independence(const Nest *nest);
 
 /* Whether each result is a phi of the root's header that can be had for any iteration, or does not change. */
 bool has_known_results(Nest *nest);

@@ -16,6 +16,7 @@ void add_gate(Arena *arena, Splice *site, const Plan *plan)
     isl_ctx_reset_error(plan->nest->program->isl);
     isl_ctx_set_max_operations(plan->nest->program->isl, 0);
     *(plan->cut ? &site->tiled : &site->plain) = (Gate){lower_plan(plan), copy_values(arena, extract->inputs)};
+    site->tries_plain_first = plan->is_last_resort;
     if (site->preheader)
         return;
     site->carried = copy_values(arena, extract->carried);
@@ -44,15 +45,16 @@ static void join_exits(Arena *arena, const Splice *site, BridgeMapping *mapping)
     }
 }
 
-/* Ends the builder's block with a branch on the gate's answer. */
-static void call_gate(Builder *builder, Gate gate, LLVMValueRef slots, LLVMBasicBlockRef launched,
-                      LLVMBasicBlockRef otherwise)
+/* Branches on the gate's answer, and goes on building for the case that it has not launched. */
+static void call_gate(Builder *builder, Gate gate, LLVMValueRef slots, LLVMBasicBlockRef launched)
 {
+    LLVMBasicBlockRef otherwise = new_block(builder, "unlaunched");
     Values arguments = copy_values(builder->arena, gate.inputs);
     PUSH(builder->arena, arguments, slots);
     LLVMBuildCondBr(builder->ir, build_call(builder, gate.function, arguments.items, arguments.count), launched,
                     otherwise);
     add_attribute(gate.function, LLVMAttributeFunctionIndex, "alwaysinline");
+    build_in(builder, otherwise);
 }
 
 static LLVMValueRef load_result(Builder *builder, const Splice *site, LLVMValueRef slots, int number)
@@ -75,22 +77,15 @@ static LLVMBasicBlockRef build_last_pass(Builder *builder, const Splice *site, L
     return launched;
 }
 
-/* After tiles the original loop goes on, since they may leave whole iterations to it. The builder goes on in a new
- * preheader, for the case that they have not run. */
-static void splice_tiles(Builder *builder, const Splice *site, LLVMBasicBlockRef header, LLVMValueRef slots)
+/* After tiles the original loop goes on, since they may leave whole iterations to it. */
+static LLVMBasicBlockRef build_resumption(Builder *builder, const Splice *site, LLVMBasicBlockRef header,
+                                          LLVMValueRef slots)
 {
-    LLVMBasicBlockRef resumed = new_block(builder, "resumed"), untiled = new_block(builder, "untiled");
-    call_gate(builder, site->tiled, slots, resumed, untiled);
-    build_in(builder, resumed);
-    for (int i = 0; i < site->carried.count; i++) {
-        LLVMValueRef phi = site->carried.items[i];
-        LLVMAddIncoming(phi,
-                        (LLVMValueRef[]){load_result(builder, site, slots, i), incoming_from(phi, site->preheader)},
-                        (LLVMBasicBlockRef[]){resumed, untiled}, 2);
-    }
+    LLVMBasicBlockRef resumed = begin_block(builder, "resumed");
+    for (int i = 0; i < site->carried.count; i++)
+        LLVMAddIncoming(site->carried.items[i], (LLVMValueRef[]){load_result(builder, site, slots, i)}, &resumed, 1);
     LLVMBuildBr(builder->ir, header);
-    bridge_remove_predecessor(header, site->preheader);
-    build_in(builder, untiled);
+    return resumed;
 }
 
 void splice(const Splice *site)
@@ -106,12 +101,18 @@ void splice(const Splice *site)
                                      ? site->location
                                      : LLVMDIBuilderCreateDebugLocation(builder->context, 0, 0, subprogram, NULL));
     LLVMBasicBlockRef last_pass = site->plain.function ? build_last_pass(builder, site, header, slots) : NULL;
+    LLVMBasicBlockRef resumed = site->tiled.function ? build_resumption(builder, site, header, slots) : NULL;
     LLVMInstructionEraseFromParent(entry_edge);
     build_in(builder, site->preheader);
-    if (site->tiled.function)
-        splice_tiles(builder, site, header, slots);
-    if (last_pass)
-        call_gate(builder, site->plain, slots, last_pass, header);
-    else
-        LLVMBuildBr(builder->ir, header);
+    if (last_pass && site->tries_plain_first)
+        call_gate(builder, site->plain, slots, last_pass);
+    if (resumed)
+        call_gate(builder, site->tiled, slots, resumed);
+    if (last_pass && !site->tries_plain_first)
+        call_gate(builder, site->plain, slots, last_pass);
+    LLVMBasicBlockRef unlaunched = current_block(builder);
+    LLVMBuildBr(builder->ir, header);
+    EACH (phi, site->carried)
+        LLVMAddIncoming(phi, (LLVMValueRef[]){incoming_from(phi, site->preheader)}, &unlaunched, 1);
+    bridge_remove_predecessor(header, site->preheader);
 }

@@ -131,7 +131,7 @@ static bool reorders_sums(const Nest *nest, const Statements *leaves)
 }
 
 /* Orders the tiles and builds their loops, if that is of any use. */
-static bool schedule_tiles(Plan *plan, const Edges *edges, bool has_wavefronts)
+static bool schedule_tiles(Plan *plan, const Edges *edges, bool has_threads)
 {
     Edges few = {0};
     plan->is_clear = plan->is_root_parallel ? NULL : find_clearance(plan, edges, &few);
@@ -140,7 +140,7 @@ static bool schedule_tiles(Plan *plan, const Edges *edges, bool has_wavefronts)
         plan->clear_loops = loops_of(plan, isl_schedule_copy(clear.schedule));
     const Order *usual = plan->clear_loops ? &clear : &any;
     bool gains = any.schedule && is_faster(usual->cycles, cycles_as_written(plan, edges));
-    bool has_reuse = !plan->is_root_parallel && (!has_wavefronts || plan->rank > 2);
+    bool has_reuse = !plan->is_root_parallel && (!has_threads || plan->rank > 2);
     if (any.schedule && (gains || has_reuse))
         plan->loops = loops_of(plan, isl_schedule_copy(any.schedule));
     isl_schedule_free(clear.schedule);
@@ -156,7 +156,7 @@ static bool schedule_tiles(Plan *plan, const Edges *edges, bool has_wavefronts)
     return lay_out_temporaries(plan, &leaves) && plan->pays && plan->most_points;
 }
 
-Plan *plan_tiling(Nest *nest, bool has_wavefronts)
+Plan *plan_tiling(Nest *nest, bool has_threads)
 {
     isl_ctx *isl = nest->program->isl;
     if (nest->blockers.count || has_unseen_conflicts(nest) || (nest->keeps_conflicts && nest->dependences.count) ||
@@ -178,7 +178,7 @@ Plan *plan_tiling(Nest *nest, bool has_wavefronts)
     if (!(plan->is_root_parallel ? find_parallel_band : find_permutable_band)(plan, &edges))
         return NULL;
     name_box_ends(plan);
-    if (!schedule_tiles(plan, &edges, has_wavefronts) || isl_ctx_last_error(isl) != isl_error_none)
+    if (!schedule_tiles(plan, &edges, has_threads) || isl_ctx_last_error(isl) != isl_error_none)
         return NULL;
     /* The edges know nothing of two names for one array. */
     for (int i = 0; i < nest->separations.count; i++)

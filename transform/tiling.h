@@ -20,9 +20,9 @@ Restructuring restructuring_of(Nest *nest);
  * that they stay put (reshape.c). */
 void reshape_extract(Arena *arena, const Canonicalizer *canonicalizer, Extract *extract);
 
-/* NULL if no other order is legal, or would pay. `has_wavefronts` says that the plain plan is a pipeline already. The
+/* NULL if no other order is legal, or would pay. `has_threads` says that the plain plan gives threads already. The
  * plan lasts as long as the nest. */
-Plan *plan_tiling(Nest *nest, bool has_wavefronts);
+Plan *plan_tiling(Nest *nest, bool has_threads);
 
 /* The statement that runs most often. */
 Statement *heaviest_of(const Statements *statements);
