@@ -14,6 +14,9 @@ bool is_private_array(Nest *nest, Copy *copy);
 /* Whether only `loop` uses the object, and each of its iterations reads only what it has written (private_arrays.c). */
 bool is_scratch_of(Nest *nest, const Object *object, const Loop *loop);
 
+/* The same, but with a guard against the sizes for which it is not so (private_arrays.c). */
+bool assume_scratch_of(Nest *nest, const Object *object, const Loop *loop);
+
 /* Whether every copied array is scratch of `loop` that nothing reads later, so that its iterations may move from thread
  * to thread (private_arrays.c). */
 bool are_copies_scratch_of(Nest *nest, const Loop *loop);

@@ -209,7 +209,7 @@ bool is_private_array(Nest *nest, Copy *copy)
     return !copy->is_live_after || (nest->root->end && last_iteration_writes_all(nest, copy, &writes));
 }
 
-bool is_scratch_of(Nest *nest, const Object *object, const Loop *loop)
+static bool find_scratch(Nest *nest, const Object *object, const Loop *loop, bool may_assume)
 {
     if (object->is_unknown)
         return false;
@@ -221,14 +221,30 @@ bool is_scratch_of(Nest *nest, const Object *object, const Loop *loop)
             is_within(block_around(nest, user)->loop, loop))
             return true;
     References writes = full_writes(nest, &object->references);
+    isl_set *exposing = isl_set_empty(isl_space_params_alloc(nest->program->isl, 0));
+    bool is_covered = true;
     EACH (read, object->references) {
-        if (read->writes || read->follows_write)
+        if (read->writes || read->follows_write || (!is_covered && !may_assume))
             continue;
         SCOPED_MAP *exposed = exposed_elements(nest, read, &writes, loop);
-        if (!map_is_empty(exposed))
-            return false;
+        is_covered &= map_is_empty(exposed);
+        if (may_assume)
+            exposing = isl_set_union(exposing, isl_map_params(forget_from_depth(isl_map_copy(exposed), 1)));
     }
-    return true;
+    if (may_assume)
+        return require_outside(nest, exposing, "each iteration writes the part of its scratch array that it reads");
+    isl_set_free(exposing);
+    return is_covered;
+}
+
+bool is_scratch_of(Nest *nest, const Object *object, const Loop *loop)
+{
+    return find_scratch(nest, object, loop, false);
+}
+
+bool assume_scratch_of(Nest *nest, const Object *object, const Loop *loop)
+{
+    return find_scratch(nest, object, loop, true);
 }
 
 bool are_copies_scratch_of(Nest *nest, const Loop *loop)

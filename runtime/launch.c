@@ -196,6 +196,8 @@ static void count_launch(Site *site, const Job *job, bool is_threaded, double se
             continue;
         LoopCounters *loop = &site->loops[level];
         atomic_fetch_add_explicit(is_threaded ? &loop->threads : &loop->sequential, 1, memory_order_relaxed);
+        if (is_tiled(job))
+            atomic_fetch_add_explicit(&loop->tiled, 1, memory_order_relaxed);
         atomic_fetch_add_explicit(&loop->nanoseconds, (int64_t)(seconds * 1e9), memory_order_relaxed);
     }
 }

@@ -73,17 +73,18 @@ static void print_loops(FILE *file)
     LoopCounters **loops = (LoopCounters **)calloc(list_loops(first, NULL) + 1, sizeof(LoopCounters *));
     size_t count = loops ? list_loops(first, loops) : 0;
     for (size_t i = 0, end = 0; i < count; i = end) {
-        int64_t nanoseconds = 0, sequential = 0, threads = 0;
+        int64_t nanoseconds = 0, sequential = 0, threads = 0, tiled = 0;
         for (; end < count && compare_loops((void *)&loops[i], (void *)&loops[end]) == 0; end++) {
             nanoseconds += loops[end]->nanoseconds;
             sequential += loops[end]->sequential;
             threads += loops[end]->threads;
+            tiled += loops[end]->tiled;
         }
         fprintf(file,
                 "%s\n  {\"file\": %s, \"line\": %" PRId64 ", \"seconds\": %" PRId64
                 "e-9, \"launches\": {\"sequential\": %" PRId64 ", \"threads\": %" PRId64
-                ", \"device\": 0, \"cluster\": 0}}",
-                i ? "," : "", loops[i]->file, loops[i]->line, nanoseconds, sequential, threads);
+                ", \"device\": 0, \"cluster\": 0}, \"tiled\": %" PRId64 "}",
+                i ? "," : "", loops[i]->file, loops[i]->line, nanoseconds, sequential, threads, tiled);
     }
     free((void *)loops);
 }

@@ -9,8 +9,9 @@ function(heddle_python_test name)
 endfunction()
 
 heddle_python_test(random_nests random_nests.py)
+heddle_python_test(random_tiles random_nests.py --kind tiles)
 heddle_python_test(lit ${llvm_bindir}/lit -sv lit -Doutput=${CMAKE_CURRENT_BINARY_DIR}/lit -Dllvm=${llvm_bindir})
-set_tests_properties(random_nests lit PROPERTIES PROCESSORS 2)
+set_tests_properties(random_nests random_tiles lit PROPERTIES PROCESSORS 2)
 
 file(GLOB programs CONFIGURE_DEPENDS cases/*.c ${PROJECT_SOURCE_DIR}/benchmarks/programs/*)
 foreach(program ${programs})

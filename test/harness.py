@@ -27,10 +27,15 @@ def build_parallel(program, *arguments):
     return program
 
 
+def run_counted(program, arguments, threads, force):
+    """Returns the output, and the counters of each loop."""
+    stats = program.with_suffix(".stats")
+    output = run(program, *arguments, cwd=program.parent, HEDDLE_FORCE=force, HEDDLE_STATS=str(stats),
+                 OMP_NUM_THREADS=str(threads), OMP_WAIT_POLICY="passive")
+    return output, json.loads(stats.read_text())["loops"]
+
+
 def run_forced(program, arguments, threads):
     """Runs with the cost model off. Returns the output, and the (file name, line) of each loop that got threads."""
-    stats = program.with_suffix(".stats")
-    output = run(program, *arguments, cwd=program.parent, HEDDLE_FORCE="1", HEDDLE_STATS=str(stats),
-                 OMP_NUM_THREADS=str(threads), OMP_WAIT_POLICY="passive")
-    loops = json.loads(stats.read_text())["loops"]
+    output, loops = run_counted(program, arguments, threads, "1")
     return output, {(Path(loop["file"]).name, loop["line"]) for loop in loops if loop["launches"]["threads"]}

@@ -1,66 +1,89 @@
 """Compares the parallel with the sequential output of random loop nests."""
 import argparse
+import json
 import os
 import sys
 import tempfile
+from collections import Counter
 from concurrent.futures import ThreadPoolExecutor
+from functools import partial
 from pathlib import Path
 
-from harness import build_parallel, build_sequential, run, run_forced
-from nest_generator import program
+import nest_generator
+import tile_generator
+from harness import build_parallel, build_sequential, run, run_counted
 
 BATCH = 10
 LEAST_SHARE_ON_THREADS = 0.4
+GENERATORS = {"loops": nest_generator, "tiles": tile_generator}
+TRANSFORMATIONS = ["skewed tiles", "along wavefronts", "expanded into arrays", "contraction", "side by side",
+                   "innermost", "off the diagonals"]
 
 
-def variant(seed):
+def variant(generator, seed):
     """The type of element and the flags that a seed is tried with."""
     flags = [["-O2"], ["-O3", "-march=native"], ["-O2", "-fno-strict-aliasing", "-g"]][seed // BATCH % 3]
+    if generator is nest_generator and seed // BATCH % 5 == 4:
+        flags.append("-fheddle-restructure=off")
     if seed // BATCH % 2:
         return "real", [*flags, "-fheddle-fp=strict", "-ffp-contract=off"]
     return "integer", flags
 
 
-def check(seeds):
-    """Returns the faults, and the seeds whose nests ran on threads."""
-    element, flags = variant(seeds[0])
-    text, seed_at = program(seeds, element)
+def what_ran(counters, findings, seed_at):
+    """For each nest that ran on threads its seed, and the words for each transformation that ran."""
+    threaded = {seed_at[loop["line"]] for loop in counters if loop["launches"]["threads"] and loop["line"] in seed_at}
+    tiled = {loop["line"] for loop in counters if loop["tiled"]}
+    whys = [loop["decisions"][0]["why"] for loop in findings if loop["line"] in tiled and not loop["parent"]]
+    return Counter(threaded=len(threaded)) + Counter(words for why in whys for words in TRANSFORMATIONS if words in why)
+
+
+def check(generator, seeds):
+    """Returns the faults, and counts of what ran."""
+    element, flags = variant(generator, seeds[0])
+    text, seed_at = generator.program(seeds, element)
     with tempfile.TemporaryDirectory() as directory:
-        source = Path(directory, "nests.c")
+        source, report = Path(directory, "nests.c"), Path(directory, "findings.json")
         source.write_text(text)
         expected = run(build_sequential(source.with_name("sequential"), "-O1", "-ffp-contract=off", source))
         try:
-            parallel = build_parallel(source.with_name("parallel"), *flags, source)
-            outputs, threaded = zip(*(run_forced(parallel, [], threads) for threads in (2, 5)))
+            parallel = build_parallel(source.with_name("parallel"), *flags, f"-fheddle-report={report}", source)
+            # Forced launches have small tiles; only the others have tiles of their real size.
+            runs = [run_counted(parallel, [], threads, force) for threads, force in ((2, "1"), (5, "1"), (3, "0"))]
         except AssertionError as error:
             if len(seeds) == 1:
-                return [f"seed {seeds[0]}: {error}"], set()
-            return [fault for seed in seeds for fault in check([seed])[0]] or [f"seeds {seeds}: {error}"], set()
-    wrong = {line.split()[0] for output in outputs for line in set(expected.splitlines()) - set(output.splitlines())}
-    return ([f"seed {seed}: the output differs" for seed in sorted(wrong)],
-            {seed_at[line] for _, line in threaded[0] if line in seed_at})
+                return [f"seed {seeds[0]}: {error}"], Counter()
+            faults = [fault for seed in seeds for fault in check(generator, [seed])[0]]
+            return faults or [f"seeds {seeds}: {error}"], Counter()
+        wrong = {line for output, _ in runs for line in set(output.splitlines()) ^ set(expected.splitlines())}
+        faults = [f"seed {seed}: the output differs" for seed in sorted({line.split()[0] for line in wrong})]
+        return faults, what_ran(runs[0][1], json.loads(report.read_text())["loops"], seed_at)
 
 
 def main():
     parser = argparse.ArgumentParser(description=__doc__)
+    parser.add_argument("--kind", choices=GENERATORS, default="loops", help="of any form, or the affine ones of tiles")
     parser.add_argument("--first", type=int, default=0, help="the first seed")
-    parser.add_argument("--count", type=int, default=120)
+    parser.add_argument("--count", type=int, default=60)
     parser.add_argument("--jobs", type=int, default=os.cpu_count())
     parser.add_argument("--show", type=int, metavar="SEED", help="print the program and the flags of one seed")
     options = parser.parse_args()
+    generator = GENERATORS[options.kind]
     if options.show is not None:
-        element, flags = variant(options.show)
-        print(f"// {' '.join(flags)}\n{program([options.show], element)[0]}")
+        element, flags = variant(generator, options.show)
+        print(f"// {' '.join(flags)}\n{generator.program([options.show], element)[0]}")
         return True
     seeds = range(options.first, options.first + options.count)
-    fault_count = threaded_count = 0
+    fault_count, ran = 0, Counter()
     with ThreadPoolExecutor(options.jobs) as pool:
-        for faults, threaded in pool.map(check, [seeds[k:k + BATCH] for k in range(0, len(seeds), BATCH)]):
+        batches = [seeds[k:k + BATCH] for k in range(0, len(seeds), BATCH)]
+        for faults, counts in pool.map(partial(check, generator), batches):
             print("".join(f"{fault}\n" for fault in faults), end="", flush=True)
             fault_count += len(faults)
-            threaded_count += len(threaded)
-    print(f"{len(seeds)} nests, {threaded_count} ran on threads, {fault_count} faults")
-    return not fault_count and threaded_count >= LEAST_SHARE_ON_THREADS * len(seeds)
+            ran += counts
+    print(f"{len(seeds)} nests, {fault_count} faults;", ", ".join(f"{what}: {count}" for what, count in ran.items()))
+    is_covering = options.kind != "tiles" or all(ran[words] for words in TRANSFORMATIONS)
+    return not fault_count and is_covering and ran["threaded"] >= LEAST_SHARE_ON_THREADS * len(seeds)
 
 
 if __name__ == "__main__":

@@ -2,6 +2,7 @@
 
 #include "analysis/footprint.h"
 
+#include "transform/target.h"
 #include <errno.h>
 #include <llvm-c/DebugInfo.h>
 #include <stddef.h>
@@ -133,6 +134,8 @@ static void begin_kernel(Kernel *kernel)
     add_attribute(builder->function, LLVMAttributeFunctionIndex, "nounwind");
     if (has_attribute(extract->host, "sanitize_address"))
         add_attribute(builder->function, LLVMAttributeFunctionIndex, "sanitize_address");
+    if (kernel->plan->cut)
+        use_full_vectors(builder->function);
     LLVMMetadataRef subprogram = LLVMGetSubprogram(extract->function);
     if (subprogram) {
         bridge_move_subprogram(extract->function, builder->function);

@@ -2,8 +2,10 @@
 #include "transform/kernel.h"
 
 #include "transform/contraction.h"
+
 #include <isl/id.h>
 #include <isl/val.h>
+
 #include <string.h>
 
 typedef struct {

@@ -1,6 +1,6 @@
 /* The loops of a contraction: blocks for the cache around tiles of results that stay in vector registers. */
 #include "transform/contraction.h"
-#include "transform/target.h"
+
 #include <string.h>
 
 typedef struct {
@@ -276,7 +276,6 @@ void build_contraction(Kernel *kernel, const Statement *statement, LLVMValueRef 
     tile.accumulators = NEW_ARRAY(builder->arena, LLVMValueRef, tile.rows * tile.vectors);
     for (int i = 0; i < tile.rows * tile.vectors; i++)
         tile.accumulators[i] = build_variable(builder, vector_of(&tile, LLVMTypeOf(statement->accumulator.before)));
-    use_full_vectors(builder->function);
 
     /* Blocks of steps are equally long, since a short one would pay for its results in full. */
     LLVMValueRef step_count = build_difference(builder, ranges[STEPS].end, ranges[STEPS].begin);

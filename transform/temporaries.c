@@ -135,7 +135,7 @@ static LLVMTypeRef common_element(Nest *nest, const References *references)
 static bool expand(Cut *cut, const Object *object, const References *references, Interval bytes, Loop *loop)
 {
     LLVMTypeRef element = common_element(cut->nest, references);
-    Temporary *temporary = element && interval_is_bounded(bytes) ? new_temporary(cut, loop, element) : NULL;
+    Temporary *temporary = loop && element && interval_is_bounded(bytes) ? new_temporary(cut, loop, element) : NULL;
     if (!temporary)
         return false;
     temporary->object = object;
@@ -145,13 +145,16 @@ static bool expand(Cut *cut, const Object *object, const References *references,
     return true;
 }
 
-/* The deepest scheduled loop whose iterations each use the private object on their own. */
-static Loop *scratch_loop(Cut *cut, const Object *object)
+/* The deepest scheduled loop whose iterations each use the private object on their own. That is the root at the least,
+ * unless it has to be assumed; then it may be NULL. */
+static Loop *scratch_loop(Cut *cut, const Object *object, bool must_assume)
 {
     Loop *loop = object->references.items[0]->block->loop;
     EACH (reference, object->references)
         loop = common_loop(loop, reference->block->loop);
-    while (loop->parent && (!map_get(&cut->is_scheduled, loop) || !is_scratch_of(cut->nest, object, loop)))
+    while (loop && (loop->parent || must_assume) &&
+           (!map_get(&cut->is_scheduled, loop) ||
+            !(must_assume ? assume_scratch_of : is_scratch_of)(cut->nest, object, loop)))
         loop = loop->parent;
     return loop;
 }
@@ -162,7 +165,7 @@ static bool expand_local(Cut *cut, const Object *object)
     if (!LLVMIsAAllocaInst(object->pointer))
         return false;
     const Statement *first = owner_of(cut, object->references.items[0]->block);
-    Loop *loop = scratch_loop(cut, object);
+    Loop *loop = scratch_loop(cut, object, false);
     bool is_confined = loop == first->loop;
     EACH (reference, object->references)
         is_confined &= owner_of(cut, reference->block) == first;
@@ -174,8 +177,8 @@ static bool expand_local(Cut *cut, const Object *object)
 static bool expand_arrays(Cut *cut)
 {
     EACH (copy, cut->nest->copies)
-        if (copy->reduction.op || copy->copies_in ||
-            !expand(cut, copy->object, &copy->references, copy->bytes, scratch_loop(cut, copy->object)))
+        if (copy->reduction.op || !expand(cut, copy->object, &copy->references, copy->bytes,
+                                          scratch_loop(cut, copy->object, copy->copies_in)))
             return false;
     EACH (object, cut->nest->objects)
         if (object->is_unknown || (object->is_local && object->references.count && !expand_local(cut, object)))

@@ -28,6 +28,14 @@ static void set_side(Plan *plan, int level, int64_t least, int64_t most)
     plan->tiling.most[level] = most;
 }
 
+static bool expands_arrays(const Plan *plan)
+{
+    EACH (temporary, plan->cut->temporaries)
+        if (temporary->object)
+            return true;
+    return false;
+}
+
 static void size_for_contraction(Plan *plan, const Contraction *contraction, int level)
 {
     Loop *loop = plan->band[level];
@@ -53,7 +61,8 @@ static void size_side(Plan *plan, const Order *order, const Statement *heavy, in
     else if (loop == heavy->innermost && order->wave_length)
         set_side(plan, level, WAVEFRONT_ROWS, WAVEFRONT_ROWS);
     else if (loop != heavy->innermost || has_inner_workings(plan->cut, heavy))
-        set_side(plan, level, SHORTEST_OUTER_SIDE, OUTER_SIDE);
+        set_side(plan, level, plan->is_root_parallel ? 1 : SHORTEST_OUTER_SIDE,
+                 expands_arrays(plan) && plan->is_root_parallel ? 1 : OUTER_SIDE);
     else if (cost_along(plan->cut, heavy, loop, false, true).misses > 0)
         set_side(plan, level, JAMMED_SIDE, JAMMED_SIDE);
     else
@@ -119,13 +128,14 @@ void size_tiles(Plan *plan, const Order *order, bool is_faster)
     plan->tiling.tiles_per_thread = heavy->contraction ? 2 : 4;
     for (int level = 0; level < plan->rank; level++) {
         size_side(plan, order, heavy, level);
-        plan->tiling.repeating = plan->band[level] == nest->root ? level : plan->tiling.repeating;
+        plan->tiling.repeating =
+            plan->band[level] == nest->root && !plan->is_root_parallel ? level : plan->tiling.repeating;
     }
     for (Loop *loop = heavy->loop; loop && !plan->is_pipeline; loop = loop->parent)
         if (poly_scope(loop->first) || poly_scope(loop->end))
             plan->tiling.tiles_per_thread = 4;
     plan->most_points =
-        plan->is_root_parallel || heavy->contraction
+        (plan->is_root_parallel && !expands_arrays(plan)) || heavy->contraction
             ? formula_constant(nest->arena, INT64_MAX)
             : formula_quotient(nest->arena,
                                formula_constant(nest->arena, target_of(nest->extract->host).cache_bytes / 2),
