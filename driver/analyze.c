@@ -16,13 +16,9 @@ static Sources to_bitcode(Arena *arena, Sources sources)
     add_words(arena, &mode, "-O2", "-g", "-gcolumn-info", "-fdebug-compilation-dir=/", "-Xclang",
               "-disable-llvm-passes", "-emit-llvm",
               arena_format(arena, "-fplugin=%s", installed_path(arena, "lib/heddle-pragmas.so")), NULL);
-    EACH (source, sources)
-        if (!source->is_cpp) {
-            Strings flags = {0};
-            add_all(arena, &flags, source->flags);
-            PUSH(arena, flags, "-femit-all-decls");
-            source->flags = flags;
-        }
+    /* A file by itself may have static functions that nothing calls yet. Joining files would drop those again. */
+    if (sources.count == 1 && !sources.items[0]->is_cpp)
+        PUSH(arena, mode, "-femit-all-decls");
     Sources compiled = compile_sources(arena, sources, mode, false);
     EACH (source, compiled) {
         SCOPED_ARENA *own = arena_new();
@@ -71,34 +67,44 @@ static const char *program_file(Arena *arena, int index, const char *ending)
     return scratch_path(arena, arena_format(arena, "program%d.%s", index, ending));
 }
 
-static Step link_step(Arena *arena, LinkedProgram program, int index)
+static const char *name_of(Arena *arena, LinkedProgram program)
 {
-    Step step = {shown_path(arena, (program.main ? program.main : program.sources.items[0])->file)};
-    add_words(arena, &step.command.words, llvm_tool(arena, "llvm-link"), "--suppress-warnings", "-o",
-              program_file(arena, index, "bc"), NULL);
-    EACH (source, program.sources)
-        PUSH(arena, step.command.words, source->compiled);
-    return step;
+    return shown_path(arena, (program.main ? program.main : program.sources.items[0])->file);
 }
 
-/* Returns the plugin's findings for each program that can be analysed. */
-static JsonList analyze_programs(Arena *arena, LinkedPrograms programs, bool is_complete)
+/* Returns the bitcode of each program. */
+static Strings join_programs(Arena *arena, LinkedPrograms programs)
 {
-    Steps links = {0}, passes = {0};
-    Strings reports = {0};
-    EACH (program, programs)
-        PUSH(arena, links, link_step(arena, program, links.count));
-    run_steps(arena, "joining", links);
-    for (int i = 0; i < programs.count; i++) {
-        if (links.items[i].has_failed) {
-            tell("error", "the files of one call must make one program");
+    Steps links = {0};
+    Strings joined = {0};
+    EACH (program, programs) {
+        if (program.sources.count == 1) {
+            PUSH(arena, joined, program.sources.items[0]->compiled);
             continue;
         }
-        Step pass = {links.items[i].subject};
-        PUSH(arena, reports, program_file(arena, i, "json"));
+        PUSH(arena, joined, program_file(arena, joined.count, "bc"));
+        Step link = {name_of(arena, program)};
+        add_words(arena, &link.command.words, llvm_tool(arena, "llvm-link"), "--suppress-warnings", "-o", LAST(joined),
+                  NULL);
+        EACH (source, program.sources)
+            PUSH(arena, link.command.words, source->compiled);
+        PUSH(arena, links, link);
+    }
+    if (!run_steps(arena, "joining", links))
+        fail(STATUS_FAULT, "the files of one call must make one program");
+    return joined;
+}
+
+/* Returns the plugin's findings for each program. */
+static JsonList analyze_programs(Arena *arena, LinkedPrograms programs, bool is_complete)
+{
+    Strings joined = join_programs(arena, programs);
+    Steps passes = {0};
+    for (int i = 0; i < joined.count; i++) {
+        Step pass = {name_of(arena, programs.items[i])};
         add_words(arena, &pass.command.words, llvm_tool(arena, "opt"), "-load-pass-plugin",
-                  installed_path(arena, "lib/heddle.so"), "-passes=print<heddle>", "-disable-output",
-                  program_file(arena, i, "bc"), arena_format(arena, "-heddle=report=%s", LAST(reports)),
+                  installed_path(arena, "lib/heddle.so"), "-passes=print<heddle>", "-disable-output", joined.items[i],
+                  arena_format(arena, "-heddle=report=%s", program_file(arena, i, "json")),
                   is_complete ? "-heddle=whole-program" : NULL, NULL);
         Strings settings = common_settings(arena, programs.items[i].sources);
         EACH (setting, settings)
@@ -107,9 +113,11 @@ static JsonList analyze_programs(Arena *arena, LinkedPrograms programs, bool is_
     }
     run_steps(arena, "analysing", passes);
     JsonList documents = {0};
-    for (int i = 0; i < passes.count; i++)
-        if (!passes.items[i].has_failed)
-            PUSH(arena, documents, read_findings(arena, reports.items[i]));
+    EACH (pass, passes) {
+        if (pass.has_failed)
+            fail(STATUS_FAULT, "the program with '%s' cannot be analysed", pass.subject);
+        PUSH(arena, documents, read_findings(arena, program_file(arena, documents.count, "json")));
+    }
     return documents;
 }
 
@@ -156,11 +164,7 @@ int analyze(Arena *arena, const Call *call)
         PUSH(arena, programs, (LinkedProgram){compiled});
     /* A file that is left out might use any symbol. */
     bool is_complete = compiled.count == sources.count;
-    JsonList documents = analyze_programs(arena, programs, is_complete);
-    if (documents.count < programs.count)
-        return STATUS_FAULT;
-
-    json_object *findings = match_source_loops(arena, documents, wanted);
+    json_object *findings = match_source_loops(arena, analyze_programs(arena, programs, is_complete), wanted);
     list_failures(arena, findings, sources);
     if (option_value(call, "-p"))
         shorten_paths(arena, findings);

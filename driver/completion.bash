@@ -20,7 +20,7 @@ _heddle() {
         [[ $typed == -* ]] || return 0
         _heddle_offer "$typed" -fheddle-fp={reorder,strict} -fheddle-assume={in-bounds,no-overlap} -fheddle-report= \
             -fheddle-scope={program,file} -fheddle-target=threads -fheddle-hoist=off -fheddle-verify \
-            -fheddle-math={exact,vector} -Rpass=heddle -Rpass-missed=heddle
+            -fheddle-math={exact,vector} -fheddle-restructure={on,off} -Rpass=heddle -Rpass-missed=heddle
         [[ $typed != -fheddle-report=* ]] || COMPREPLY=()
     elif [[ ${#before[@]} == 1 ]]; then
         _heddle_offer "$typed" analyze try config --help --version

@@ -141,7 +141,9 @@ void read_command(Arena *arena, Source *source, Strings words)
         source->is_cpp |= i < all.count - 1 && strstr(basename(arena_format(arena, "%s", all.items[i])), "++") != NULL;
     for (int i = 0; i < all.count; i++) {
         const char *word = all.items[i];
-        if (words_to_drop(word))
+        if (strcmp(word, "-Xclang") == 0 && i + 3 < all.count && strcmp(all.items[i + 1], "-include-pch") == 0)
+            i += 3; /* CMake includes the header's text as well */
+        else if (words_to_drop(word))
             i += words_to_drop(word) - 1;
         else if (takes_value(word) && i + 1 < all.count)
             add_words(arena, &flags, word, all.items[++i], NULL);
@@ -157,6 +159,10 @@ Strings anchored_flags(Arena *arena, const char *directory, Strings flags)
     Strings anchored = {0};
     for (int i = 0; i < flags.count; i++) {
         PUSH(arena, anchored, flags.items[i]);
+        if (strcmp(flags.items[i], "-Xclang") == 0 && i + 1 < flags.count) {
+            PUSH(arena, anchored, flags.items[++i]);
+            continue;
+        }
         for (int k = 0; k < COUNT(options); k++) {
             if (!starts_with(flags.items[i], options[k]))
                 continue;
@@ -165,8 +171,12 @@ Strings anchored_flags(Arena *arena, const char *directory, Strings flags)
                 absolute_path(arena, directory, is_apart ? flags.items[i + 1] : flags.items[i] + strlen(options[k]));
             if (access(path, F_OK) != 0)
                 break;
-            LAST(anchored) = options[k];
-            PUSH(arena, anchored, path);
+            anchored.count--;
+            /* Clang's driver would take a precompiled header that lies beside it, made with other flags. */
+            if (strcmp(options[k], "-include") == 0)
+                add_words(arena, &anchored, "-Xclang", options[k], "-Xclang", path, NULL);
+            else
+                add_words(arena, &anchored, options[k], path, NULL);
             i += is_apart;
             break;
         }

@@ -1,5 +1,5 @@
 // RUN: heddle analyze %s > %t && FileCheck %s --strict-whitespace < %t && not grep $'\e' %t
-void smooth(int n, double *a, const double *b)
+static void smooth(int n, double *a, const double *b)
 {
     // CHECK: smooth in {{.*}}table.c
     // CHECK: line [[#@LINE+2]] {{.*}} parallel {{.*}} threads
