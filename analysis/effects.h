@@ -34,6 +34,9 @@ bool has_known_body(LLVMValueRef function);
 /* Stores the effects of a function of the C library; returns whether `name` is one that is known. */
 bool library_effects(const char *name, Effects *effects);
 
+/* Whether this function finds one of the calling thread's tables for <ctype.h>. */
+bool is_locale_table(const char *name);
+
 /* Whether ISO C leaves the name of this library function free for programs to use. */
 bool is_library_extension(const char *name);
 

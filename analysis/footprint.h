@@ -24,6 +24,9 @@ int table_count(const Object *object);
 /* The size of the variable that an object is, or 0 if that is not a known constant. */
 int64_t object_size(const Nest *nest, const Object *object);
 
+/* The same, or the size that the host has asked of `malloc` or `calloc` for it; or NULL. */
+const Poly *object_extent(Nest *nest, const Object *object);
+
 /* The first and last byte that `references` may touch, from their base. */
 Interval bytes_touched(Nest *nest, const Object *object, const References *references);
 

@@ -229,6 +229,13 @@ const Formula *formula_quotient(Arena *arena, const Formula *a, const Formula *b
     return operation(arena, FORMULA_QUOTIENT, a, b);
 }
 
+const Formula *formula_shift(Arena *arena, const Formula *a, const Formula *b)
+{
+    const Formula *count =
+        formula_max(arena, formula_min(arena, b, formula_constant(arena, 63)), formula_constant(arena, 0));
+    return operation(arena, FORMULA_SHIFT, a, count);
+}
+
 const Condition *formula_condition(Arena *arena, const Formula *formula)
 {
     if (!is_extreme(formula))

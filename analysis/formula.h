@@ -34,6 +34,7 @@ typedef enum {
     FORMULA_MIN,
     FORMULA_MAX,
     FORMULA_QUOTIENT, /* by a positive divisor, rounded down */
+    FORMULA_SHIFT,    /* to the right, keeping the sign */
     FORMULA_SCAN_MIN, /* of a scan, or of the bytes that a rehearsal touches */
     FORMULA_SCAN_MAX,
 } FormulaKind;
@@ -73,6 +74,7 @@ const Formula *formula_multiply(Arena *arena, const Formula *a, const Formula *b
 const Formula *formula_min(Arena *arena, const Formula *a, const Formula *b);
 const Formula *formula_max(Arena *arena, const Formula *a, const Formula *b);
 const Formula *formula_quotient(Arena *arena, const Formula *a, const Formula *b);
+const Formula *formula_shift(Arena *arena, const Formula *a, const Formula *b);
 const Formula *formula_scan(Arena *arena, FormulaKind kind, const Scan *scan);
 const Formula *formula_rehearsed(Arena *arena, FormulaKind kind, const Rehearsal *rehearsal);
 const Formula *formula_offset(Arena *arena, const Formula *formula, int64_t constant);

@@ -1,12 +1,13 @@
 #include "analysis/guards.h"
 
+#include "analysis/footprint.h"
 #include "analysis/intervals.h"
 #include "analysis/places.h"
 #include "analysis/sets.h"
 #include "analysis/symbols.h"
 
 /* A guard must leave room for this many iterations, where the loop's bounds do. */
-enum { FEWEST_TRIPS = 3, FEWEST_INDEPENDENT_TRIPS = 1000000, MOST_CONFLICT_PIECES = 12 };
+enum { FEWEST_TRIPS = 3, FEWEST_INDEPENDENT_TRIPS = 1000000, FEWEST_BYTES = 1024, MOST_CONFLICT_PIECES = 12 };
 
 typedef struct Promise {
     Claim claim;
@@ -101,6 +102,15 @@ static isl_set *parameters_of(isl_set *set)
     return isl_set_params(forget_in_set(set, 1));
 }
 
+/* The intersection, or `busy` if that is empty. Takes both. */
+static isl_set *narrowed(isl_set *busy, isl_set *further)
+{
+    isl_set *busier = isl_set_intersect(isl_set_copy(busy), further);
+    bool is_possible = !set_is_empty(busier);
+    isl_set_free(is_possible ? busy : busier);
+    return is_possible ? isl_set_coalesce(busier) : busy;
+}
+
 /* Narrows `busy` to where `loop` makes `trips` iterations or more, unless it never does. */
 static isl_set *with_trips(Nest *nest, isl_set *busy, Loop *loop, int64_t trips)
 {
@@ -109,10 +119,17 @@ static isl_set *with_trips(Nest *nest, isl_set *busy, Loop *loop, int64_t trips)
     const Condition *is_long = condition_at_least(nest->arena, loop->end, loop->first, trips);
     isl_set *entered = place_set(nest, place_of(nest, loop->preheader));
     entered = isl_set_intersect(entered, condition_set(nest, is_long, loop->depth - 1, AT_LEAST));
-    isl_set *busier = isl_set_intersect(isl_set_copy(busy), parameters_of(with_facts(nest, entered)));
-    bool is_possible = !set_is_empty(busier);
-    isl_set_free(is_possible ? busy : busier);
-    return is_possible ? isl_set_coalesce(busier) : busy;
+    return narrowed(busy, parameters_of(with_facts(nest, entered)));
+}
+
+/* Narrows `busy` to where the object's allocation has room for many elements, unless it never has. */
+static isl_set *with_room(Nest *nest, isl_set *busy, const Object *object)
+{
+    const Poly *extent = object_size(nest, object) ? NULL : object_extent(nest, object);
+    if (!extent)
+        return busy;
+    const Condition *is_large = condition_at_least(nest->arena, extent, poly_constant(nest->arena, FEWEST_BYTES), 0);
+    return narrowed(busy, parameters_of(condition_set(nest, is_large, 0, AT_LEAST)));
 }
 
 /* The parameter values for which the root makes `root_trips` iterations and the other loops a few. */
@@ -123,6 +140,8 @@ static isl_set *find_busy_parameters(Nest *nest, int64_t root_trips)
     isl_set *busy = parameters_of(with_facts(nest, known));
     EACH (loop, nest->loops)
         busy = with_trips(nest, with_trips(nest, busy, loop, 2), loop, FEWEST_TRIPS);
+    EACH (object, nest->objects)
+        busy = with_room(nest, busy, object);
     for (int64_t trips = 16; trips < root_trips; trips *= 16)
         busy = with_trips(nest, busy, nest->root, trips);
     return keep_set(nest, with_trips(nest, busy, nest->root, root_trips));

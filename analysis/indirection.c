@@ -57,7 +57,7 @@ Scan *scan_at(Nest *nest, const Symbol *load, Place *place)
 
 static Scan *new_scan(Nest *nest, const Symbol *load)
 {
-    return load->is_shared ? NULL : scan_at(nest, load, place_of(nest, block_around(nest, load->value)));
+    return load->is_scattered ? NULL : scan_at(nest, load, place_of(nest, block_around(nest, load->value)));
 }
 
 Symbol *row_start(Nest *nest, const Loop *loop, int64_t *gap)
@@ -149,6 +149,29 @@ static Interval interval_of_division(Nest *nest, LLVMValueRef value)
                       formula_quotient(arena, formula_max(arena, dividend.high, zero), by)};
 }
 
+/* Right shifts and masks whose second operand is fixed, but no constant. */
+static Interval interval_of_bits(Nest *nest, const Symbol *symbol)
+{
+    Arena *arena = nest->arena;
+    LLVMValueRef value = symbol->value;
+    Block *block = block_around(nest, value);
+    int fixed = opcode(value) != LLVMAnd || !scope_of(nest, operand(value, 1));
+    Reading reading = symbol->is_unsigned ? READ_UNSIGNED : READ_SIGNED;
+    const Poly *bits = read_value(nest, operand(value, fixed), READ_SIGNED, (Use){block, false});
+    if (!bits || poly_scope(bits))
+        return (Interval){0};
+    rely_on(nest, bits);
+    const Formula *by = formula_poly(arena, bits);
+    if (opcode(value) == LLVMAnd)
+        return assume_no_wrap(nest, by) ? (Interval){formula_constant(arena, 0), by} : (Interval){0};
+    /* A shift for the other signedness does the same to what is not negative. */
+    bool is_own = (opcode(value) == LLVMLShr) == symbol->is_unsigned;
+    Interval whole = interval_of_value(nest, operand(value, 0), is_own ? reading : READ_SIGNED, block);
+    if (!interval_is_bounded(whole) || (!is_own && !assume_no_wrap(nest, whole.low)))
+        return (Interval){0};
+    return (Interval){formula_shift(arena, whole.low, by), formula_shift(arena, whole.high, by)};
+}
+
 /* The hull of the values that flow into a group of phis and selects, each under the conditions of its own edge. */
 static Interval interval_of_choices(Nest *nest, const Symbol *symbol)
 {
@@ -194,6 +217,8 @@ static Interval find_interval(Nest *nest, Symbol *symbol)
         return (Interval){0};
     if (opcode(symbol->value) == LLVMPHI || opcode(symbol->value) == LLVMSelect)
         return interval_of_choices(nest, symbol);
+    if (opcode(symbol->value) == LLVMAnd || opcode(symbol->value) == LLVMAShr || opcode(symbol->value) == LLVMLShr)
+        return interval_of_bits(nest, symbol);
     if (!is_division(symbol->value))
         return (Interval){0};
     Interval interval = interval_of_division(nest, symbol->value);

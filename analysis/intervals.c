@@ -6,6 +6,8 @@
 
 #include <stdlib.h>
 
+enum { LONGEST_CHAIN = 3 };
+
 typedef struct KnownInterval {
     const Poly *poly;
     int generation;
@@ -141,6 +143,28 @@ static bool is_affine(const Symbol *symbol)
            (symbol->kind == SYMBOL_QUOTIENT && poly_is_constant(symbol->divisor, &divisor));
 }
 
+static Interval fill_in(Interval known, Interval found)
+{
+    return (Interval){known.low ? known.low : found.low, known.high ? known.high : found.high};
+}
+
+/* Lets the conditions of a chain of choices count, as when an index is clamped at one end and then at the other. */
+static void rely_on_facts(Nest *nest, const Condition *facts, int depth)
+{
+    if (!facts || facts->kind == CONDITION_UNKNOWN)
+        return;
+    if (facts->kind != CONDITION_NOT_NEGATIVE) {
+        rely_on_facts(nest, facts->left, depth);
+        rely_on_facts(nest, facts->right, depth);
+        return;
+    }
+    EACH_TERM (term, facts->poly)
+        if (depth && term->degree == 1 && !term->factors[0]->is_relied_on) {
+            rely_on(nest, poly_symbol(nest->arena, term->factors[0]));
+            rely_on_facts(nest, term->factors[0]->facts, depth - 1);
+        }
+}
+
 /* Conditions and facts come first; where they leave an end open, or allow a negative index, data has to be read. */
 static Interval interval_of_symbol(Nest *nest, Symbol *symbol, Place *place)
 {
@@ -157,7 +181,11 @@ static Interval interval_of_symbol(Nest *nest, Symbol *symbol, Place *place)
     Interval found = interval_from_definition(nest, symbol);
     if (is_doubtful && found.low)
         known.low = formula_max(arena, known.low, found.low);
-    return (Interval){known.low ? known.low : found.low, known.high ? known.high : found.high};
+    known = fill_in(known, found);
+    if (interval_is_bounded(known) || !symbol->facts)
+        return known;
+    rely_on_facts(nest, symbol->facts, LONGEST_CHAIN);
+    return fill_in(known, eliminate(nest, poly, place, true));
 }
 
 static bool is_in_quotient(const Symbol *symbol, const Poly *sum)

@@ -19,6 +19,7 @@ static const char extensions[] = " j0 j1 jn y0 y1 yn exp10 ffs ffsll sincos fini
 static const char string_readers[] = " strlen strnlen strcmp strncmp strchr strrchr strstr strspn strcspn strpbrk"
                                      " wcslen wcscmp wcsncmp wcschr wcsrchr wcsstr ";
 static const char string_writers[] = " strcpy stpcpy strcat strncat strncpy wcscpy wcscat wcsncpy ";
+static const char locale_tables[] = " __ctype_b_loc __ctype_tolower_loc __ctype_toupper_loc ";
 static const char thread_state[] = " __errno_location __h_errno_location pthread_self omp_get_thread_num gettid ";
 static const char input_and_output[] =
     " printf fprintf vprintf vfprintf dprintf puts fputs putc fputc putchar fwrite fflush perror scanf fscanf getc"
@@ -100,6 +101,8 @@ bool library_effects(const char *name, Effects *effects)
         *effects = (Effects){.reads = ARGUMENT(0) | ARGUMENT(1), .writes = ARGUMENT(0)};
     else if (is_listed(thread_state, name, length))
         *effects = (Effects){.hazard = HAZARD_UNSAFE, .culprit = name};
+    else if (is_locale_table(name))
+        *effects = (Effects){.hazard = HAZARD_UNTRACKED_WRITE, .culprit = "a thread-local variable"};
     else if (is_listed(input_and_output, name, length) || is_stream_operation(name))
         *effects = (Effects){.hazard = HAZARD_IO, .culprit = name};
     else
@@ -110,4 +113,9 @@ bool library_effects(const char *name, Effects *effects)
 bool is_library_extension(const char *name)
 {
     return is_listed_in_any_precision(extensions, name, strlen(name));
+}
+
+bool is_locale_table(const char *name)
+{
+    return is_listed(locale_tables, name, strlen(name));
 }

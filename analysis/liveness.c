@@ -4,6 +4,8 @@
 #include "analysis/footprint.h"
 #include "analysis/sources.h"
 
+enum { MOST_STEPS = 20000 };
+
 static bool is_internal_global(LLVMValueRef object)
 {
     return LLVMIsAGlobalVariable(object) && is_internal(object);
@@ -54,13 +56,6 @@ static bool find_uses(Program *program, Arena *arena, LLVMValueRef object, Value
     return true;
 }
 
-static bool may_read(Program *program, LLVMValueRef use)
-{
-    if (opcode(use) == LLVMStore || opcode(use) == LLVMICmp || is_annotation(use) || LLVMIsAMemSetInst(use))
-        return false;
-    return !is_call(use) || !effects_of_call(program, use).frees;
-}
-
 static Map blocks_after_loop(Arena *arena, const Extract *extract)
 {
     Map reached = {0};
@@ -84,29 +79,119 @@ static Map blocks_after_loop(Arena *arena, const Extract *extract)
     return reached;
 }
 
+/* How a pointer has come to a use, which decides whether a read there can see what the loop leaves. */
+typedef enum {
+    WAY_ANY,
+    WAY_IN_HOST, /* the host has made the object, and this is the same run of it */
+    WAY_UNSEEING /* through a call that cannot see it, so only an escape matters */
+} Way;
+
+typedef struct {
+    Nest *nest;
+    bool by_itself;
+    Map after;
+    Map seen[WAY_UNSEEING + 1];
+    int steps;
+} Search;
+
+/* Whether `instruction` runs only as a part of the loop: in it, or in a function that nothing else calls. */
+static bool is_part_of_loop(Search *search, LLVMValueRef instruction, Map *visited)
+{
+    const Extract *extract = search->nest->extract;
+    LLVMValueRef function = function_of(instruction);
+    if (function == extract->host)
+        return loop_holds(extract->host_flow, extract->host_loop, block_of(instruction));
+    Values calls = {0};
+    if (!map_mark(search->nest->arena, visited, function))
+        return true;
+    if (++search->steps > MOST_STEPS || !find_calls(search->nest->arena, function, &calls))
+        return false;
+    EACH (call, calls)
+        if (!is_part_of_loop(search, call, visited))
+            return false;
+    return true;
+}
+
+static bool can_see(Search *search, LLVMValueRef instruction, Way way)
+{
+    if (way == WAY_UNSEEING || (way == WAY_IN_HOST && !map_get(&search->after, block_of(instruction))))
+        return false;
+    return search->by_itself || !is_part_of_loop(search, instruction, &(Map){0});
+}
+
+static bool is_read_through(Search *search, LLVMValueRef pointer, Way way);
+
+static bool is_read_through_any(Search *search, const Values *pointers)
+{
+    EACH (pointer, *pointers)
+        if (!is_pointer(pointer) || is_read_through(search, pointer, WAY_ANY))
+            return true;
+    return false;
+}
+
+static bool is_read_by_call(Search *search, LLVMValueRef call, LLVMValueRef pointer, Way way)
+{
+    LLVMValueRef callee = callee_of(call);
+    Effects effects = callee ? effects_of_call(search->nest->program, call) : (Effects){0};
+    bool is_followed = has_known_body(callee) && !LLVMIsFunctionVarArg(LLVMGlobalGetValueType(callee));
+    bool keeps_nothing =
+        callee && LLVMIsDeclaration(callee) && !effects.hazard && !(is_pointer(call) && LLVMGetFirstUse(call)) &&
+        (LLVMIsAMemIntrinsic(call) || is_annotation(call) || library_effects(symbol_name(callee), &(Effects){0}));
+    if (!is_followed && !keeps_nothing)
+        return true;
+    bool sees = can_see(search, call, way);
+    for (unsigned i = 0; i < LLVMGetNumArgOperands(call); i++)
+        if (operand(call, (int)i) == pointer &&
+            (is_followed ? is_read_through(search, LLVMGetParam(callee, i), sees ? WAY_ANY : WAY_UNSEEING)
+                         : sees && (i >= 64 || effects.reads >> i & 1)))
+            return true;
+    return false;
+}
+
+static bool is_read_by(Search *search, LLVMValueRef user, LLVMValueRef pointer, Way way)
+{
+    Arena *arena = search->nest->arena;
+    Values copies = {0};
+    if (derives_pointer(user))
+        return is_read_through(search, user, way);
+    if (stores_pointer(user, pointer))
+        return !find_readers(arena, user, &copies) || is_read_through_any(search, &copies);
+    if (opcode(user) == LLVMRet)
+        return !find_calls(arena, function_of(user), &copies) || is_read_through_any(search, &copies);
+    if (is_call(user))
+        return is_read_by_call(search, user, pointer, way);
+    if (opcode(user) == LLVMLoad)
+        return can_see(search, user, way);
+    return opcode(user) != LLVMStore && opcode(user) != LLVMICmp;
+}
+
+/* True also if the pointer goes where it cannot be followed. */
+static bool is_read_through(Search *search, LLVMValueRef pointer, Way way)
+{
+    if (!map_mark(search->nest->arena, &search->seen[way], pointer))
+        return false;
+    EACH_USER (user, pointer)
+        if (!(LLVMIsAInstruction(user) && is_generated(function_of(user))) &&
+            (++search->steps > MOST_STEPS || is_read_by(search, user, pointer, way)))
+            return true;
+    return false;
+}
+
 bool is_read_after_loop(Nest *nest, const Object *object, bool by_itself)
 {
-    const Extract *extract = nest->extract;
     LLVMValueRef variable;
     if (bridge_underlying_objects(object->pointer, &variable, 1) != 1 ||
         bridge_underlying_objects(host_value(nest, variable), &variable, 1) != 1)
         return true;
-    bool is_global = is_internal_global(variable);
-    bool is_hosts =
-        LLVMIsAInstruction(variable) && function_of(variable) == extract->host &&
-        (LLVMIsAAllocaInst(variable) || (is_call(variable) && effects_of_call(nest->program, variable).allocates));
-    Values uses = {0};
-    Map seen = {0};
-    if ((!is_global && !is_hosts) || !find_uses(nest->program, nest->arena, variable, &uses, &seen))
-        return true;
-    Map after = blocks_after_loop(nest->arena, extract);
-    EACH (use, uses) {
-        bool is_in_loop =
-            function_of(use) == extract->host && loop_holds(extract->host_flow, extract->host_loop, block_of(use));
-        if ((by_itself || !is_in_loop) && may_read(nest->program, use) && (is_global || map_get(&after, block_of(use))))
+    Values sources = sources_of(nest->arena, variable);
+    Search search = {.nest = nest, .by_itself = by_itself, .after = blocks_after_loop(nest->arena, nest->extract)};
+    EACH (source, sources) {
+        bool is_hosts = source == variable && LLVMIsAInstruction(source);
+        if (!(is_internal_global(source) || LLVMIsAAllocaInst(source) || is_allocation(source)) ||
+            is_read_through(&search, source, is_hosts ? WAY_IN_HOST : WAY_ANY))
             return true;
     }
-    return false;
+    return !sources.count;
 }
 
 static bool find_escape(Program *program, LLVMValueRef object)

@@ -1,5 +1,6 @@
 #include "analysis/names.h"
 
+#include "analysis/effects.h"
 #include "analysis/footprint.h"
 #include "analysis/structure.h"
 
@@ -76,6 +77,8 @@ static Name name_of(Nest *nest, LLVMValueRef value, int depth)
     Name derived = {0};
     if (LLVMIsAGlobalValue(value))
         derived.text = symbol_name(value);
+    else if (callee_of(value) && is_locale_table(symbol_name(callee_of(value))))
+        derived.text = "<ctype.h>";
     else if (depth < DEEPEST_NAME && opcode(value) == LLVMLoad)
         derived = name_at(nest, operand(value, 0), depth + 1);
     else if (depth < DEEPEST_NAME && calls_intrinsic(value, "llvm.threadlocal.address"))

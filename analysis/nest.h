@@ -19,6 +19,7 @@ typedef struct {
     Values inputs;  /* the host's value for each argument but the last, which points to a slot for each of `carried` */
     Values carried; /* the phis of the host loop's header */
     Map moved_variables; /* stack variable of the extract -> the host's, which lives only within an iteration */
+    Map sizes;           /* argument -> an annotation whose operands multiply to the size of its allocation */
     Values unchanging;   /* loads whose arrays the loop must not write, or the extract would compute something else */
     Values speculated;   /* loads that the original loop may skip */
 } Extract;

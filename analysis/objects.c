@@ -4,7 +4,9 @@
 #include "analysis/intervals.h"
 #include "analysis/places.h"
 #include "analysis/rehearsals.h"
+#include "analysis/sources.h"
 #include "analysis/symbols.h"
+#include "analysis/values.h"
 #include "runtime/abi.h"
 
 enum { MOST_UNDERLYING = 8 };
@@ -190,6 +192,38 @@ int64_t object_size(const Nest *nest, const Object *object)
     return (int64_t)bridge_object_size(nest->program->module, host_value(nest, object->pointer));
 }
 
+const Poly *object_extent(Nest *nest, const Object *object)
+{
+    if (object_size(nest, object))
+        return poly_constant(nest->arena, object_size(nest, object));
+    if (object->table || object->is_unknown || !LLVMIsAArgument(object->pointer))
+        return NULL;
+    LLVMValueRef note = map_get(&nest->extract->sizes, object->pointer);
+    const Poly *size = note ? poly_constant(nest->arena, 1) : NULL;
+    for (int i = 0; note && i < (int)LLVMGetNumArgOperands(note); i++)
+        size = poly_multiply(nest->arena, size,
+                             read_value(nest, operand(note, i), READ_SIGNED, (Use){nest->entry, false}));
+    return size;
+}
+
+/* A base may point anywhere into one of the variables that the program passes for it. The start keeps elements aligned.
+ */
+static Interval reach_of_sources(Nest *nest, const Object *object)
+{
+    Values sources =
+        object->table || object->is_unknown ? (Values){0} : sources_of(nest->arena, host_value(nest, object->pointer));
+    int64_t largest = 0;
+    EACH (source, sources) {
+        int64_t size = (int64_t)bridge_object_size(nest->program->module, source);
+        if (!size)
+            return (Interval){0};
+        largest = size > largest ? size : largest;
+    }
+    int64_t start = floor_divide(-largest, HEDDLE_COPY_ALIGNMENT) * HEDDLE_COPY_ALIGNMENT;
+    return largest ? (Interval){formula_constant(nest->arena, start), formula_constant(nest->arena, largest - 1)}
+                   : (Interval){0};
+}
+
 Interval bytes_touched(Nest *nest, const Object *object, const References *references)
 {
     Arena *arena = nest->arena;
@@ -204,7 +238,13 @@ Interval bytes_touched(Nest *nest, const Object *object, const References *refer
     int64_t size = object_size(nest, object);
     if (size && (!interval_is_bounded(hull) || hull.low->has_scan || hull.high->has_scan))
         return (Interval){formula_constant(arena, 0), formula_constant(arena, size - 1)};
-    return interval_is_bounded(hull) ? hull : rehearsed_bytes(nest, object);
+    if (interval_is_bounded(hull))
+        return hull;
+    const Poly *extent = object_extent(nest, object);
+    if (extent)
+        return (Interval){formula_constant(arena, 0), formula_poly(arena, poly_offset(arena, extent, -1))};
+    hull = rehearsed_bytes(nest, object);
+    return interval_is_bounded(hull) ? hull : reach_of_sources(nest, object);
 }
 
 Interval table_entries(Nest *nest, const Object *object, int levels, const Formula **exist)

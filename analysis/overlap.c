@@ -289,3 +289,34 @@ bool may_coincide(const Nest *nest, const Object *a, const Object *b)
             return separation.may_coincide;
     return has_unseen_conflicts(nest);
 }
+
+static bool may_overwrite(Nest *nest, const Object *writer, const Object *other)
+{
+    return writer != other && writer->is_written && !writer->is_local && !other->is_local &&
+           !have_distinct_origins(nest, writer, other) && may_write_type_of(nest, writer, other);
+}
+
+static bool is_relied_on(const Nest *nest, const Object *object)
+{
+    EACH (reference, object->references)
+        EACH (access, reference->accesses) {
+            Symbol **symbols = (Symbol **)map_get(&nest->symbols_of, access->instruction);
+            for (int i = 0; symbols && i < 2; i++)
+                if (symbols[i] && symbols[i]->kind == SYMBOL_LOAD && symbols[i]->is_relied_on)
+                    return true;
+        }
+    return false;
+}
+
+bool may_be_read_astray(Nest *nest, const Object *object)
+{
+    EACH (other, nest->objects) {
+        if (may_overwrite(nest, object, other))
+            return true;
+        if (is_relied_on(nest, other))
+            EACH (writer, nest->objects)
+                if (may_overwrite(nest, writer, other))
+                    return true;
+    }
+    return false;
+}

@@ -7,6 +7,10 @@
 /* Keeps each written object apart from every other, by proof or by a guard; or else blocks the loop. */
 void separate_objects(Nest *nest);
 
+/* Whether, where a guard against overlap fails, the original loop may read `object` through another base, or overwrite
+ * what its bounds and subscripts load. */
+bool may_be_read_astray(Nest *nest, const Object *object);
+
 /* Whether the guards let the two objects be one and the same. */
 bool may_coincide(const Nest *nest, const Object *a, const Object *b);
 

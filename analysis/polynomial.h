@@ -31,6 +31,7 @@ typedef struct Symbol {
     const Condition *facts; /* ties it to other symbols, and is satisfiable whatever they are */
     bool is_relied_on;      /* an address or a loop bound depends on it */
     bool is_shared;         /* it stands for several loads */
+    bool is_scattered;      /* and some of them may run without `value` */
     bool is_being_bounded;
     const Interval *interval;
 } Symbol;

@@ -4,6 +4,7 @@
 #include "analysis/guards.h"
 #include "analysis/liveness.h"
 #include "analysis/names.h"
+#include "analysis/overlap.h"
 #include "analysis/places.h"
 #include "analysis/relations.h"
 #include "analysis/structure.h"
@@ -186,12 +187,13 @@ static bool last_iteration_writes_all(Nest *nest, const Copy *copy, const Refere
 }
 
 /* Whether the loop, when it runs again, may read other elements of the object than the proof has covered. */
-static bool may_read_stale_values(const Nest *nest, const Copy *copy)
+static bool may_read_stale_values(Nest *nest, const Copy *copy)
 {
     bool is_assumed = !condition_is_constant(nest->assumed, true);
     EACH (guard, nest->guards)
         is_assumed |= guard.kind == GUARD_NO_WRAP;
-    return is_assumed || nest->exclusions.count || copy->references.count != copy->object->references.count;
+    return is_assumed || nest->exclusions.count || copy->references.count != copy->object->references.count ||
+           may_be_read_astray(nest, copy->object);
 }
 
 bool is_private_array(Nest *nest, Copy *copy)

@@ -19,14 +19,15 @@ static isl_set *bound_dimension(Nest *nest, isl_set *set, int position, const Po
 isl_map *elements_over(Nest *nest, const Reference *reference, isl_set *iterations)
 {
     int depth = depth_of(reference->block->loop), count = reference->object->subscript_count;
-    int64_t size = object_size(nest, reference->object);
-    if (size && reference->offset && poly_has_symbol(reference->offset, is_opaque, NULL)) {
+    bool is_from_data = reference->offset && poly_has_symbol(reference->offset, is_opaque, NULL);
+    const Poly *size = is_from_data ? object_extent(nest, reference->object) : NULL;
+    if (size) {
         /* Whatever the data, an access stays inside its variable. */
         Arena *arena = nest->arena;
         const Poly *end = poly_add(arena, reference->offset, reference->size);
         const Condition *is_inside =
             condition_and(arena, condition_at_least(arena, reference->offset, poly_constant(arena, 0), 0),
-                          condition_at_least(arena, poly_constant(arena, size), end, 0));
+                          condition_at_least(arena, size, end, 0));
         iterations = isl_set_intersect(iterations, condition_set(nest, is_inside, depth, AT_LEAST));
     }
     isl_set *graph = isl_set_add_dims(iterations, isl_dim_set, (unsigned)count);

@@ -32,6 +32,8 @@ static int64_t rows_off(Nest *nest, const Poly *rest, const Poly *stride, Place 
         bool counts_down = start && start->poly && start->poly->terms[0].coefficient < 0;
         return floor_divide(poly_constant_term(rest) + (counts_down ? 0 : length / 2), length);
     }
+    if (poly_is_constant(rest, &low))
+        return low < 0 ? -1 : 0;
     bool counts_down = false;
     EACH_TERM (term, rest)
         counts_down |= term->degree && term->coefficient < 0;

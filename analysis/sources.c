@@ -1,6 +1,7 @@
 #include "analysis/sources.h"
+#include "analysis/effects.h"
 
-enum { MOST_UNDERLYING = 8, MOST_STEPS = 2000, MOST_TARGETS = 16 };
+enum { MOST_UNDERLYING = 8, MOST_STEPS = 2000, MOST_TARGETS = 16, DEEPEST_WRAPPER = 4 };
 
 typedef struct {
     Arena *arena;
@@ -36,6 +37,45 @@ bool find_calls(Arena *arena, LLVMValueRef function, Values *calls)
             PUSH(arena, *calls, user);
     }
     return is_complete;
+}
+
+static bool is_only_returned(LLVMValueRef pointer, int depth)
+{
+    EACH_USER (user, pointer) {
+        bool is_harmless = opcode(user) == LLVMRet || opcode(user) == LLVMICmp || LLVMIsAMemSetInst(user) ||
+                           (opcode(user) == LLVMStore && operand(user, 0) != pointer);
+        bool derives = opcode(user) == LLVMPHI || opcode(user) == LLVMGetElementPtr;
+        if (!is_harmless && !is_in_generated_code(user) && !(derives && depth && is_only_returned(user, depth - 1)))
+            return false;
+    }
+    return true;
+}
+
+static bool is_allocation_within(LLVMValueRef value, int depth)
+{
+    LLVMValueRef callee = callee_of(value);
+    Effects effects;
+    if (!has_known_body(callee))
+        return callee && LLVMIsDeclaration(callee) && library_effects(symbol_name(callee), &effects) &&
+               effects.allocates;
+    if (!depth || !is_pointer(value))
+        return false;
+    EACH_BLOCK (block, callee) {
+        LLVMValueRef end = LLVMGetBasicBlockTerminator(block), objects[MOST_UNDERLYING];
+        int count = opcode(end) == LLVMRet ? bridge_underlying_objects(operand(end, 0), objects, MOST_UNDERLYING) : 0;
+        for (int i = 0; i < count; i++)
+            if (!LLVMIsAConstantPointerNull(objects[i]) &&
+                !(is_allocation_within(objects[i], depth - 1) && is_only_returned(objects[i], DEEPEST_WRAPPER)))
+                return false;
+        if (count < 0)
+            return false;
+    }
+    return true;
+}
+
+bool is_allocation(LLVMValueRef value)
+{
+    return is_allocation_within(value, DEEPEST_WRAPPER);
 }
 
 static bool is_passed_by_value(LLVMValueRef argument)
@@ -98,6 +138,29 @@ static bool trace_stores(Trace *trace, LLVMValueRef address, LLVMValueRef load)
     return true;
 }
 
+static bool add_readers(Arena *arena, LLVMValueRef address, LLVMValueRef store, Values *loads)
+{
+    EACH_USER (user, address) {
+        if (is_in_generated_code(user) || (opcode(user) == LLVMStore && operand(user, 0) != address))
+            continue;
+        if (opcode(user) == LLVMLoad) {
+            if (may_be_read_by(store, user))
+                PUSH(arena, *loads, user);
+        } else if ((LLVMIsAConstantExpr(user) ? LLVMGetConstOpcode(user) : opcode(user)) != LLVMGetElementPtr ||
+                   !add_readers(arena, user, store, loads)) {
+            return false;
+        }
+    }
+    return true;
+}
+
+bool find_readers(Arena *arena, LLVMValueRef store, Values *loads)
+{
+    LLVMValueRef holder;
+    return bridge_underlying_objects(accessed_pointer(store), &holder, 1) == 1 && LLVMIsAGlobalVariable(holder) &&
+           is_internal(holder) && add_readers(arena, holder, store, loads);
+}
+
 static bool trace_load(Trace *trace, LLVMValueRef load)
 {
     LLVMValueRef holder;
@@ -118,7 +181,7 @@ static bool trace_object(Trace *trace, LLVMValueRef object)
     if (opcode(object) == LLVMLoad)
         return trace_load(trace, object);
     PUSH(trace->arena, trace->found, object);
-    return bridge_is_identified_object(object) && !is_in_generated_code(object);
+    return (bridge_is_identified_object(object) || is_allocation(object)) && !is_in_generated_code(object);
 }
 
 static bool trace_pointer(Trace *trace, LLVMValueRef pointer)

@@ -10,6 +10,12 @@ bool is_internal(LLVMValueRef global);
 /* Lists the program's calls of `function`; returns whether nothing else can call it. */
 bool find_calls(Arena *arena, LLVMValueRef function, Values *calls);
 
+/* Whether `value` calls `malloc` or the like, or a function that only hands such memory on. */
+bool is_allocation(LLVMValueRef value);
+
+/* Lists the loads that may read the pointer that `store` stores; returns whether nothing else can. */
+bool find_readers(Arena *arena, LLVMValueRef store, Values *loads);
+
 /* The variables, allocations and functions that `pointer` may point into; none unless they are all known. */
 Values sources_of(Arena *arena, LLVMValueRef pointer);
 

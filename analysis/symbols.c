@@ -77,7 +77,14 @@ static Symbol *stable_load(Nest *nest, LLVMValueRef load, bool is_unsigned)
     Symbol *symbol = derived_symbol(
         nest, (Symbol){.kind = SYMBOL_LOAD, .value = load, .is_unsigned = is_unsigned, .argument = address});
     symbol->is_shared |= symbol->value != load;
-    if (position_in_pass(nest, load) < position_in_pass(nest, symbol->value))
+    bool is_first = position_in_pass(nest, load) < position_in_pass(nest, symbol->value);
+    LLVMBasicBlockRef own = block_of(load), other = block_of(symbol->value);
+    bool is_covered = is_first ? bridge_dominates(nest->flow, own, other) : bridge_dominates(nest->flow, other, own);
+    /* A scan that is planned already may not reach as far as this load does. */
+    if (symbol->interval && symbol->interval->low && own != other && (is_first || !is_covered))
+        retract(nest, load);
+    symbol->is_scattered |= !is_covered;
+    if (is_first)
         symbol->value = load;
     return symbol;
 }

@@ -237,6 +237,8 @@ LLVMValueRef evaluate_formula(Evaluator *evaluator, const Formula *formula)
         LLVMValueRef a = evaluate_formula(evaluator, formula->left), b = evaluate_formula(evaluator, formula->right);
         if (formula->kind == FORMULA_SUM || formula->kind == FORMULA_PRODUCT)
             value = build_operation(&evaluator->arithmetic, formula->kind == FORMULA_SUM ? LLVMAdd : LLVMMul, a, b);
+        else if (formula->kind == FORMULA_SHIFT)
+            value = LLVMBuildAShr(builder->ir, a, b, "");
         else if (formula->kind == FORMULA_QUOTIENT)
             value = build_floor_division(builder, a, b);
         else

@@ -1,9 +1,11 @@
 #include "transform/extract.h"
 
+#include "analysis/effects.h"
 #include "transform/builder.h"
 #include "transform/pragmas.h"
 
 #include <llvm-c/DebugInfo.h>
+#include <string.h>
 
 enum { DEEPEST_IMPORT = 8, MOST_FACTS = 8, FARTHEST_FACT = 32 };
 
@@ -80,6 +82,20 @@ static void import(Extraction *extraction, LLVMValueRef value, int depth)
     }
 }
 
+static bool is_sized_allocation(LLVMValueRef value)
+{
+    LLVMValueRef callee = callee_of(value);
+    return callee && LLVMIsDeclaration(callee) && is_pointer(value) &&
+           (strcmp(symbol_name(callee), "malloc") == 0 || strcmp(symbol_name(callee), "calloc") == 0);
+}
+
+static void import_sizes(Extraction *extraction)
+{
+    EACH (input, extraction->extract->inputs)
+        for (int i = 0; is_sized_allocation(input) && i < (int)LLVMGetNumArgOperands(input); i++)
+            import(extraction, operand(input, i), 0);
+}
+
 static void add_fact(Extraction *extraction, Fact fact)
 {
     bool is_relevant = map_get(&extraction->imported, fact.left) || map_get(&extraction->imported, fact.right);
@@ -152,6 +168,21 @@ static LLVMValueRef mapped(BridgeMapping *mapping, LLVMValueRef value)
     return copy ? copy : value;
 }
 
+/* An annotation keeps the size's arithmetic from being deleted. */
+static void note_size(Extract *extract, Builder *builder, BridgeMapping *mapping, LLVMValueRef allocation)
+{
+    Values factors = {0};
+    for (int i = 0; i < (int)LLVMGetNumArgOperands(allocation); i++) {
+        LLVMValueRef factor = operand(allocation, i);
+        if (integer_width(factor) != 64 || (!LLVMIsAConstant(factor) && !bridge_mapped(mapping, factor)))
+            return;
+        PUSH(builder->arena, factors, mapped(mapping, factor));
+    }
+    if (factors.count)
+        map_put(builder->arena, &extract->sizes, mapped(mapping, allocation),
+                build_intrinsic(builder, "llvm.fake.use", NULL, factors.items, factors.count));
+}
+
 static void build_entry(const Extraction *extraction, Builder *builder, BridgeMapping *mapping)
 {
     Extract *extract = extraction->extract;
@@ -165,6 +196,9 @@ static void build_entry(const Extraction *extraction, Builder *builder, BridgeMa
         if (LLVMIsAAllocaInst(copy))
             map_put(extraction->arena, &extract->moved_variables, copy, original);
     }
+    EACH (input, extract->inputs)
+        if (is_sized_allocation(input))
+            note_size(extract, builder, mapping, input);
     EACH (fact, extraction->facts) {
         LLVMValueRef test =
             LLVMBuildICmp(builder->ir, fact.predicate, mapped(mapping, fact.left), mapped(mapping, fact.right), "");
@@ -208,6 +242,12 @@ static void delete_function(void *function)
     LLVMDeleteFunction(function);
 }
 
+static bool finds_locale_table(LLVMValueRef call)
+{
+    LLVMValueRef callee = opcode(call) == LLVMCall ? callee_of(call) : NULL;
+    return callee && LLVMIsDeclaration(callee) && !LLVMGetNumArgOperands(call) && is_locale_table(symbol_name(callee));
+}
+
 /* A thread-local address is fixed for the loop, so it is taken once, on the thread that enters the loop. */
 static void hoist_thread_locals(LLVMValueRef function)
 {
@@ -215,7 +255,8 @@ static void hoist_thread_locals(LLVMValueRef function)
     EACH_BLOCK (block, function)
         for (LLVMValueRef next, instruction = LLVMGetFirstInstruction(block); instruction; instruction = next) {
             next = LLVMGetNextInstruction(instruction);
-            if (block != block_of(entry_end) && calls_intrinsic(instruction, "llvm.threadlocal.address"))
+            if (block != block_of(entry_end) &&
+                (calls_intrinsic(instruction, "llvm.threadlocal.address") || finds_locale_table(instruction)))
                 move_before(instruction, entry_end);
         }
 }
@@ -309,6 +350,7 @@ Extract *extract_loop(Arena *arena, Program *program, const Canonicalizer *canon
             for (int i = 0; i < LLVMGetNumOperands(instruction); i++)
                 import(&extraction, operand(instruction, i), 0);
     gather_facts(&extraction);
+    import_sizes(&extraction);
     choose_exit(arena, extract);
     copy_loop(&extraction, program->module);
 
