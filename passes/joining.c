@@ -1,7 +1,7 @@
 #include "bridge/modules.h"
+#include "passes/assembly.h"
 #include "passes/linking.h"
 
-#include <ctype.h>
 #include <llvm-c/BitReader.h>
 #include <string.h>
 
@@ -44,32 +44,12 @@ static bool is_in(const Joining *joining, const char *set, const char *name)
     return json_object_object_get_ex(member(joining->manifest, set), name, NULL);
 }
 
-static void use_words_of(Joining *joining, const char *assembly, size_t size)
-{
-    for (size_t start = 0, end = 0; end <= size; end++) {
-        if (end < size && (isalnum((unsigned char)assembly[end]) || assembly[end] == '_' || assembly[end] < 0))
-            continue;
-        if (end > start)
-            json_object_object_add(joining->used,
-                                   arena_format(joining->program->arena, "%.*s", (int)(end - start), assembly + start),
-                                   NULL);
-        start = end + 1;
-    }
-}
-
 /* Assembly can name any symbol, and code generation adds calls, such as of `memcpy`, that the bitcode does not have. */
 static void add_hidden_uses(Joining *joining, LLVMModuleRef module, json_object *undefined)
 {
-    size_t size;
-    const char *assembly = LLVMGetModuleInlineAsm(module, &size);
-    use_words_of(joining, assembly, size);
-    EACH_FUNCTION (function, module)
-        EACH_BLOCK (block, function)
-            EACH_INSTRUCTION (call, block)
-                if ((is_call(call) || opcode(call) == LLVMCallBr) && LLVMIsAInlineAsm(LLVMGetCalledValue(call))) {
-                    assembly = LLVMGetInlineAsmAsmString(LLVMGetCalledValue(call), &size);
-                    use_words_of(joining, assembly, size);
-                }
+    Strings words = words_in_assembly(joining->program->arena, module);
+    EACH (word, words)
+        json_object_object_add(joining->used, word, NULL);
     json_object_object_foreach (undefined, name, nothing) {
         (void)nothing;
         if (!bridge_find_global(module, name))

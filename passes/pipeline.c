@@ -2,6 +2,7 @@
 
 #include "analysis/findings.h"
 #include "bridge/modules.h"
+#include "passes/assembly.h"
 #include "passes/linking.h"
 #include "passes/nests.h"
 #include "passes/originals.h"
@@ -167,7 +168,7 @@ void heddle_run(LLVMModuleRef module, const char *const *words, int word_count)
         fault = arena_format(arena, "unknown Heddle setting '%s'", fault);
     } else if (settings.manifest) {
         fault = run_on_link(arena, &settings, (Strings){(const char **)words, word_count, word_count});
-    } else if (settings.embed) {
+    } else if (settings.embed && !assembly_reads_files(module)) {
         fault = embed_unit(arena, module, &settings);
     } else if (settings.options.only_analyze || claim(module)) {
         if (settings.is_whole)
