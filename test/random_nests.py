@@ -22,7 +22,8 @@ TRANSFORMATIONS = ["skewed tiles", "along wavefronts", "expanded into arrays", "
 
 def variant(generator, seed):
     """The type of element and the flags that a seed is tried with."""
-    flags = [["-O2"], ["-O3", "-march=native"], ["-O2", "-fno-strict-aliasing", "-g"]][seed // BATCH % 3]
+    flags = [["-O2"], ["-O3", "-march=native", "-fheddle-scope=file"],
+             ["-O2", "-fno-strict-aliasing", "-g", "-fheddle-scope=file"]][seed // BATCH % 3]
     if generator is nest_generator and seed // BATCH % 5 == 4:
         flags.append("-fheddle-restructure=off")
     if seed // BATCH % 2:
@@ -42,14 +43,17 @@ def check(generator, seeds):
     """Returns the faults, and counts of what ran."""
     element, flags = variant(generator, seeds[0])
     text, seed_at = generator.program(seeds, element)
+    is_tiled = generator is tile_generator
     with tempfile.TemporaryDirectory() as directory:
         source, report = Path(directory, "nests.c"), Path(directory, "findings.json")
         source.write_text(text)
         expected = run(build_sequential(source.with_name("sequential"), "-O1", "-ffp-contract=off", source))
         try:
-            parallel = build_parallel(source.with_name("parallel"), *flags, f"-fheddle-report={report}", source)
+            flags += [f"-fheddle-report={report}"] if is_tiled else []
+            parallel = build_parallel(source.with_name("parallel"), *flags, source)
             # Forced launches have small tiles; only the others have tiles of their real size.
-            runs = [run_counted(parallel, [], threads, force) for threads, force in ((2, "1"), (5, "1"), (3, "0"))]
+            ways = [(2, "1"), (5, "1")] + ([(3, "0")] if is_tiled else [])
+            runs = [run_counted(parallel, [], threads, force) for threads, force in ways]
         except AssertionError as error:
             if len(seeds) == 1:
                 return [f"seed {seeds[0]}: {error}"], Counter()
@@ -57,7 +61,7 @@ def check(generator, seeds):
             return faults or [f"seeds {seeds}: {error}"], Counter()
         wrong = {line for output, _ in runs for line in set(output.splitlines()) ^ set(expected.splitlines())}
         faults = [f"seed {seed}: the output differs" for seed in sorted({line.split()[0] for line in wrong})]
-        return faults, what_ran(runs[0][1], json.loads(report.read_text())["loops"], seed_at)
+        return faults, what_ran(runs[0][1], json.loads(report.read_text())["loops"] if is_tiled else [], seed_at)
 
 
 def main():

@@ -153,6 +153,12 @@ class Nest:
             body += self.sweep("b", "a", is_flat) if form == "there and back" else "T *old = a; a = b; b = old;"
         return self.loop("time", "0", "l", body) + " x[0] = a[1];"
 
+    def wavefront(self):
+        """Each element needs its neighbours above and to the left."""
+        above, left = self.at("a", "i - 1", self.near("j")), self.at("a", "i", f"j - {self.pick([1, 1, 2])}")
+        body = f"{self.at('a', 'i', 'j')} = DIVIDE(({above} + {self.at('b', 'i', 'j')}), {left});"
+        return self.loop("i", "0", "n", self.loop("j", *self.bounds("m", ["i"], 0.2), body, 0), 0)
+
     def recurrences(self):
         """A batch of lines, each solved by sweeps through a scalar or a scratch array."""
         is_turned = self.chance(0.5)
@@ -189,8 +195,8 @@ class Nest:
 
     def function(self):
         """The nest's function, on one line."""
-        nest = self.pick([self.contraction] * 3 + [self.factorization, self.stencil, self.free_nest] * 2 +
-                         [self.recurrences])()
+        shapes = [self.contraction] * 3 + [self.factorization, self.stencil, self.free_nest] * 2
+        nest = [*shapes, self.recurrences, self.wavefront][self.seed % 11]()
         return f"__attribute__((noinline)) void nest{self.seed}(PARAMETERS) {{ T high = 0; {nest} x[-1] = high; }}"
 
     def calls(self):
