@@ -107,7 +107,7 @@ static void choose_sides(Grid *grid, int threads)
         shrink_to_count(grid, (Span){0, tiling->parallel_rank}, wanted);
     } else {
         shrink_to_count(grid, (Span){0, 1}, wanted / 2);
-        shrink_to_count(grid, (Span){1, 2}, wanted);
+        shrink_to_count(grid, (Span){1, 2}, tiles_in(grid, (Span){0, 1}) > 8 * (double)wanted ? wanted / 2 : wanted);
     }
     for (int dimension = 0; dimension < grid->rank; dimension++) {
         if (tiling->parallel_rank == grid->rank ||

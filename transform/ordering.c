@@ -257,7 +257,7 @@ static isl_schedule *order_wavefront(Ordering *ordering, const Group *group, con
             continue;
         Statement *leaf = new_leaf(ordering, statement, cost.issue + cost.misses);
         leaf->innermost = rows;
-        ordering->order.wave_length = length;
+        leaf->wave_length = length;
         int own = ordering->order.leaves.count - 1;
         return enclose(
             ordering,

@@ -51,14 +51,14 @@ static void size_for_contraction(Plan *plan, const Contraction *contraction, int
         set_side(plan, level, 4 * contraction->sides[COLUMNS].width, 4 * contraction->sides[COLUMNS].block);
 }
 
-static void size_side(Plan *plan, const Order *order, const Statement *heavy, int level)
+static void size_side(Plan *plan, const Statement *heavy, int level)
 {
     Loop *loop = plan->band[level];
     if (heavy->contraction)
         size_for_contraction(plan, heavy->contraction, level);
-    else if (loop == order->wave_length)
-        set_side(plan, level, 2 * (int64_t)SHORTEST_LONG_SIDE, LONG_SIDE);
-    else if (loop == heavy->innermost && order->wave_length)
+    else if (loop == heavy->wave_length)
+        set_side(plan, level, LONG_SIDE / 2, LONG_SIDE);
+    else if (loop == heavy->innermost && heavy->wave_length)
         set_side(plan, level, WAVEFRONT_ROWS, WAVEFRONT_ROWS);
     else if (loop != heavy->innermost || has_inner_workings(plan->cut, heavy))
         set_side(plan, level, plan->is_root_parallel ? 1 : SHORTEST_OUTER_SIDE,
@@ -103,7 +103,7 @@ static void insist_on_trips(Plan *plan, Loop *loop, int64_t trips)
 }
 
 /* Tiles whose loops are no faster pay only if the root's next iteration would find its data gone from the cache. */
-static void find_paying_sizes(Plan *plan, const Order *order, const Statement *heavy, bool is_faster)
+static void find_paying_sizes(Plan *plan, const Statement *heavy, bool is_faster)
 {
     Nest *nest = plan->nest;
     Arena *arena = nest->arena;
@@ -115,8 +115,8 @@ static void find_paying_sizes(Plan *plan, const Order *order, const Statement *h
     for (Role role = ROWS; heavy->contraction && role < ROLES; role++)
         insist_on_trips(plan, heavy->contraction->loops[role], FEWEST_TRIPS);
     if (heavy->innermost)
-        insist_on_trips(plan, order->wave_length ? order->wave_length : heavy->innermost,
-                        order->wave_length ? SHORTEST_LONG_SIDE : FEWEST_TRIPS);
+        insist_on_trips(plan, heavy->wave_length ? heavy->wave_length : heavy->innermost,
+                        heavy->wave_length ? SHORTEST_LONG_SIDE : FEWEST_TRIPS);
 }
 
 void size_tiles(Plan *plan, const Order *order, bool is_faster)
@@ -127,7 +127,7 @@ void size_tiles(Plan *plan, const Order *order, bool is_faster)
     plan->tiling.repeating = -1;
     plan->tiling.tiles_per_thread = heavy->contraction ? 2 : 4;
     for (int level = 0; level < plan->rank; level++) {
-        size_side(plan, order, heavy, level);
+        size_side(plan, heavy, level);
         plan->tiling.repeating =
             plan->band[level] == nest->root && !plan->is_root_parallel ? level : plan->tiling.repeating;
     }
@@ -140,7 +140,7 @@ void size_tiles(Plan *plan, const Order *order, bool is_faster)
             : formula_quotient(nest->arena,
                                formula_constant(nest->arena, target_of(nest->extract->host).cache_bytes / 2),
                                bytes_at_point(plan, heavy));
-    find_paying_sizes(plan, order, heavy, is_faster);
+    find_paying_sizes(plan, heavy, is_faster);
 }
 
 static bool touches(const Cut *cut, const Statement *statement, const Temporary *temporary)

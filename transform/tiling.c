@@ -93,7 +93,7 @@ static const char *describe(const Plan *plan, const Order *order)
         PUSH(arena, steps, "with temporaries expanded into arrays");
     if (heavy->contraction)
         PUSH(arena, steps, "with a contraction on packed operands in registers");
-    else if (order->wave_length)
+    else if (heavy->wave_length)
         PUSH(arena, steps, "with neighbouring rows side by side");
     else if (heavy->innermost && heavy->innermost != heavy->loop)
         PUSH(arena, steps,
@@ -166,11 +166,8 @@ Plan *plan_tiling(Nest *nest, bool has_threads)
     isl_ctx_reset_operations(isl);
     isl_ctx_set_max_operations(isl, ISL_BUDGET);
     Plan *plan = NEW(nest->arena, Plan);
-    *plan = (Plan){.nest = nest,
-                   .end = end_of_launch(nest),
-
-                   .cut = cut_nest(nest),
-                   .is_root_parallel = !nest->keeps_conflicts};
+    *plan = (Plan){
+        .nest = nest, .end = end_of_launch(nest), .cut = cut_nest(nest), .is_root_parallel = !nest->keeps_conflicts};
     if (!connect_statements(plan->cut) || plan->cut->statements.count > MOST_STATEMENTS ||
         heaviest_of(&plan->cut->statements)->loop->depth < 2 || (!plan->is_root_parallel && repeats_sums(plan->cut)))
         return NULL;

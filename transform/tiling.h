@@ -39,8 +39,8 @@ const Condition *find_clearance(const Plan *plan, const Edges *edges, Edges *lef
 typedef struct {
     isl_schedule *schedule;
     Statements leaves;
-    double cycles;     /* of the statements that run most often, for one instance of each */
-    Loop *wave_length; /* if the heaviest statement runs in wavefronts, the loop along which they move */
+    double cycles; /* of the statements that run most often, for one instance of each */
+
 } Order;
 
 /* Distributes and interchanges the loops of a tile as far as the edges allow (ordering.c). */
