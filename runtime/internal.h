@@ -72,7 +72,7 @@ typedef struct {
     void *const *bases;
 } KernelCall;
 
-/* The grid has no blocks if the box is too large for one. */
+/* The grid has no blocks if the box is too large for its work. */
 Grid heddle_lay_grid(const HeddleNest *nest, const HeddleLaunch *launch, int threads);
 
 /* A block runs in stages. In a pipeline, a stage needs those of the blocks before that have no higher number. */

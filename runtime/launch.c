@@ -1,6 +1,7 @@
 #include "runtime/internal.h"
 
 #include <errno.h>
+#include <fenv.h>
 #include <sched.h>
 #include <stdlib.h>
 #include <string.h>
@@ -205,7 +206,8 @@ static void count_launch(Site *site, const Job *job, bool is_threaded, double se
 static bool launch_on_threads(Site *site, const HeddleNest *nest, const HeddleLaunch *launch, int *last_errno)
 {
     int64_t most_blocks = heddle_blocks_for_copies(launch);
-    if (most_blocks < 2)
+    /* Spare lanes of a tile compute what the source does not, which must not trap. */
+    if (most_blocks < 2 || (nest->flags & HEDDLE_NEST_TILED && fegetexcept() > 0))
         return false;
     Job job = {.nest = nest, .launch = launch, .threads = 1};
     int available = heddle_reserve_team();

@@ -3,14 +3,15 @@
 
 enum {
     ASSUMED_THREADS = 8,
+    LEAST_WORK_PER_TILE = 256, /* with less, the box is mostly empty, as that of a banded nest is */
+    FEW_TILES = 4096,
     MOST_BLOCKS = 1024,
     MOST_PIPELINE_BLOCKS = 1 << 16,
     FORCED_TILES = 3, /* along each dimension, so that small tests cross the edges of tiles */
 };
 
-/* Within these, no arithmetic on tiles overflows. */
+/* Within this, no arithmetic on tiles overflows. */
 #define FARTHEST_END (INT64_C(1) << 40)
-#define MOST_TILES 1e15
 
 static int64_t divide_down(int64_t dividend, int64_t divisor)
 {
@@ -128,6 +129,8 @@ Grid heddle_lay_grid(const HeddleNest *nest, const HeddleLaunch *launch, int thr
             clamp(grid.box.end[dimension], -FARTHEST_END, FARTHEST_END) != grid.box.end[dimension])
             return grid;
     choose_sides(&grid, tiling->follows_threads ? threads : ASSUMED_THREADS);
+    if (tiles_in(&grid, (Span){0, grid.rank}) > FEW_TILES + ((double)launch->work / LEAST_WORK_PER_TILE))
+        return grid;
     /* Dependent tiles start at multiples of their sides, so that few of them straddle a diagonal. */
     HeddleBox whole = {0};
     for (int dimension = 0; dimension < grid.rank; dimension++) {
@@ -138,11 +141,9 @@ Grid heddle_lay_grid(const HeddleNest *nest, const HeddleLaunch *launch, int thr
         grid.origins[dimension] = dimension < tiling->parallel_rank ? span.begin : divide_down(span.begin, side) * side;
         grid.counts[dimension] = divide_up(whole.end[dimension] - grid.origins[dimension], side);
     }
-    double independent = tiles_in(&grid, (Span){0, tiling->parallel_rank});
-    if (tiling->parallel_rank && independent < MOST_TILES)
-        grid.block_count = clamp((int64_t)independent, 1, MOST_BLOCKS);
-    if (!tiling->parallel_rank)
-        grid.block_count = clamp(grid.counts[0], 1, MOST_PIPELINE_BLOCKS);
+    grid.block_count = tiling->parallel_rank
+                           ? clamp((int64_t)tiles_in(&grid, (Span){0, tiling->parallel_rank}), 1, MOST_BLOCKS)
+                           : clamp(grid.counts[0], 1, MOST_PIPELINE_BLOCKS);
     return grid;
 }
 

@@ -25,7 +25,7 @@ target_compile_options(runtime_sanitized PUBLIC -fsanitize=address,undefined -fn
 target_link_options(runtime_sanitized PUBLIC -fsanitize=address,undefined)
 set_target_properties(runtime_sanitized PROPERTIES EXPORT_COMPILE_COMMANDS OFF)
 foreach(library runtime runtime_sanitized)
-  foreach(part launch guards cost)
+  foreach(part launch tiles guards cost)
     set(test ${library}.${part})
     add_executable(${test} runtime/${part}.c)
     target_link_libraries(${test} PRIVATE ${library} Heddle::openmp PkgConfig::CMOCKA m)

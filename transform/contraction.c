@@ -89,13 +89,14 @@ static bool is_element(LLVMValueRef value)
            width == 64;
 }
 
-/* Lanes beyond the edge of a tile compute on leftovers, so nothing may trap. */
+/* Lanes beyond the edge of a tile compute on zeros, so nothing may divide. */
 static bool works_on_vectors(LLVMValueRef value)
 {
     static const char *const intrinsics[] = {"llvm.fmuladd.", "llvm.fma.",    "llvm.fabs.",
                                              "llvm.minnum.",  "llvm.maxnum.", "llvm.smin.",
                                              "llvm.smax.",    "llvm.umin.",   "llvm.umax."};
-    bool is_known = (LLVMIsABinaryOperator(value) && !is_division(value) && opcode(value) != LLVMFRem) ||
+    bool is_known = (LLVMIsABinaryOperator(value) && !is_division(value) && opcode(value) != LLVMFDiv &&
+                     opcode(value) != LLVMFRem) ||
                     LLVMIsACastInst(value) || opcode(value) == LLVMFNeg || opcode(value) == LLVMSelect;
     for (int i = 0; i < COUNT(intrinsics); i++)
         is_known |= calls_intrinsic(value, intrinsics[i]);

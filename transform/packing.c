@@ -88,6 +88,18 @@ static void pack_lanes(const Contracting *work, Role role, const Span block[ROLE
     end_count(builder, lane);
 }
 
+static void clear_lanes(const Contracting *work, Role role, const Span block[ROLES], LLVMValueRef panel,
+                        LLVMValueRef step)
+{
+    Builder *builder = work->kernel->builder;
+    const Side *side = &work->contraction->sides[role];
+    EACH (value, side->operands) {
+        LLVMValueRef first = panel_address(work, role, value, build_difference(builder, panel, block[role].begin),
+                                           build_difference(builder, step, block[STEPS].begin));
+        store_at(builder, first, 0, LLVMConstNull(LLVMVectorType(LLVMTypeOf(value), (unsigned)side->width)));
+    }
+}
+
 /* Whether neighbouring lanes lie side by side in the source, which is then best read a whole step at a time. */
 static bool runs_along_lanes(const Contracting *work, Role role)
 {
@@ -122,6 +134,7 @@ void build_packing(const Contracting *work, Role role, const Span block[ROLES])
     pack_lanes(work, role, block, panel, step, (Span){zero, width});
     LLVMBuildBr(builder->ir, after);
     build_in(builder, partial);
+    clear_lanes(work, role, block, panel, step);
     pack_lanes(work, role, block, panel, step, lanes);
     end_if(builder, after);
     end_count(builder, counts[!by_steps]);

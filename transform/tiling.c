@@ -118,6 +118,16 @@ static const Poly *end_of_launch(Nest *nest)
     return nest->root->end;
 }
 
+/* Whether the user's flags let LLVM round one copy of the statement otherwise than another. */
+static bool has_loose_arithmetic(const Statement *statement)
+{
+    EACH (block, statement->blocks)
+        EACH_INSTRUCTION (instruction, block->ir)
+            if (LLVMCanValueUseFastMathFlags(instruction) && LLVMGetFastMathFlags(instruction))
+                return true;
+    return false;
+}
+
 /* Whether the rounding of some sum depends on where tiles end. */
 static bool reorders_sums(const Nest *nest, const Statements *leaves)
 {
@@ -125,7 +135,7 @@ static bool reorders_sums(const Nest *nest, const Statements *leaves)
         if (scalar->kind == SCALAR_REDUCTION && is_inexact(scalar->reduction, LLVMTypeOf(scalar->phi)))
             return true;
     EACH (leaf, *leaves)
-        if (leaf->sums.count)
+        if (leaf->sums.count || has_loose_arithmetic(leaf))
             return true;
     return false;
 }
