@@ -108,14 +108,14 @@ static bool is_harmless_write(const Cut *cut, const Statement *statement, const 
 {
     int64_t step;
     bool is_still = motion_of(cut, write, loop, &step) == MOTION_STILL;
+    const Access *old = NULL;
     EACH (other, statement->accesses) {
         bool is_same = other->base == write->base && poly_equal(other->offset, write->offset);
-        if (is_still && is_same && opcode(other->instruction) == LLVMLoad)
-            return add_sum(cut, statement, other->instruction, write->instruction, sums);
-        if (!is_still && !is_same && other->reference->object == write->reference->object)
+        old = !old && is_same && opcode(other->instruction) == LLVMLoad ? other : old;
+        if (!is_same && other->reference->object == write->reference->object && !(is_still && statement->is_isolated))
             return false;
     }
-    return !is_still;
+    return !is_still || (old && add_sum(cut, statement, old->instruction, write->instruction, sums));
 }
 
 /* Whether all that the loop carries is sums that may be reordered; if so, lists them. */

@@ -188,10 +188,6 @@ static Statement *new_leaf(Ordering *ordering, Statement *statement, double cycl
 {
     Statement *leaf = NEW(ordering->nest->arena, Statement);
     *leaf = *statement;
-    leaf->is_isolated = true;
-    Edges own = alone(ordering->nest, statement, ordering->all_edges).edges;
-    EACH (edge, own)
-        leaf->is_isolated &= edge.kind == EDGE_ACCUMULATES;
     PUSH(ordering->nest->arena, ordering->order.leaves, leaf);
     ordering->order.cycles += statement->loop->depth == ordering->greatest_depth ? cycles : 0;
     return leaf;
@@ -396,6 +392,12 @@ static isl_schedule *order_group(Ordering *ordering, const Group *group, const P
 
 static Ordering begin_ordering(const Plan *plan, const Edges *edges)
 {
+    EACH (statement, plan->cut->statements) {
+        statement->is_isolated = true;
+        EACH (edge, *edges)
+            statement->is_isolated &=
+                edge.source != statement || edge.sink != statement || edge.kind == EDGE_ACCUMULATES;
+    }
     return (Ordering){plan, plan->cut, plan->nest, edges, heaviest_of(&plan->cut->statements)->loop->depth};
 }
 
