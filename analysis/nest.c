@@ -84,6 +84,7 @@ static void examine(Nest *nest)
         separate_objects(nest);
     if (!is_settled(nest))
         verify_loads(nest);
+    nest->is_verified = true;
     check_assertions(nest);
     for (int i = 0; i < nest->separations.count; i++)
         nest->separations.items[i].may_coincide &= !nest->separations.items[i].second->must_stay;

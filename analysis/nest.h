@@ -216,6 +216,7 @@ typedef struct {
     /* The analysis is optimistic. What turns out wrong is retracted, and the nest is then analysed afresh. */
     Map *retracted;
     bool is_stale;
+    bool is_verified; /* it is too late to retract anything */
 
     BridgeFlow *flow;
     Loop *root;

@@ -67,9 +67,26 @@ static bool is_plainly_overwritten(Nest *nest, LLVMValueRef load, const Poly *ad
     return LLVMIsAAllocaInst(root) || (store && poly_scope(address) && bridge_types_may_alias(load, store));
 }
 
+/* Whether a load that is read only now would escape verify_loads, and needs it. */
+static bool is_too_late(const Nest *nest, LLVMValueRef load, bool is_unsigned)
+{
+    const Symbol *twin = ((Symbol **)map_get(&nest->symbols_of, load))[!is_unsigned];
+    if (!nest->is_verified || twin)
+        return nest->is_verified && twin->kind != SYMBOL_LOAD;
+    bool may_change = false;
+    EACH (access, nest->accesses) {
+        const Object *object = access->instruction == load ? access->reference->object : NULL;
+        may_change |= object && (object->is_written || object->is_unknown || object->is_local);
+        for (int i = 0; object && i < nest->separations.count; i++)
+            may_change |= nest->separations.items[i].second == object && nest->separations.items[i].may_coincide;
+    }
+    return may_change;
+}
+
 static Symbol *stable_load(Nest *nest, LLVMValueRef load, bool is_unsigned)
 {
-    if (!is_plain_access(load) || !block_around(nest, load)->loop || is_retracted(nest, load))
+    if (!is_plain_access(load) || !block_around(nest, load)->loop || is_retracted(nest, load) ||
+        is_too_late(nest, load, is_unsigned))
         return NULL;
     const Poly *address = read_pointer(nest, accessed_pointer(load), block_around(nest, load));
     if (!address || is_plainly_overwritten(nest, load, address))

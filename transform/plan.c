@@ -186,7 +186,7 @@ Plan *plan_nest(Nest *nest)
     } else {
         plan->why = plan_collapse(plan);
     }
-    if (!schedule_band(plan) || isl_ctx_last_error(nest->program->isl) != isl_error_none)
+    if (!schedule_band(plan) || nest->is_stale || isl_ctx_last_error(nest->program->isl) != isl_error_none)
         *plan = (Plan){.nest = nest, .why = "scheduling it exceeds the budget"};
     return plan;
 }

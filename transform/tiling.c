@@ -185,7 +185,7 @@ Plan *plan_tiling(Nest *nest, bool has_threads)
     if (!(plan->is_root_parallel ? find_parallel_band : find_permutable_band)(plan, &edges))
         return NULL;
     name_box_ends(plan);
-    if (!schedule_tiles(plan, &edges, has_threads) || isl_ctx_last_error(isl) != isl_error_none)
+    if (!schedule_tiles(plan, &edges, has_threads) || nest->is_stale || isl_ctx_last_error(isl) != isl_error_none)
         return NULL;
     /* The edges know nothing of two names for one array. */
     for (int i = 0; i < nest->separations.count; i++)
