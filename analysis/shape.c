@@ -61,6 +61,24 @@ static const Poly *divide_by_constant(Arena *arena, const Poly *offset, int64_t 
     return poly_subtract(arena, offset, poly_scale(arena, *quotient, stride));
 }
 
+static bool is_symbol(const Symbol *symbol, const void *other)
+{
+    return symbol == other;
+}
+
+/* Whether `own` has a part of a remainder, `k - 16 * (k / 16)`, and `other` the rest. Neither is then bounded as the
+ * remainder is. */
+static bool splits_remainder(const Poly *own, const Poly *other)
+{
+    EACH_TERM (term, own)
+        if (term->degree == 1 && term->factors[0]->kind == SYMBOL_QUOTIENT && term->factors[0]->scope)
+            EACH_TERM (inner, term->factors[0]->argument)
+                if (inner->degree == 1 && inner->factors[0]->scope &&
+                    poly_has_symbol(other, is_symbol, inner->factors[0]))
+                    return true;
+    return false;
+}
+
 static void try_stride(Shape *shape, const Poly *stride)
 {
     Nest *nest = shape->nest;
@@ -88,6 +106,10 @@ static void try_stride(Shape *shape, const Poly *stride)
         window = is_first ? own : interval_hull(arena, window, own);
         is_first = false;
         if (!interval_is_bounded(window) || !quotients[i])
+            return;
+        /* Nothing shows beforehand that a guard with a scan is bound to fail. */
+        if ((window.low->has_scan || window.high->has_scan) &&
+            (splits_remainder(quotients[i], rests[i]) || splits_remainder(rests[i], quotients[i])))
             return;
     }
     const Formula *width = formula_subtract(arena, window.high, window.low);

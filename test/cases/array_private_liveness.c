@@ -77,6 +77,18 @@ static void read_next_time(const long *in, int n) {
   }
 }
 
+// The remainder must not be taken for rows, whose guard would always fail.
+static void in_ring(void) {
+  long ring[16];
+  for (int i = 0; i < N; i++) { // hot
+    for (int k = 0; k < 16; k++)
+      ring[k] = i;
+    for (int k = 0; k <= lengths[i]; k++)
+      ring[k * 5 % 16] += k;
+    out[i] = ring[i % 16];
+  }
+}
+
 int main(void) {
   for (int i = 0; i < N; i++) {
     values[i] = i * i % 13;
@@ -103,4 +115,6 @@ int main(void) {
   read_next_time(values, N);
   read_next_time(again, 1);
   show("again");
+  in_ring();
+  show("ring");
 }
