@@ -9,7 +9,7 @@ enum {
     PIPELINE_BLOCKS = 64,
     TALLEST_PIPELINE_BLOCK = 32,
     MOST_PIPELINE_BLOCKS = 1 << 16,
-    TILE_WIDTH = 256,
+    WORK_PER_TILE_ROW = 1 << 13, /* shorter pieces of a row defeat the prefetcher */
     FEWEST_TILES = 4,
     MOST_TILES = 32,
 };
@@ -34,7 +34,8 @@ Blocks heddle_cut_box(const HeddleNest *nest, const HeddleLaunch *launch, int64_
         blocks.count = blocks.pieces[0] =
             at_most(clamp(rows / TALLEST_PIPELINE_BLOCK, PIPELINE_BLOCKS, MOST_PIPELINE_BLOCKS), rows);
         blocks.tiles =
-            at_most(clamp(length_of(&blocks.box, 1) / TILE_WIDTH, FEWEST_TILES, MOST_TILES), length_of(&blocks.box, 1));
+            at_most(clamp(launch->work / (rows > 0 ? rows : 1) / WORK_PER_TILE_ROW, FEWEST_TILES, MOST_TILES),
+                    length_of(&blocks.box, 1));
         return blocks;
     }
     int64_t wanted = clamp(clamp(launch->work / WORK_PER_BLOCK, FEWEST_BLOCKS, MOST_BLOCKS), 1, most_blocks);

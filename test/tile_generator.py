@@ -149,8 +149,10 @@ class Nest:
         body = self.sweep("a", "a" if form == "in place" else "b", is_flat)
         if self.chance(0.25):
             body += self.loop("j", "0", "m", f"{self.at('a', '0', 'j')} = x[time];")
-        if form != "in place":
-            body += self.sweep("b", "a", is_flat) if form == "there and back" else "T *old = a; a = b; b = old;"
+        if form == "there and back":
+            body += self.sweep("b", "a", is_flat)
+        elif form == "swapped":
+            body += self.pick(["T *old = a; a = b; b = old;", "T *old = c; c = b; b = a; a = old;"])
         return self.loop("time", "0", "l", body) + " x[0] = a[1];"
 
     def wavefront(self):

@@ -3,7 +3,7 @@
 #include "transform/extract.h"
 #include "transform/tiling.h"
 
-enum { SHALLOWEST_SPLIT_LOOP = 3, MOST_SPLITS = 3 };
+enum { SHALLOWEST_SPLIT_LOOP = 3, MOST_SPLITS = 3, LONGEST_PERIOD = 3 };
 
 static int depth_in(BridgeLoop *loop)
 {
@@ -54,17 +54,19 @@ static void split_stores(Arena *arena, LLVMValueRef function)
         split_after(builder, store);
 }
 
-/* Whether two pointers of the header change places in each iteration. */
-static bool swaps_pointers(BridgeLoop *loop)
+/* The number of iterations after which some pointers of the header are back in their places, or 0. */
+static int period_of_rotation(BridgeLoop *loop)
 {
     LLVMBasicBlockRef header = bridge_loop_header(loop), latch = bridge_loop_latch(loop);
     EACH_PHI (phi, header) {
         LLVMValueRef other = incoming_from(phi, latch);
-        if (is_pointer(phi) && other != phi && LLVMIsAPHINode(other) && block_of(other) == header &&
-            incoming_from(other, latch) == phi)
-            return true;
+        for (int period = 2; period <= LONGEST_PERIOD && is_pointer(phi) && other != phi && LLVMIsAPHINode(other) &&
+                             block_of(other) == header;
+             period++)
+            if ((other = incoming_from(other, latch)) == phi)
+                return period;
     }
-    return false;
+    return 0;
 }
 
 /* The test `counter < bound` or the like, if the header is no more than that and the counter steps towards a fixed
@@ -102,46 +104,60 @@ static bool has_other_exits(Arena *arena, BridgeFlow *flow, BridgeLoop *loop)
     return false;
 }
 
-/* The header asks whether two more iterations are due. An odd last one is left to the original loop. */
-static bool double_steps(Arena *arena, LLVMValueRef function)
+/* What a copy of the loop's body leaves for a phi of the header. */
+static LLVMValueRef value_after(BridgeLoop *loop, BridgeMapping *copy, LLVMValueRef phi)
+{
+    LLVMValueRef next = incoming_from(phi, bridge_loop_latch(loop));
+    return bridge_mapped(copy, next) ? bridge_mapped(copy, next) : next;
+}
+
+/* Appends a copy of the loop's blocks, whose header goes straight on with the values that `earlier` leaves. */
+static BridgeMapping *copy_step(Builder *builder, BridgeLoop *loop, BridgeMapping *earlier)
+{
+    LLVMBasicBlockRef header = bridge_loop_header(loop);
+    BridgeMapping *copy = mapping_new(builder->arena);
+    BasicBlocks blocks = blocks_in(loop);
+    EACH_PHI (phi, header)
+        bridge_map(copy, phi, value_after(loop, earlier, phi));
+    bridge_clone_blocks(copy, blocks.items, blocks.count, builder->function);
+    header = mapped_block(copy, header);
+    redirect(builder, header, LLVMGetSuccessor(LLVMGetBasicBlockTerminator(header), 0));
+    return copy;
+}
+
+/* The header asks whether a whole period of iterations is due. The last few are left to the original loop. */
+static bool unroll_period(Arena *arena, LLVMValueRef function)
 {
     BridgeFlow *flow = flow_of(arena, function);
     BridgeLoop *loop = loop_of_extract(flow, function);
     int64_t step;
-    LLVMValueRef test =
-        loop && swaps_pointers(loop) && !has_other_exits(arena, flow, loop) ? plain_exit_test(flow, loop, &step) : NULL;
+    int period = loop ? period_of_rotation(loop) : 0;
+    LLVMValueRef test = period && !has_other_exits(arena, flow, loop) ? plain_exit_test(flow, loop, &step) : NULL;
     if (!test)
         return false;
     LLVMBasicBlockRef header = bridge_loop_header(loop), latch = bridge_loop_latch(loop);
     Builder *builder = builder_for(arena, function);
-    BridgeMapping *second = mapping_new(arena);
-    BasicBlocks blocks = blocks_in(loop);
+    BridgeMapping *steps[LONGEST_PERIOD] = {mapping_new(arena)};
+    for (int i = 1; i < period; i++)
+        steps[i] = copy_step(builder, loop, steps[i - 1]);
+    for (int i = 1; i < period; i++)
+        LLVMSetSuccessor(LLVMGetBasicBlockTerminator(mapped_block(steps[i], latch)), 0,
+                         i + 1 < period ? mapped_block(steps[i + 1], header) : header);
+    LLVMBasicBlockRef last = mapped_block(steps[period - 1], latch);
     EACH_PHI (phi, header)
-        bridge_map(second, phi, incoming_from(phi, latch));
-    bridge_clone_blocks(second, blocks.items, blocks.count, function);
-    LLVMBasicBlockRef middle = mapped_block(second, header), last = mapped_block(second, latch);
-    redirect(builder, middle, LLVMGetSuccessor(LLVMGetBasicBlockTerminator(middle), 0));
-    LLVMSetSuccessor(LLVMGetBasicBlockTerminator(last), 0, header);
-    Values nexts = {0};
-    EACH_PHI (phi, header) {
-        LLVMValueRef next = incoming_from(phi, latch);
-        PUSH(arena, nexts, bridge_mapped(second, next) ? bridge_mapped(second, next) : next);
-    }
-    LLVMValueRef *next = nexts.items;
-    EACH_PHI (phi, header)
-        LLVMAddIncoming(phi, next++, &last, 1);
+        LLVMAddIncoming(phi, (LLVMValueRef[]){value_after(loop, steps[period - 1], phi)}, &last, 1);
     build_before(builder, test);
-    LLVMSetOperand(test, 0,
-                   LLVMBuildNSWAdd(builder->ir, operand(test, 0),
-                                   LLVMConstInt(LLVMTypeOf(operand(test, 0)), (unsigned long long)step, true), ""));
-    redirect(builder, latch, middle);
+    LLVMValueRef lead =
+        LLVMConstInt(LLVMTypeOf(operand(test, 0)), (unsigned long long)step * (unsigned)(period - 1), true);
+    LLVMSetOperand(test, 0, LLVMBuildNSWAdd(builder->ir, operand(test, 0), lead, ""));
+    redirect(builder, latch, mapped_block(steps[1], header));
     return true;
 }
 
 void reshape_extract(Arena *arena, const Canonicalizer *canonicalizer, Extract *extract)
 {
     /* The lists of respelt loads would lack the copies. */
-    if (!extract->unchanging.count && !extract->speculated.count && double_steps(arena, extract->function))
+    if (!extract->unchanging.count && !extract->speculated.count && unroll_period(arena, extract->function))
         simplify_extract(canonicalizer, extract->function);
     split_stores(arena, extract->function);
 }

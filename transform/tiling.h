@@ -16,8 +16,8 @@ typedef enum {
 
 Restructuring restructuring_of(Nest *nest);
 
-/* Gives each store of a deep loop a block of its own, and runs a loop that swaps pointers two steps at a time, so
- * that they stay put (reshape.c). */
+/* Gives each store of a deep loop a block of its own, and runs a loop that rotates pointers a whole period at a time,
+ * so that they stay put (reshape.c). */
 void reshape_extract(Arena *arena, const Canonicalizer *canonicalizer, Extract *extract);
 
 /* NULL if no other order is legal, or would pay. `has_threads` says that the plain plan gives threads already. The
