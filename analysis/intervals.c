@@ -188,7 +188,7 @@ static Interval interval_of_symbol(Nest *nest, Symbol *symbol, Place *place)
     return fill_in(known, eliminate(nest, poly, place, true));
 }
 
-static bool is_in_quotient(const Symbol *symbol, const Poly *sum)
+bool is_in_quotient(const Symbol *symbol, const Poly *sum)
 {
     EACH_TERM (term, sum)
         if (term->degree == 1 && term->factors[0]->kind == SYMBOL_QUOTIENT)

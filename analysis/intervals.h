@@ -21,4 +21,7 @@ VaryingTerms varying_terms(Nest *nest, const Poly *poly, const Poly **fixed);
 /* A number that divides the difference of any two values of `poly`; 0 if it has only one. */
 int64_t stride_of(const Poly *poly);
 
+/* Whether a quotient in `sum` has the symbol in its dividend, so that the two may add up to a remainder. */
+bool is_in_quotient(const Symbol *symbol, const Poly *sum);
+
 #endif

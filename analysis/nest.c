@@ -9,6 +9,7 @@
 #include "analysis/scalars.h"
 #include "analysis/structure.h"
 
+#include "analysis/counting.h"
 #include <string.h>
 
 enum { ISL_BUDGET = 3000000, MOST_ATTEMPTS = 8, MOST_BLOCKERS = 8 };
@@ -56,6 +57,8 @@ static void examine(Nest *nest)
     check_scalars(nest);
     if (is_settled(nest))
         return;
+    EACH (loop, nest->loops)
+        count_loop(nest, loop);
     nest->plain_blocker_count = nest->blockers.count;
     collect_accesses(nest);
     group_accesses(nest);

@@ -164,7 +164,11 @@ static const Poly *next_symbolic_stride(const Shape *shape, Map *tried)
         VaryingTerms terms = shape->rests[i] ? varying_terms(nest, shape->rests[i], &fixed) : (VaryingTerms){0};
         EACH (term, terms) {
             int64_t content;
-            Candidate own = {poly_primitive(nest->arena, term.coefficient, &content),
+            /* In a red-black sweep, the `i` of `(i + colour) % 2` is no part of the row's length. */
+            const Poly *step = term.coefficient;
+            if (step->terms[0].degree && is_in_quotient(term.monomial.factors[0], shape->rests[i]))
+                step = poly_offset(nest->arena, step, -poly_constant_term(step));
+            Candidate own = {poly_primitive(nest->arena, step, &content),
                              poly_scope(poly_term(nest->arena, term.monomial))->depth};
             if (own.unit->terms[0].degree && !map_get(tried, linear_symbol(nest, &own.unit->terms[0])) &&
                 (!best.unit || is_better(own, best)))
