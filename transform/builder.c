@@ -221,7 +221,10 @@ LLVMValueRef store_at(Builder *builder, LLVMValueRef record, int64_t offset, LLV
 
 LLVMValueRef build_call(Builder *builder, LLVMValueRef function, LLVMValueRef *arguments, int count)
 {
-    return LLVMBuildCall2(builder->ir, LLVMGlobalGetValueType(function), function, arguments, (unsigned)count, "");
+    LLVMValueRef call =
+        LLVMBuildCall2(builder->ir, LLVMGlobalGetValueType(function), function, arguments, (unsigned)count, "");
+    LLVMSetInstructionCallConv(call, LLVMGetFunctionCallConv(function));
+    return call;
 }
 
 LLVMValueRef build_intrinsic(Builder *builder, const char *name, LLVMTypeRef overload, LLVMValueRef *arguments,

@@ -207,6 +207,8 @@ static LLVMValueRef build_launcher(const Kernel *kernel, const Formula *work_est
     Builder *builder = begin_like_extract(nest, "launch");
     add_attribute(builder->function, LLVMAttributeFunctionIndex, "noinline");
     add_attribute(builder->function, LLVMAttributeFunctionIndex, "optsize");
+    /* The host keeps its values in registers across a call that it seldom makes. */
+    LLVMSetFunctionCallConv(builder->function, LLVMPreserveMostCallConv);
     LLVMValueRef descriptor = build_descriptor(builder, kernel);
     LLVMBasicBlockRef refusal = new_block(builder, "refused");
     Evaluator *evaluator = evaluator_new(nest, builder, refusal);
