@@ -71,6 +71,15 @@ static const Poly *read_arithmetic(Nest *nest, LLVMValueRef value, Reading readi
     return is_exact ? result : fit_integer(nest, result, integer_width(value), reading, use);
 }
 
+/* Whether it only adds counters and fixed values, as `i + colour` does, and so is hardly ever negative. */
+static bool is_plain_sum(const Poly *poly)
+{
+    EACH_TERM (term, poly)
+        if (term->coefficient < 0 || term->degree > 1)
+            return false;
+    return poly_scope(poly) && !poly_has_symbol(poly, is_opaque, NULL);
+}
+
 /* A signed division of a dividend that may be negative rounds towards zero, which no quotient symbol does. */
 static const Poly *read_truncation(Nest *nest, LLVMValueRef value, const Poly *dividend, int64_t divisor)
 {
@@ -124,7 +133,7 @@ static const Poly *read_division(Nest *nest, LLVMValueRef value, Block *block)
         return poly_symbol(arena, symbol);
     }
     if (is_signed && code != LLVMAShr && !(divisor == 2 && poly_is_even(arena, dividend)) &&
-        !establish(nest, (Claim){dividend, 0, INT64_MAX, GUARD_BOUNDS, false}, block))
+        !establish(nest, (Claim){dividend, 0, INT64_MAX, GUARD_BOUNDS, wants_rest && is_plain_sum(dividend)}, block))
         return read_truncation(nest, value, dividend, divisor);
     const Poly *quotient = quotient_of(nest, dividend, poly_constant(arena, divisor));
     return wants_rest ? poly_subtract(arena, dividend, poly_scale(arena, quotient, divisor)) : quotient;

@@ -3,7 +3,7 @@
 
 enum {
     ASSUMED_THREADS = 8,
-    LEAST_WORK_PER_TILE = 256, /* with less, the box is mostly empty, as that of a banded nest is */
+    LEAST_WORK_PER_TILE = 2048, /* with less, the box is mostly empty, as that of a banded nest is */
     FEW_TILES = 4096,
     MOST_BLOCKS = 1024,
     MOST_PIPELINE_BLOCKS = 1 << 16,
