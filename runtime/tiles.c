@@ -91,7 +91,7 @@ static void balance(Grid *grid, int dimension, int threads)
     grid->sides[dimension] = clamp(divide_up(length, count * grain) * grain, 1, grid->sides[dimension]);
 }
 
-static void choose_sides(Grid *grid, int threads)
+static void fit_cache(Grid *grid)
 {
     const HeddleTiling *tiling = grid->tiling;
     for (int dimension = 0; dimension < grid->rank; dimension++) {
@@ -103,6 +103,11 @@ static void choose_sides(Grid *grid, int threads)
     while (points_in_tile(grid) > (double)tiling->most_points &&
            shrink(grid, (Span){0, grid->rank}, tiling->repeating)) {
     }
+}
+
+static void share_among(Grid *grid, int threads)
+{
+    const HeddleTiling *tiling = grid->tiling;
     int64_t wanted = threads > 1 ? tiling->tiles_per_thread * threads : 1;
     if (tiling->parallel_rank) {
         shrink_to_count(grid, (Span){0, tiling->parallel_rank}, wanted);
@@ -128,9 +133,10 @@ Grid heddle_lay_grid(const HeddleNest *nest, const HeddleLaunch *launch, int thr
         if (clamp(grid.box.begin[dimension], -FARTHEST_END, FARTHEST_END) != grid.box.begin[dimension] ||
             clamp(grid.box.end[dimension], -FARTHEST_END, FARTHEST_END) != grid.box.end[dimension])
             return grid;
-    choose_sides(&grid, tiling->follows_threads ? threads : ASSUMED_THREADS);
+    fit_cache(&grid);
     if (tiles_in(&grid, (Span){0, grid.rank}) > FEW_TILES + ((double)launch->work / LEAST_WORK_PER_TILE))
         return grid;
+    share_among(&grid, tiling->follows_threads ? threads : ASSUMED_THREADS);
     /* Dependent tiles start at multiples of their sides, so that few of them straddle a diagonal. */
     HeddleBox whole = {0};
     for (int dimension = 0; dimension < grid.rank; dimension++) {

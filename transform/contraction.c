@@ -283,7 +283,7 @@ static void choose_sizes(const Match *match)
 static bool fits(Match *match, Loop *rows, Loop *columns, Loop *steps)
 {
     Contraction *contraction = match->contraction;
-    *contraction = (Contraction){.loops = {rows, columns, steps}};
+    *contraction = (Contraction){.module = match->cut->nest->program->module, .loops = {rows, columns, steps}};
     match->seen = (Map){0};
     if (rows == columns || !is_contiguous(match, columns) || !sort_value(match, match->statement->accumulator.after))
         return false;

@@ -26,6 +26,7 @@ typedef struct {
 enum { STEPS_IN_BLOCK = 256, PANEL_STEPS = STEPS_IN_BLOCK + 1 /* so that panels start in different cache sets */ };
 
 typedef struct Contraction {
+    LLVMModuleRef module;
     Loop *loops[ROLES];
     Side sides[2];
     Values invariants, operations; /* operations come after their operands */
@@ -36,7 +37,7 @@ typedef struct Contraction {
 } Contraction;
 
 /* Finds a contraction over three of the `open` loops, a bit for each depth. `edges` are the statement's own, and
- * `instances` its domain (contraction.c). */
+ * `instances` its domain. A result that is a temporary is laid out for it from then on (contraction.c). */
 Contraction *match_contraction(Cut *cut, const Statement *statement, unsigned open, const Edges *edges,
                                __isl_keep isl_set *instances);
 

@@ -7,6 +7,7 @@
 enum { LONGEST_DENSE_STEP = 16, LONGEST_NEAR_STEP = 128, VECTOR_GAIN = 5, FORWARDING_CYCLES = 4 };
 
 static const double operation_cycles = 0.3, division_cycles = 4, short_miss_cycles = 0.5, long_miss_cycles = 3;
+static const double division_latency = 13, arithmetic_latency = 3, integer_latency = 0.5;
 
 static bool changes_with(const Symbol *symbol, const void *loop)
 {
@@ -80,7 +81,9 @@ static double longest_chain(const Cut *cut, const Statement *statement)
             *chain = !is_start ? -1 : access && is_floating(LLVMTypeOf(instruction)) ? FORWARDING_CYCLES : 0;
             for (int i = 0; !is_start && i < LLVMGetNumOperands(instruction); i++) {
                 const double *before = map_get(&chains, operand(instruction, i));
-                double own = is_slow(instruction) ? 13 : is_arithmetic(instruction) ? 3 : 0.5;
+                double own = is_slow(instruction)         ? division_latency
+                             : is_arithmetic(instruction) ? arithmetic_latency
+                                                          : integer_latency;
                 if (before && *before >= 0 && *before + own > *chain)
                     *chain = *before + own;
             }

@@ -4,13 +4,6 @@
 
 enum { PANEL_ALIGNMENT = 64 };
 
-static int64_t size_of(LLVMValueRef value)
-{
-    return integer_width(value)                                      ? integer_width(value) / 8
-           : LLVMGetTypeKind(LLVMTypeOf(value)) == LLVMFloatTypeKind ? 4
-                                                                     : 8;
-}
-
 int64_t panel_offset(const Contraction *contraction, LLVMValueRef value)
 {
     int64_t offset = 0;
@@ -18,7 +11,9 @@ int64_t panel_offset(const Contraction *contraction, LLVMValueRef value)
         EACH (own, side->operands) {
             if (own == value)
                 return offset;
-            offset += ((side->block * PANEL_STEPS * size_of(own) / PANEL_ALIGNMENT) + 1) * PANEL_ALIGNMENT;
+            offset +=
+                ((side->block * PANEL_STEPS * store_size(contraction->module, LLVMTypeOf(own)) / PANEL_ALIGNMENT) + 1) *
+                PANEL_ALIGNMENT;
         }
     return offset;
 }
@@ -30,7 +25,8 @@ LLVMValueRef panel_address(const Contracting *work, Role role, LLVMValueRef valu
                                      build_multiple(builder, step, work->contraction->sides[role].width));
     LLVMValueRef start = offset_pointer(builder, scratch_base(work->kernel, false),
                                         constant_word(builder, panel_offset(work->contraction, value)));
-    return offset_pointer(builder, start, build_multiple(builder, element, size_of(value)));
+    return offset_pointer(builder, start,
+                          build_multiple(builder, element, store_size(builder->module, LLVMTypeOf(value))));
 }
 
 LLVMValueRef build_limit(const Contracting *work, Limit limit, Role role, LLVMValueRef at[ROLES])
@@ -82,7 +78,8 @@ static void pack_lanes(const Contracting *work, Role role, const Span block[ROLE
     EACH (value, work->contraction->sides[role].operands) {
         LLVMValueRef first = panel_address(work, role, value, build_difference(builder, panel, block[role].begin),
                                            build_difference(builder, step, block[STEPS].begin));
-        LLVMValueRef address = offset_pointer(builder, first, build_multiple(builder, lane.counter, size_of(value)));
+        LLVMValueRef address = offset_pointer(
+            builder, first, build_multiple(builder, lane.counter, store_size(builder->module, LLVMTypeOf(value))));
         state_separation(work->kernel, work->kernel->plan, store_at(builder, address, 0, provide(instance, value)));
     }
     end_count(builder, lane);

@@ -159,6 +159,15 @@ static Loop *scratch_loop(Cut *cut, const Object *object, bool must_assume)
     return loop;
 }
 
+/* Each tile has a frame of its own, so a pointer into a variable means nothing to another. */
+static bool passes_pointers_between_tiles(const Cut *cut)
+{
+    EACH (temporary, cut->temporaries)
+        if (cut->nest->keeps_conflicts && LLVMGetTypeKind(temporary->element) == LLVMPointerTypeKind)
+            return true;
+    return false;
+}
+
 /* A variable that one statement uses for itself stays as it is. */
 static bool expand_local(Cut *cut, const Object *object)
 {
@@ -171,7 +180,8 @@ static bool expand_local(Cut *cut, const Object *object)
         is_confined &= owner_of(cut, reference->block) == first;
     Interval whole = {formula_constant(cut->nest->arena, 0),
                       formula_constant(cut->nest->arena, object_size(cut->nest, object) - 1)};
-    return is_confined || (object_size(cut->nest, object) && expand(cut, object, &object->references, whole, loop));
+    return is_confined || (!passes_pointers_between_tiles(cut) && object_size(cut->nest, object) &&
+                           expand(cut, object, &object->references, whole, loop));
 }
 
 static bool expand_arrays(Cut *cut)
