@@ -2,6 +2,7 @@
  * loops of their own, and each loop that is placed outside takes the dependences that it carries away from the rest. */
 #include "analysis/symbols.h"
 #include "transform/contraction.h"
+#include "transform/groups.h"
 #include "transform/tiling.h"
 
 enum { STEEPEST_WAVEFRONT = 4 };
@@ -20,16 +21,10 @@ typedef struct {
     const Plan *plan;
     Cut *cut;
     Nest *nest;
-    const Edges *all_edges;
+
     int greatest_depth;
     Order order;
 } Ordering;
-
-/* Some statements, and the edges between them that the placed loops have left. */
-typedef struct {
-    Statements statements;
-    Edges edges;
-} Group;
 
 /* The one loop whose counter the place follows, or NULL. */
 static Loop *loop_followed(const Statement *statement, const Poly *place)
@@ -55,30 +50,6 @@ static unsigned open_loops(const Statement *statement, const Placed *placed)
     return open;
 }
 
-static bool has(const Statements *statements, const Statement *statement)
-{
-    EACH (own, *statements)
-        if (own->index == statement->index)
-            return true;
-    return false;
-}
-
-static Group group_of(Nest *nest, Statements statements, const Edges *edges)
-{
-    Group group = {statements};
-    EACH (edge, *edges)
-        if (has(&statements, edge.source) && has(&statements, edge.sink))
-            PUSH(nest->arena, group.edges, edge);
-    return group;
-}
-
-static Group alone(Nest *nest, Statement *statement, const Edges *edges)
-{
-    Statements statements = {0};
-    PUSH(nest->arena, statements, statement);
-    return group_of(nest, statements, edges);
-}
-
 static bool is_in_box(const Plan *plan, const Statement *statement, const Loop *loop)
 {
     for (int level = 0; level < plan->rank; level++)
@@ -91,7 +62,7 @@ static bool is_in_box(const Plan *plan, const Statement *statement, const Loop *
 static Cost cost_inside(const Ordering *ordering, Statement *statement, const Edges *edges, unsigned open, Loop *loop,
                         bool is_tiled)
 {
-    Edges own = alone(ordering->nest, statement, edges).edges;
+    Edges own = part_of(ordering->cut, edges, UINT64_C(1) << statement->index).edges;
     for (Loop *other = statement->loop; other; other = other->parent)
         if (other != loop && open >> other->depth & 1)
             own = edges_within(ordering->nest, &own, axis_of_loop(ordering->cut, other));
@@ -208,7 +179,7 @@ static isl_schedule *then(isl_schedule *earlier, isl_schedule *later, bool is_fi
 static Contraction *contraction_of(const Ordering *ordering, Statement *statement, const Edges *edges,
                                    const Placed *placed)
 {
-    Edges own = alone(ordering->nest, statement, edges).edges;
+    Edges own = part_of(ordering->cut, edges, UINT64_C(1) << statement->index).edges;
     SCOPED_SET *instances = instances_in_box(ordering, statement);
     return match_contraction(ordering->cut, statement, open_loops(statement, placed), &own, instances);
 }
@@ -322,41 +293,6 @@ static isl_schedule *order_cycle(Ordering *ordering, const Group *group, const P
     return enclose(ordering, schedule, first, next.axis, mark);
 }
 
-/* For each statement, a bit for the index of every one that depends on it, and for itself. */
-static uint64_t *find_reach(const Ordering *ordering, const Group *group)
-{
-    uint64_t *reach = NEW_ARRAY(ordering->nest->arena, uint64_t, ordering->cut->statements.count);
-    EACH (statement, group->statements)
-        reach[statement->index] = UINT64_C(1) << statement->index;
-    for (int round = 0; round < group->statements.count; round++)
-        EACH (edge, group->edges)
-            reach[edge.source->index] |= reach[edge.sink->index];
-    return reach;
-}
-
-/* Of the statements that are `left`, the first cycle that waits for none of the others. */
-static uint64_t first_cycle(const Group *group, const uint64_t *reach, uint64_t left)
-{
-    uint64_t before = 0;
-    EACH (statement, group->statements) {
-        before = 0;
-        EACH (other, group->statements)
-            before |= left & (reach[other->index] >> statement->index & 1) << other->index;
-        if (left >> statement->index & 1 && !(before & ~reach[statement->index]))
-            break;
-    }
-    return before;
-}
-
-static Group part_of(const Ordering *ordering, const Group *group, uint64_t members)
-{
-    Statements statements = {0};
-    EACH (statement, group->statements)
-        if (members >> statement->index & 1)
-            PUSH(ordering->nest->arena, statements, statement);
-    return group_of(ordering->nest, statements, &group->edges);
-}
-
 /* Statements of one source loop stay fused, for the data that they share, unless one is a contraction. */
 static bool stay_fused(const Ordering *ordering, const Group *group, const Placed *placed)
 {
@@ -371,21 +307,17 @@ static bool stay_fused(const Ordering *ordering, const Group *group, const Place
 
 static isl_schedule *order_group(Ordering *ordering, const Group *group, const Placed *placed)
 {
-    uint64_t *reach = find_reach(ordering, group), all = 0;
-    EACH (statement, group->statements)
-        all |= UINT64_C(1) << statement->index;
+    Groups cycles = cycles_in(ordering->cut, group);
     isl_schedule *schedule = NULL;
-    for (uint64_t left = all, members; left; left &= ~members) {
-        members = first_cycle(group, reach, left);
-        while (left != members) {
-            uint64_t more = members | first_cycle(group, reach, left & ~members);
-            Group fused = part_of(ordering, group, more);
+    for (int first = 0, end; first < cycles.count; first = end) {
+        Group part = cycles.items[first];
+        for (end = first + 1; end < cycles.count; end++) {
+            Group fused = part_of(ordering->cut, &group->edges, members_of(&part) | members_of(&cycles.items[end]));
             if (!stay_fused(ordering, &fused, placed))
                 break;
-            members = more;
+            part = fused;
         }
-        Group part = part_of(ordering, group, members);
-        schedule = then(schedule, order_cycle(ordering, &part, placed), left == all);
+        schedule = then(schedule, order_cycle(ordering, &part, placed), first == 0);
     }
     return schedule;
 }
@@ -398,7 +330,7 @@ static Ordering begin_ordering(const Plan *plan, const Edges *edges)
             statement->is_isolated &=
                 edge.source != statement || edge.sink != statement || edge.kind == EDGE_ACCUMULATES;
     }
-    return (Ordering){plan, plan->cut, plan->nest, edges, heaviest_of(&plan->cut->statements)->loop->depth};
+    return (Ordering){plan, plan->cut, plan->nest, heaviest_of(&plan->cut->statements)->loop->depth};
 }
 
 Order order_tile(const Plan *plan, const Edges *edges)

@@ -2,24 +2,25 @@
 
 #include <string.h>
 
-static bool has_feature(LLVMValueRef function, const char *feature)
+bool has_feature(LLVMValueRef function, const char *feature)
 {
+    SCOPED_ARENA *arena = arena_new();
     static const char key[] = "target-features";
     LLVMAttributeRef attribute =
         LLVMGetStringAttributeAtIndex(function, LLVMAttributeFunctionIndex, key, sizeof key - 1);
     unsigned length = 0;
     const char *features = attribute ? LLVMGetStringAttributeValue(attribute, &length) : "";
-    return memmem(features, length, feature, strlen(feature)) != NULL;
+    return strstr(arena_format(arena, "%.*s,", (int)length, features), arena_format(arena, "+%s,", feature));
 }
 
 /* LLVM knows no cache sizes by processor, but they go with the generations of vector instructions. */
 Target target_of(LLVMValueRef function)
 {
-    if (has_feature(function, "+avx512f"))
+    if (has_feature(function, "avx512f"))
         return (Target){64, 32, 1 << 20};
-    if (has_feature(function, "+avx"))
+    if (has_feature(function, "avx"))
         return (Target){32, 16, 1 << 19};
-    return (Target){16, has_feature(function, "+neon") ? 32 : 16, 1 << 19};
+    return (Target){16, has_feature(function, "neon") ? 32 : 16, 1 << 19};
 }
 
 void use_full_vectors(LLVMValueRef function)

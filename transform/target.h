@@ -9,6 +9,7 @@ typedef struct {
     int64_t cache_bytes; /* that a core has to itself */
 } Target;
 
+bool has_feature(LLVMValueRef function, const char *feature);
 Target target_of(LLVMValueRef function);
 
 /* Lets `function` use vectors of the target's full width, which some processors' tuning would halve. */

@@ -3,6 +3,7 @@
 #include "analysis/ir.h"
 #include "bridge/modules.h"
 
+#include "transform/target.h"
 #include <string.h>
 
 /* Those of glibc 2.35. */
@@ -21,16 +22,6 @@ typedef struct {
     char letter;
     unsigned bits;
 } Registers;
-
-static bool has_feature(Arena *arena, LLVMValueRef function, const char *feature)
-{
-    static const char key[] = "target-features";
-    LLVMAttributeRef features =
-        LLVMGetStringAttributeAtIndex(function, LLVMAttributeFunctionIndex, key, sizeof key - 1);
-    unsigned length = 0;
-    const char *list = features ? LLVMGetStringAttributeValue(features, &length) : "";
-    return strstr(arena_format(arena, "%.*s,", (int)length, list), arena_format(arena, "+%s,", feature));
-}
 
 /* Whether `callee` is the C library's `name` or LLVM's intrinsic for it, in that precision. */
 static bool is_math_function(Arena *arena, LLVMValueRef callee, const char *name, bool is_float)
@@ -82,14 +73,14 @@ static void offer_versions(LLVMValueRef call)
     SCOPED_ARENA *arena = arena_new();
     LLVMValueRef caller = function_of(call), callee = callee_of(call);
     int index = function_called(arena, call);
-    if (index < 0 || !has_feature(arena, caller, "sse2"))
+    if (index < 0 || !has_feature(caller, "sse2"))
         return;
     Strings versions = {0};
     PUSH(arena, versions, declare_version(arena, callee, index, (Registers){'b', 128}));
     /* AVX-512's versions are left out: whether LLVM passes a value in one of its registers depends on tuning. */
-    if (has_feature(arena, caller, "avx"))
+    if (has_feature(caller, "avx"))
         PUSH(arena, versions,
-             declare_version(arena, callee, index, (Registers){has_feature(arena, caller, "avx2") ? 'd' : 'c', 256}));
+             declare_version(arena, callee, index, (Registers){has_feature(caller, "avx2") ? 'd' : 'c', 256}));
     const char *list = strings_join(arena, &versions, ",");
     LLVMAddCallSiteAttribute(call, LLVMAttributeFunctionIndex,
                              LLVMCreateStringAttribute(LLVMGetTypeContext(LLVMTypeOf(call)), key, sizeof key - 1, list,
