@@ -169,7 +169,8 @@ class Nest:
             return self.at(array, *((j, "i") if is_turned else ("i", j)))
 
         if self.chance(0.4):
-            steps = "T t = x[i]; " + self.loop("j", "0", "m", f"t = t * SCALE + {line('b', 'j')}; {line('a', 'j')} = t;", 0.3)
+            step = f"t = t * SCALE + {line('b', 'j')}; {line('a', 'j')} = t;"
+            steps = "T t = x[i]; " + self.loop("j", "0", "m", step, 0.3)
         else:
             first = self.pick(["work[0] = x[i];"] * 5 + [""])
             forth = self.loop("j", "1", "m", f"work[j] = DIVIDE({line('b', 'j')}, work[j - 1]);", 0)

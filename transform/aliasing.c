@@ -86,7 +86,7 @@ static void isolate(Instance *instance, const Access *access, MetadataList *own,
         return;
     bool is_accumulator = access == accumulator->store || access->instruction == accumulator->before;
     PUSH(kernel->nest->arena, *(is_accumulator ? own : others),
-         scope_for(kernel, &instance->statement, scope_for(kernel, instance, NULL)));
+         scope_for(kernel, &instance->counters, scope_for(kernel, instance, NULL)));
 }
 
 void state_access(Instance *instance, const Access *access, LLVMValueRef copy)

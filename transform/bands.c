@@ -182,8 +182,8 @@ static bool bound_dimension(Plan *plan, int level)
     int64_t *slopes = plan->tiling.slopes[level];
     const Poly *rest = heavy->coordinates[level];
     for (int outer = level; level >= plan->tiling.parallel_rank && outer-- > 0;) {
-        slopes[outer] =
-            coefficient_of(rest, plan->band[outer]) / coefficient_of(heavy->coordinates[outer], plan->band[outer]);
+        int64_t pace = coefficient_of(heavy->coordinates[outer], plan->band[outer]);
+        slopes[outer] = pace ? coefficient_of(rest, plan->band[outer]) / pace : 0;
         rest = poly_subtract(nest->arena, rest, poly_scale(nest->arena, heavy->coordinates[outer], slopes[outer]));
     }
     EACH (statement, plan->cut->statements) {

@@ -25,7 +25,7 @@ isl_set *instances_of(Nest *nest, const Statement *statement, int rank, Symbol *
         inside = condition_and(arena, inside, condition_at_least(arena, place, poly_symbol(arena, ends[level][0]), 0));
         inside = condition_and(arena, inside, condition_at_least(arena, poly_symbol(arena, ends[level][1]), place, 1));
     }
-    return condition_set(nest, inside, statement->loop->depth, AT_LEAST);
+    return condition_set(nest, inside, depth_of(statement->loop), AT_LEAST);
 }
 
 static void add_touch(Nest *nest, Touches *touches, Touch touch)

@@ -104,7 +104,7 @@ static bool is_placed(const Placed *placed, const Loop *source)
 
 static Loop *loop_around(const Statements *statements)
 {
-    Loop *common = statements->items[0]->loop;
+    Loop *common = heaviest_of(statements)->loop;
     EACH (statement, *statements)
         common = common_loop(common, statement->loop);
     return common;
@@ -261,7 +261,7 @@ static isl_schedule *order_leaves(Ordering *ordering, const Group *group, const 
 
 static bool is_complete(const Group *group, const Placed *placed)
 {
-    Loop *loop = group->statements.items[0]->loop;
+    Loop *loop = loop_around(&group->statements);
     EACH (statement, group->statements)
         if (open_loops(statement, placed) || statement->loop != loop)
             return false;

@@ -129,10 +129,11 @@ static bool ends_with_store(Cut *cut, const Statement *statement, const Block *b
 {
     LLVMValueRef last = LLVMGetPreviousInstruction(LLVMGetBasicBlockTerminator(block->ir));
     Loop *loop = block->loop;
-    if (loop != statement->loop || loop->children.count || block == loop->latch || block->next.count != 1 || !last ||
+    LLVMBasicBlockRef next =
+        block->next.count == 1 ? LLVMGetSuccessor(LLVMGetBasicBlockTerminator(block->ir), 0) : NULL;
+    if (loop != statement->loop || loop->children.count || block == loop->latch || !next || !last ||
         opcode(last) != LLVMStore || !always_reaches(body_of(loop), block) ||
-        predecessors_of(cut->nest->arena, block->next.items[0]->ir).count != 1 ||
-        opcode(LLVMGetFirstInstruction(block->next.items[0]->ir)) == LLVMPHI)
+        predecessors_of(cut->nest->arena, next).count != 1 || opcode(LLVMGetFirstInstruction(next)) == LLVMPHI)
         return false;
     EACH (own, statement->blocks)
         EACH_INSTRUCTION (instruction, own->ir)

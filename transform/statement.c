@@ -166,10 +166,11 @@ void build_statement(Kernel *kernel, const Statement *statement, LLVMValueRef *c
 {
     Builder *builder = kernel->builder;
     Instance *instance = begin_instance(kernel, statement, counters);
+    LLVMBasicBlockRef first_block = statement->blocks.items[0]->ir;
     BasicBlocks blocks = provide_inputs(instance);
     LLVMBasicBlockRef first = current_block(builder);
     bridge_clone_blocks(instance->mapping, blocks.items, blocks.count, builder->function);
-    LLVMBuildBr(builder->ir, mapped_block(instance->mapping, blocks.items[0]));
+    LLVMBuildBr(builder->ir, mapped_block(instance->mapping, first_block));
     LLVMBasicBlockRef after = begin_block(builder, "next");
     update_partials(instance, first);
     EACH (output, statement->outputs) {

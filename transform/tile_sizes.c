@@ -85,12 +85,12 @@ static const Formula *bytes_at_point(const Plan *plan, const Statement *heavy)
     int64_t bytes = 1, size;
     EACH (statement, plan->cut->statements)
         EACH (access, statement->accesses)
-            if (statement->loop->depth == heavy->loop->depth && access->offset &&
+            if (depth_of(statement->loop) == depth_of(heavy->loop) && access->offset &&
                 depends_on(access->offset, statement->loop) && poly_is_constant(access->size, &size) &&
                 map_mark(nest->arena, &seen, access->reference->object))
                 bytes += size;
     const Formula *all = formula_constant(nest->arena, bytes);
-    for (Loop *loop = heavy->loop; loop->parent; loop = loop->parent)
+    for (Loop *loop = heavy->loop; depth_of(loop) > 1; loop = loop->parent)
         if (!is_in_band(plan, loop))
             all = formula_multiply(nest->arena, all, formula_offset(nest->arena, typical_trips(nest, loop), 1));
     return all;
