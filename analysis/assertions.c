@@ -148,12 +148,20 @@ static bool choose_reduction(Reduction *reduction, Operator op, LLVMTypeRef type
         return is_integer || (is_floating(type) && (op == OP_SUM || op == OP_PRODUCT));
     if (is_floating(type))
         reduction->predicate = op == OP_MAX ? LLVMRealOGT : LLVMRealOLT;
-    EACH (member, web->members)
+    bool signs[2] = {false, false};
+    EACH (member, web->members) {
+        /* A block starts from the far end of the range, where a difference would overflow. */
+        if (is_integer && LLVMIsABinaryOperator(member) && LLVMTypeOf(member) == type)
+            return false;
         if (is_integer && opcode(member) == LLVMICmp && LLVMGetICmpPredicate(member) >= LLVMIntUGT &&
             LLVMTypeOf(operand(member, 0)) == type)
-            reduction->predicate = is_unsigned_predicate(LLVMGetICmpPredicate(member))
-                                       ? (op == OP_MAX ? LLVMIntUGT : LLVMIntULT)
-                                       : (op == OP_MAX ? LLVMIntSGT : LLVMIntSLT);
+            signs[!is_unsigned_predicate(LLVMGetICmpPredicate(member))] = true;
+        signs[0] |= calls_intrinsic(member, "llvm.umax") || calls_intrinsic(member, "llvm.umin");
+        signs[1] |= calls_intrinsic(member, "llvm.smax") || calls_intrinsic(member, "llvm.smin");
+    }
+    if (is_integer && signs[0] != signs[1])
+        reduction->predicate =
+            signs[0] ? (op == OP_MAX ? LLVMIntUGT : LLVMIntULT) : (op == OP_MAX ? LLVMIntSGT : LLVMIntSLT);
     return reduction->predicate != 0;
 }
 

@@ -89,6 +89,7 @@ typedef enum {
 typedef struct {
     Nest *nest;
     bool by_itself;
+    bool is_stored; /* a pointer to the object has gone through memory */
     Map after;
     Map seen[WAY_UNSEEING + 1];
     int steps;
@@ -154,6 +155,7 @@ static bool is_read_by(Search *search, LLVMValueRef user, LLVMValueRef pointer, 
     Values copies = {0};
     if (derives_pointer(user))
         return is_read_through(search, user, way);
+    search->is_stored |= stores_pointer(user, pointer);
     if (stores_pointer(user, pointer))
         return !find_readers(arena, user, &copies) || is_read_through_any(search, &copies);
     if (opcode(user) == LLVMRet)
@@ -177,11 +179,40 @@ static bool is_read_through(Search *search, LLVMValueRef pointer, Way way)
     return false;
 }
 
-bool is_read_after_loop(Nest *nest, const Object *object, bool by_itself)
+/* What the host has for the one thing that an object lies in, or NULL. */
+static LLVMValueRef variable_of(const Nest *nest, const Object *object)
 {
     LLVMValueRef variable;
-    if (bridge_underlying_objects(object->pointer, &variable, 1) != 1 ||
-        bridge_underlying_objects(host_value(nest, variable), &variable, 1) != 1)
+    bool is_single = object->pointer && bridge_underlying_objects(object->pointer, &variable, 1) == 1 &&
+                     bridge_underlying_objects(host_value(nest, variable), &variable, 1) == 1;
+    return is_single ? variable : NULL;
+}
+
+/* Whether a later run of the loop may have, as `other`, what the finished search has followed from `sources`. */
+static bool may_become(const Search *search, const Values *sources, const Object *other)
+{
+    LLVMValueRef variable = variable_of(search->nest, other);
+    Values own = variable ? sources_of(search->nest->arena, variable) : (Values){0};
+    EACH (source, own)
+        if (is_among(sources, source))
+            return true;
+    if (own.count || (variable && opcode(variable) == LLVMLoad))
+        return !own.count && search->is_stored;
+    return !variable || map_get(&search->seen[WAY_ANY], variable);
+}
+
+static bool is_read(const Object *object)
+{
+    EACH (reference, object->references)
+        if (!reference->writes)
+            return true;
+    return false;
+}
+
+bool is_read_after_loop(Nest *nest, const Object *object, bool by_itself)
+{
+    LLVMValueRef variable = variable_of(nest, object);
+    if (!variable)
         return true;
     Values sources = sources_of(nest->arena, variable);
     Search search = {.nest = nest, .by_itself = by_itself, .after = blocks_after_loop(nest->arena, nest->extract)};
@@ -191,6 +222,9 @@ bool is_read_after_loop(Nest *nest, const Object *object, bool by_itself)
             is_read_through(&search, source, is_hosts ? WAY_IN_HOST : WAY_ANY))
             return true;
     }
+    EACH (other, nest->objects)
+        if (other != object && !other->is_local && is_read(other) && may_become(&search, &sources, other))
+            return true;
     return !sources.count;
 }
 

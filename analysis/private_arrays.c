@@ -192,8 +192,8 @@ static bool may_read_stale_values(Nest *nest, const Copy *copy)
     bool is_assumed = !condition_is_constant(nest->assumed, true);
     EACH (guard, nest->guards)
         is_assumed |= guard.kind == GUARD_NO_WRAP;
-    return is_assumed || nest->exclusions.count || copy->references.count != copy->object->references.count ||
-           may_be_read_astray(nest, copy->object);
+    return is_assumed || nest->exclusions.count || nest->error_exits.count ||
+           copy->references.count != copy->object->references.count || may_be_read_astray(nest, copy->object);
 }
 
 bool is_private_array(Nest *nest, Copy *copy)

@@ -111,8 +111,8 @@ static bool may_be_read_by(LLVMValueRef store, LLVMValueRef load)
 {
     LLVMModuleRef module = LLVMGetGlobalParent(function_of(load));
     int64_t written, read;
-    if (bridge_strip_constant_offset(module, accessed_pointer(store), &written) !=
-        bridge_strip_constant_offset(module, accessed_pointer(load), &read))
+    LLVMValueRef base = bridge_strip_constant_offset(module, accessed_pointer(store), &written);
+    if (base != bridge_strip_constant_offset(module, accessed_pointer(load), &read) || !LLVMIsAGlobalVariable(base))
         return is_pointer(operand(store, 0)) || bridge_types_may_alias(store, load);
     return written < read + store_size(module, accessed_type(load)) &&
            read < written + store_size(module, accessed_type(store));

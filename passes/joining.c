@@ -182,6 +182,34 @@ static void keep_apart(const Joining *joining, const Symbol *symbol)
     }
 }
 
+static void drop_attribute(LLVMValueRef function, const char *name)
+{
+    LLVMRemoveEnumAttributeAtIndex(function, LLVMAttributeFunctionIndex,
+                                   LLVMGetEnumAttributeKindForName(name, strlen(name)));
+}
+
+/* The callers of `other` must not get promises that only another unit's flags or declaration make. Exceptions do pass
+ * through C code, although its definitions say otherwise. */
+static void keep_common_promises(Arena *arena, LLVMValueRef best, LLVMValueRef other)
+{
+    const LLVMAttributeIndex own = LLVMAttributeFunctionIndex;
+    EACH_USER (user, other)
+        if (opcode(user) == LLVMInvoke)
+            drop_attribute(best, "nounwind");
+    if (!LLVMIsDeclaration(best))
+        return;
+    unsigned count = LLVMGetAttributeCountAtIndex(best, own);
+    LLVMAttributeRef *attributes = NEW_ARRAY(arena, LLVMAttributeRef, count);
+    LLVMGetAttributesAtIndex(best, own, attributes);
+    bool returns_twice = has_attribute(best, "returns_twice") || has_attribute(other, "returns_twice");
+    for (unsigned i = 0; i < count; i++)
+        if (LLVMIsEnumAttribute(attributes[i]) &&
+            attributes[i] != LLVMGetEnumAttributeAtIndex(other, own, LLVMGetEnumAttributeKind(attributes[i])))
+            LLVMRemoveEnumAttributeAtIndex(best, own, LLVMGetEnumAttributeKind(attributes[i]));
+    if (returns_twice)
+        add_attribute(best, own, "returns_twice");
+}
+
 /* Makes one global stand for the symbol, so that one object is never taken for two. */
 static void resolve(const Joining *joining, const Symbol *symbol)
 {
@@ -193,8 +221,12 @@ static void resolve(const Joining *joining, const Symbol *symbol)
         strong_count += is_strong(origin->global);
         is_function &= LLVMGetTypeKind(LLVMGlobalGetValueType(origin->global)) == LLVMFunctionTypeKind;
     }
-    bool is_replaceable = is_in(joining, "wrapped", symbol->name) || strong_count > 1 ||
-                          (!LLVMIsDeclaration(best->global) && is_in(joining, "redirected", symbol->name));
+    /* What a partial link makes may yet become a shared library. */
+    bool may_be_exported =
+        json_object_get_boolean(member(joining->manifest, "partial")) && !bridge_is_dso_local(best->global);
+    bool is_replaceable =
+        is_in(joining, "wrapped", symbol->name) || strong_count > 1 ||
+        (!LLVMIsDeclaration(best->global) && (is_in(joining, "redirected", symbol->name) || may_be_exported));
     if (is_replaceable && is_function) {
         keep_apart(joining, symbol);
         return;
@@ -205,6 +237,8 @@ static void resolve(const Joining *joining, const Symbol *symbol)
     EACH (origin, symbol->namesakes) {
         if (origin == best)
             continue;
+        if (LLVMIsAFunction(best->global) && LLVMIsAFunction(origin->global))
+            keep_common_promises(joining->program->arena, best->global, origin->global);
         /* Each copy of an inline function keeps its callers, which may inline it. */
         bool keeps_calls = is_one_of_equals(origin->global) && is_one_of_equals(best->global);
         if (LLVMTypeOf(origin->global) == LLVMTypeOf(best->global))

@@ -6,6 +6,7 @@
  *   redirected  symbols for which another definition than a unit's may prevail
  *   wrapped     symbols of --wrap options
  *   open        any symbol may be used
+ *   partial     the output is an object that will be linked again
  */
 #ifndef HEDDLE_PASSES_LINKING_H
 #define HEDDLE_PASSES_LINKING_H

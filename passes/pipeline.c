@@ -29,6 +29,15 @@ static void mark_with_callers(Arena *arena, Map *marked, LLVMValueRef function)
     }
 }
 
+static bool calls_through_pointer(LLVMValueRef function)
+{
+    EACH_BLOCK (block, function)
+        EACH_INSTRUCTION (instruction, block)
+            if (is_call(instruction) && !callee_of(instruction))
+                return true;
+    return false;
+}
+
 /* The functions that must keep their order of sums: those of strict units, and any that could inline one. */
 static Map strict_functions(const WholeProgram *whole)
 {
@@ -37,6 +46,13 @@ static Map strict_functions(const WholeProgram *whole)
         if (origin->unit->settings.options.strict_floating_point && LLVMIsAFunction(origin->global) &&
             !LLVMIsDeclaration(origin->global))
             mark_with_callers(whole->arena, &strict, origin->global);
+    bool is_pointed_to = false;
+    EACH_FUNCTION (function, whole->module)
+        EACH_USER (user, function)
+            is_pointed_to |= map_get(&strict, function) && callee_of(user) != function;
+    EACH_FUNCTION (function, whole->module)
+        if (is_pointed_to && calls_through_pointer(function))
+            mark_with_callers(whole->arena, &strict, function);
     return strict;
 }
 

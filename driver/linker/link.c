@@ -110,6 +110,20 @@ static int stay_sequential(const Link *link, const char *why)
     return run_linker(link, link->words, false);
 }
 
+/* Inlining gives a unit new references, for which the linker may take another library's member than it did. */
+static bool has_loaded_the_same(const Link *link)
+{
+    Arena *arena = link->arena;
+    const char *trace = read_file(arena, scratch_path(arena, "trace")).bytes;
+    EACH (input, link->inputs) {
+        const char *archive = input->archive && !input->path ? basename(input->archive->path) : NULL;
+        if (archive && !strstr(trace, arena_format(arena, "%s)%s\n", archive, input->name)) &&
+            !strstr(trace, arena_format(arena, "%s(%s)", archive, input->name)))
+            return false;
+    }
+    return true;
+}
+
 static int link_program(Link *link)
 {
     Arena *arena = link->arena;
@@ -130,6 +144,8 @@ static int link_program(Link *link)
         show_linker_errors(link);
         return stay_sequential(link, "the parallel code did not link");
     }
+    if (changed && !has_loaded_the_same(link))
+        return stay_sequential(link, "the parallel code would take a symbol from another library");
     if (link->has_printed)
         return run_linker(link, words, false);
     show_linker_errors(link);

@@ -104,6 +104,7 @@ const char *write_manifest(const Link *link, Inputs units)
                                      &(Names){arena, names.used, is_shared ? names.redirected : NULL});
     add_option_names(link, &names, add_set(manifest, "wrapped"));
     json_object_object_add(manifest, "open", json_object_new_boolean(is_open));
+    json_object_object_add(manifest, "partial", json_object_new_boolean(link->is_partial));
     json_object_object_add(manifest, "units", described);
     for (int i = 0; i < units.count; i++)
         json_object_array_add(described, describe_unit(arena, units.items[i], i));
