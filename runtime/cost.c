@@ -10,9 +10,19 @@
 enum { ALONE, TEAM, TRIAL_LAUNCHES = 4, TIME_PER_TRIAL = 50, FORKS_IN_LONG_LAUNCH = 10 };
 
 static const double first_guess_per_work = 0.15e-9, long_launch = 1e-3;
+static const double decisive_launch = 1e-2, least_share_of_run = 0.03;
 
 /* Until the first fork, this is a guess at the cost of starting the threads. */
 static double fork_seconds = 200e-6;
+
+/* What launches have taken before the first fork, and when the program began. */
+static double seconds_unforked, birth;
+static bool has_forked;
+
+__attribute__((constructor(101))) static void note_birth(void)
+{
+    birth = heddle_seconds();
+}
 
 static Experience *experience_for(CostModel *model, int64_t work)
 {
@@ -27,6 +37,12 @@ static double expected_seconds(const CostModel *model, int64_t work)
 static bool is_long(double seconds)
 {
     return seconds > long_launch && seconds > FORKS_IN_LONG_LAUNCH * fork_seconds;
+}
+
+bool heddle_workers_pay(const CostModel *model, int64_t work, double now)
+{
+    double alone = expected_seconds(model, work);
+    return has_forked || alone > decisive_launch || seconds_unforked + alone > least_share_of_run * (now - birth);
 }
 
 bool heddle_team_pays(CostModel *model, int64_t work, int threads)
@@ -46,6 +62,8 @@ bool heddle_team_pays(CostModel *model, int64_t work, int threads)
 void heddle_learn(CostModel *model, int64_t work, int threads, double seconds, double overhead)
 {
     int way = threads > 1 ? TEAM : ALONE;
+    has_forked |= way == TEAM;
+    seconds_unforked += seconds;
     if (way == TEAM)
         fork_seconds = overhead < 2 * fork_seconds ? (fork_seconds + overhead) / 2 : 1.5 * fork_seconds;
     model->seconds_per_work = (seconds - overhead) * threads / (double)(work + 1);

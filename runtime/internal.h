@@ -115,7 +115,11 @@ typedef struct {
     double seconds_per_work; /* of one thread, as last seen; 0 if unknown */
 } CostModel;
 
-/* Only the thread that holds the team may call these two. */
+/* Only the thread that holds the team may call these. */
+
+/* Whether launches matter enough to have workers at all: once there are any, `malloc` and stdio take locks. */
+bool heddle_workers_pay(const CostModel *model, int64_t work, double now);
+
 bool heddle_team_pays(CostModel *model, int64_t work, int threads);
 
 /* `overhead` is the part of `seconds` that the calling thread spent forking and joining. */

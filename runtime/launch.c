@@ -211,8 +211,9 @@ static bool launch_on_threads(Site *site, const HeddleNest *nest, const HeddleLa
         return false;
     Job job = {.nest = nest, .launch = launch, .threads = 1};
     int available = heddle_reserve_team();
-    bool is_threaded =
-        available && (is_forced() || (available > 1 && heddle_team_pays(&site->cost, launch->work, available)));
+    bool is_threaded = available && (is_forced() || (available > 1 &&
+                                                     heddle_workers_pay(&site->cost, launch->work, heddle_seconds()) &&
+                                                     heddle_team_pays(&site->cost, launch->work, available)));
     if (is_tiled(&job)) {
         job.grid = heddle_lay_grid(nest, launch, is_threaded ? available : 1);
         job.blocks.count = job.grid.block_count;

@@ -48,7 +48,9 @@ static const Formula *work_of(Nest *nest, Loop *loop, const Map *slice)
     EACH (child, loop->children)
         if (!child->header->is_excluded)
             body = formula_add(arena, body, work_of(nest, child, slice));
-    return formula_multiply(arena, typical_trips(nest, loop), body);
+    /* A negative estimate is as good as none, and makes the gate shorter. */
+    const Formula *trips = loop->parent ? NULL : formula_poly(arena, poly_subtract(arena, loop->end, loop->first));
+    return formula_multiply(arena, trips ? trips : typical_trips(nest, loop), body);
 }
 
 const Formula *estimate_work(Nest *nest, const Map *slice)

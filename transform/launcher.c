@@ -18,6 +18,7 @@ LLVMValueRef load_work_floor(Builder *builder)
         floor = LLVMAddGlobal(builder->module, builder->word, "heddle_work_floor");
         /* It is set before the program's own code runs, so loops may keep it in a register. */
         LLVMSetGlobalConstant(floor, true);
+        LLVMSetVisibility(floor, LLVMHiddenVisibility);
     }
     return LLVMBuildLoad2(builder->ir, builder->word, floor, "");
 }

@@ -1,4 +1,4 @@
-/* The cost model on simulated machines: no clock is read. */
+/* The cost model on simulated machines, whose times are made up. */
 #include "runtime/internal.h"
 #include "test/runtime/testing.h"
 
@@ -32,9 +32,21 @@ TEST(a_long_launch_forks_at_once_and_a_short_one_does_not)
     assert_false(heddle_team_pays(&(CostModel){0}, 100, THREADS));
 }
 
+TEST(the_first_fork_waits_until_launches_matter)
+{
+    CostModel model = {0};
+    double after_a_minute = heddle_seconds() + 60;
+    assert_true(heddle_workers_pay(&model, INT64_C(1) << 32, after_a_minute));
+    assert_false(heddle_workers_pay(&model, WORK, after_a_minute));
+    for (int i = 0; i < 10 * LAUNCHES; i++)
+        heddle_learn(&model, WORK, 1, alone, 0);
+    assert_true(heddle_workers_pay(&model, WORK, after_a_minute));
+}
+
 int main(void)
 {
     const struct CMUnitTest tests[] = {
+        cmocka_unit_test(the_first_fork_waits_until_launches_matter),
         cmocka_unit_test(a_long_launch_forks_at_once_and_a_short_one_does_not),
         cmocka_unit_test(it_follows_the_cost_of_a_fork_as_that_changes),
     };
