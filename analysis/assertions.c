@@ -150,10 +150,10 @@ static bool choose_reduction(Reduction *reduction, Operator op, LLVMTypeRef type
         reduction->predicate = op == OP_MAX ? LLVMRealOGT : LLVMRealOLT;
     bool signs[2] = {false, false};
     EACH (member, web->members) {
-        /* A block starts from the far end of the range, where a difference would overflow. */
-        if (is_integer && LLVMIsABinaryOperator(member) && LLVMTypeOf(member) == type)
-            return false;
-        if (is_integer && opcode(member) == LLVMICmp && LLVMGetICmpPredicate(member) >= LLVMIntUGT &&
+        bool is_direct = opcode(member) == LLVMICmp && !LLVMIsABinaryOperator(operand(member, 0)) &&
+                         !LLVMIsABinaryOperator(operand(member, 1));
+        reduction->subtracts |= is_integer && LLVMIsABinaryOperator(member) && LLVMTypeOf(member) == type;
+        if (is_integer && is_direct && LLVMGetICmpPredicate(member) >= LLVMIntUGT &&
             LLVMTypeOf(operand(member, 0)) == type)
             signs[!is_unsigned_predicate(LLVMGetICmpPredicate(member))] = true;
         signs[0] |= calls_intrinsic(member, "llvm.umax") || calls_intrinsic(member, "llvm.umin");
@@ -227,6 +227,8 @@ static bool reduce_elements(Nest *nest, Copy *copy, Operator op)
             Web web = web_from(nest, access->instruction, nest->root);
             if (choose_reduction(&own, op, element, &web))
                 reduction = own;
+            if (own.subtracts)
+                return false;
         }
     if (!reduction.op || !may_reorder(nest, reduction, element))
         return false;

@@ -132,6 +132,7 @@ typedef struct {
     Operator op;
     int predicate;
     const char *intrinsic;
+    bool subtracts; /* the update would overflow on the identity, so blocks start from the value before the nest */
 } Reduction;
 
 /* Part of an object that iterations need copies of: a private array, or with an operator a reduction array. */

@@ -118,12 +118,16 @@ static LLVMValueRef store_launch(Evaluator *evaluator, const Kernel *kernel, LLV
         store_at(builder, environment, capture.offset,
                  capture.value ? evaluate_value(evaluator, capture.value)
                                : evaluate_formula(evaluator, capture.formula));
-    EACH (partial, kernel->partials.list)
-        store_at(builder, total, partial.offset,
-                 evaluate_value(evaluator, initial_value(kernel->nest->root, partial.scalar->phi)));
+    LLVMValueRef start = build_start(builder, &kernel->partials);
+    EACH (partial, kernel->partials.list) {
+        LLVMValueRef before = evaluate_value(evaluator, initial_value(kernel->nest->root, partial.scalar->phi));
+        store_at(builder, total, partial.offset, before);
+        if (partial.scalar->reduction.subtracts)
+            store_at(builder, start, partial.offset, before);
+    }
     store_at(builder, launch, offsetof(HeddleLaunch, work), work);
     store_at(builder, launch, offsetof(HeddleLaunch, environment), environment);
-    store_at(builder, launch, offsetof(HeddleLaunch, start), build_start(builder, &kernel->partials));
+    store_at(builder, launch, offsetof(HeddleLaunch, start), start);
     store_at(builder, launch, offsetof(HeddleLaunch, total), total);
     store_at(builder, launch, offsetof(HeddleLaunch, copy_count), constant_word(builder, kernel->copies.count));
     store_at(builder, launch, offsetof(HeddleLaunch, copies), store_copies(evaluator, kernel));
