@@ -4,7 +4,7 @@
 #include <string.h>
 
 /* A block must do this much work for each byte of reduction arrays that it clears and that is merged afterwards. */
-enum { WORK_PER_BYTE = 8, MOST_REDUCTION_BLOCKS = 64 };
+enum { WORK_PER_BYTE = 8, MOST_REDUCTION_BLOCKS = 64, MOST_FORCED_BYTES = 1 << 21 };
 #define MOST_REDUCTION_BYTES (INT64_C(1) << 30)
 #define LARGEST_COPY (INT64_C(1) << 40)
 
@@ -39,7 +39,9 @@ int64_t heddle_blocks_for_copies(const HeddleLaunch *launch)
         bytes += launch->copies[i].clear ? size_of(&launch->copies[i]) : 0;
     if (!bytes)
         return INT64_MAX;
-    int64_t worthwhile = clamp(launch->work / WORK_PER_BYTE / bytes, is_forced() ? 3 : 0, MOST_REDUCTION_BLOCKS);
+    /* Even a forced launch does not clear and merge megabytes for a few operations. */
+    bool is_urged = is_forced() && (bytes <= MOST_FORCED_BYTES || bytes / MOST_REDUCTION_BLOCKS <= launch->work);
+    int64_t worthwhile = clamp(launch->work / WORK_PER_BYTE / bytes, is_urged ? 3 : 0, MOST_REDUCTION_BLOCKS);
     return clamp(worthwhile, 0, MOST_REDUCTION_BYTES / bytes);
 }
 
