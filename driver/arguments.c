@@ -66,28 +66,30 @@ static void read_assumptions(Arena *arena, CompilerArguments *arguments, const c
     } while (*names++);
 }
 
+static void check_choice(const char *name, const char *value, const char *one, const char *other)
+{
+    if (strcmp(value, one) != 0 && strcmp(value, other) != 0)
+        fail(STATUS_WRONG_CALL, "unknown value '%s' in -fheddle-%s=; it takes '%s' or '%s'", value, name, one, other);
+}
+
 static void read_option(Arena *arena, CompilerArguments *arguments, const char *option)
 {
     const char *setting = option + strlen("-fheddle-"), *value = strchr(option, '=') ? strchr(option, '=') + 1 : "";
     if (starts_with(setting, "target=")) {
         check_target(value);
     } else if (starts_with(setting, "fp=")) {
-        if (strcmp(value, "strict") != 0 && strcmp(value, "reorder") != 0)
-            fail(STATUS_WRONG_CALL, "unknown value '%s' in -fheddle-fp=; it takes 'reorder' or 'strict'", value);
+        check_choice("fp", value, "reorder", "strict");
         PUSH(arena, arguments->settings, setting);
     } else if (starts_with(setting, "math=")) {
-        if (strcmp(value, "exact") != 0 && strcmp(value, "vector") != 0)
-            fail(STATUS_WRONG_CALL, "unknown value '%s' in -fheddle-math=; it takes 'exact' or 'vector'", value);
+        check_choice("math", value, "exact", "vector");
         PUSH(arena, arguments->settings, setting);
     } else if (starts_with(setting, "assume=")) {
         read_assumptions(arena, arguments, option, value);
     } else if (starts_with(setting, "restructure=")) {
-        if (strcmp(value, "on") != 0 && strcmp(value, "off") != 0)
-            fail(STATUS_WRONG_CALL, "unknown value '%s' in -fheddle-restructure=; it takes 'on' or 'off'", value);
+        check_choice("restructure", value, "on", "off");
         PUSH(arena, arguments->settings, setting);
     } else if (starts_with(setting, "scope=")) {
-        if (strcmp(value, "program") != 0 && strcmp(value, "file") != 0)
-            fail(STATUS_WRONG_CALL, "unknown value '%s' in -fheddle-scope=; it takes 'program' or 'file'", value);
+        check_choice("scope", value, "program", "file");
         arguments->is_per_file = strcmp(value, "file") == 0;
     } else if (starts_with(setting, "report=")) {
         if (!*value)
