@@ -15,6 +15,7 @@ set(CMAKE_RUNTIME_OUTPUT_DIRECTORY ${PROJECT_BINARY_DIR}/bin)
 set(CMAKE_LIBRARY_OUTPUT_DIRECTORY ${PROJECT_BINARY_DIR}/lib)
 
 include(cmake/Dependencies.cmake)
+include(cmake/Precompiling.cmake)
 
 add_compile_options(-Wall -Wextra -Wshadow -Wno-missing-field-initializers)
 # Another compiler's false alarms must not stop an installation.
@@ -36,11 +37,17 @@ endfunction()
 heddle_sources(support_sources support)
 add_library(support STATIC ${support_sources})
 
-heddle_sources(plugin_sources passes bridge analysis transform)
+heddle_sources(bridge_sources bridge)
+add_library(bridge STATIC ${bridge_sources})
+set_target_properties(bridge PROPERTIES CXX_VISIBILITY_PRESET hidden)
+target_link_libraries(bridge PUBLIC Heddle::llvm)
+heddle_precompile_llvm_headers(bridge)
+
+heddle_sources(plugin_sources passes analysis transform)
 list(FILTER plugin_sources EXCLUDE REGEX "/passes/pragmas\\.cpp$")
 add_library(plugin MODULE ${plugin_sources})
 set_target_properties(plugin PROPERTIES OUTPUT_NAME heddle PREFIX "" C_VISIBILITY_PRESET hidden CXX_VISIBILITY_PRESET hidden)
-target_link_libraries(plugin PRIVATE support Heddle::isl Heddle::llvm PkgConfig::JSON_C m)
+target_link_libraries(plugin PRIVATE support Heddle::isl bridge PkgConfig::JSON_C m)
 
 # Clang itself has the symbols that this library needs.
 add_library(pragmas MODULE passes/pragmas.cpp)

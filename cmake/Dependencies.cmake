@@ -1,4 +1,4 @@
-# Finds what Heddle is built with. scripts/build knows the Debian packages.
+# Finds what Heddle is built with. scripts/packages knows the Debian packages.
 
 find_program(HEDDLE_LLVM_CONFIG NAMES llvm-config-22 llvm-config)
 if(HEDDLE_LLVM_CONFIG)

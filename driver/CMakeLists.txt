@@ -7,8 +7,8 @@ target_compile_definitions(driver PRIVATE
   HEDDLE_LLVM_BIN="${llvm_bindir}" HEDDLE_OPENMP="${HEDDLE_openmp_LIBRARY}" HEDDLE_TRIPLE="${native_triple}")
 
 heddle_sources(linker_sources driver/linker)
-add_executable(heddle-ld ${linker_sources} ${PROJECT_SOURCE_DIR}/bridge/objects.cpp ${PROJECT_SOURCE_DIR}/bridge/caching.cpp)
-target_link_libraries(heddle-ld PRIVATE driver Heddle::llvm)
+add_executable(heddle-ld ${linker_sources})
+target_link_libraries(heddle-ld PRIVATE driver bridge)
 
 add_executable(heddle-cc cc.c)
 add_executable(heddle-c++ cc.c)

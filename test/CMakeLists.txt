@@ -1,10 +1,14 @@
 find_package(Python3 3.9 REQUIRED COMPONENTS Interpreter)
 pkg_check_modules(CMOCKA REQUIRED IMPORTED_TARGET cmocka)
 
+# The python3 on the PATH may be a version manager's script, which every test would have to wait for.
+execute_process(COMMAND ${Python3_EXECUTABLE} -c "import sys; print(sys.executable)"
+  OUTPUT_VARIABLE python OUTPUT_STRIP_TRAILING_WHITESPACE COMMAND_ERROR_IS_FATAL ANY)
+
 set(test_environment HEDDLE_BIN=${PROJECT_BINARY_DIR}/bin HEDDLE_CLANG=${llvm_bindir}/clang PYTHONDONTWRITEBYTECODE=1)
 
 function(heddle_python_test name)
-  add_test(NAME ${name} COMMAND Python3::Interpreter ${ARGN} WORKING_DIRECTORY ${CMAKE_CURRENT_SOURCE_DIR})
+  add_test(NAME ${name} COMMAND ${python} ${ARGN} WORKING_DIRECTORY ${CMAKE_CURRENT_SOURCE_DIR})
   set_tests_properties(${name} PROPERTIES ENVIRONMENT "${test_environment}" TIMEOUT 600)
 endfunction()
 
@@ -20,6 +24,7 @@ foreach(program ${programs})
 endforeach()
 
 # The runtime's tests run twice: as it ships, and under the address and undefined-behaviour sanitizers.
+# Only the first has compile commands, since clang-tidy checks a file once for each.
 add_library(runtime_sanitized STATIC ${runtime_sources})
 target_compile_options(runtime_sanitized PUBLIC -fsanitize=address,undefined -fno-sanitize-recover=all -g)
 target_link_options(runtime_sanitized PUBLIC -fsanitize=address,undefined)
@@ -33,5 +38,8 @@ foreach(library runtime runtime_sanitized)
     add_test(NAME ${test} COMMAND ${test})
     set_tests_properties(${test} PROPERTIES ENVIRONMENT
       "HEDDLE_FORCE=1;OMP_WAIT_POLICY=passive;LSAN_OPTIONS=suppressions=${CMAKE_CURRENT_SOURCE_DIR}/runtime/leaks.txt")
+    if(library STREQUAL runtime_sanitized)
+      set_target_properties(${test} PROPERTIES EXPORT_COMPILE_COMMANDS OFF)
+    endif()
   endforeach()
 endforeach()
