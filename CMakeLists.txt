@@ -43,7 +43,8 @@ set_target_properties(bridge PROPERTIES CXX_VISIBILITY_PRESET hidden)
 target_link_libraries(bridge PUBLIC Heddle::llvm)
 heddle_precompile_llvm_headers(bridge)
 
-heddle_sources(plugin_sources passes analysis transform)
+include(cmake/Frames.cmake)
+heddle_sources(plugin_sources passes analysis transform transform/device transform/spans)
 list(FILTER plugin_sources EXCLUDE REGEX "/passes/pragmas\\.cpp$")
 add_library(plugin MODULE ${plugin_sources})
 set_target_properties(plugin PROPERTIES OUTPUT_NAME heddle PREFIX "" C_VISIBILITY_PRESET hidden CXX_VISIBILITY_PRESET hidden)
@@ -54,7 +55,7 @@ add_library(pragmas MODULE passes/pragmas.cpp)
 set_target_properties(pragmas PROPERTIES OUTPUT_NAME heddle-pragmas PREFIX "")
 target_link_libraries(pragmas PRIVATE Heddle::llvm)
 
-heddle_sources(runtime_sources runtime)
+heddle_sources(runtime_sources runtime runtime/memory runtime/cuda runtime/cuda/simulator)
 add_library(runtime STATIC ${runtime_sources})
 set_target_properties(runtime PROPERTIES OUTPUT_NAME heddle_rt ARCHIVE_OUTPUT_DIRECTORY ${PROJECT_BINARY_DIR}/lib)
 

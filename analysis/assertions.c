@@ -346,6 +346,11 @@ void check_assertions(Nest *nest)
                                         "remove the pragma", dependence.sink, dependence.source});
 }
 
+bool calls_unknown_code(const Nest *nest)
+{
+    return map_get(&nest->relied_on, &unknown_call);
+}
+
 bool has_unseen_conflicts(const Nest *nest)
 {
     return map_get(&nest->relied_on, &untested_overlap) || map_get(&nest->relied_on, &unknown_call);

@@ -70,6 +70,8 @@ void check_assertions(Nest *nest);
 
 /* Whether accesses within one iteration may meet in ways that the footprint does not show. */
 bool has_unseen_conflicts(const Nest *nest);
+/* Whether an assertion vouches for a call whose effects the footprint lacks. */
+bool calls_unknown_code(const Nest *nest);
 
 /* The `assertions` of the loop's findings. */
 json_object *describe_assertions(const Nest *nest);

@@ -35,7 +35,7 @@ static void add_truth(json_object *object, const char *key, bool truth)
     json_object_object_add(object, key, json_object_new_boolean(truth));
 }
 
-static void add_position(json_object *object, Position position)
+void add_position(json_object *object, Position position)
 {
     add_text(object, "file", position.file);
     add_number(object, "line", position.line);

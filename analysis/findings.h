@@ -24,6 +24,8 @@ json_object *add_loop_entry(Findings *findings, LLVMValueRef function, BridgeLoo
 /* Fills an entry in from the analysis of its loop. */
 void describe_nest(json_object *entry, Nest *nest);
 
+/* Adds the keys `file`, `line` and `column`. */
+void add_position(json_object *object, Position position);
 void add_entry_blocker(json_object *entry, Arena *arena, Blocker blocker);
 void add_decision(Findings *findings, json_object *entry, const char *runs_on, const char *why);
 

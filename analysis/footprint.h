@@ -33,6 +33,10 @@ Interval bytes_touched(Nest *nest, const Object *object, const References *refer
 /* The first and last offset at which the table `levels` above `object` is read for it. */
 Interval table_entries(Nest *nest, const Object *object, int levels, const Formula **exist);
 
+/* Bounds what the nest touches of each object that outlives an iteration (sections.c). */
+void find_sections(Nest *nest);
+bool is_bounded_section(const Section *section);
+
 /* What the host function has for an argument of the extract; any other value as it is. */
 LLVMValueRef input_for(const Extract *extract, LLVMValueRef value);
 LLVMValueRef host_value(const Nest *nest, LLVMValueRef value);

@@ -62,7 +62,7 @@ static const struct {
     {"free", {.frees = true}},
 };
 
-static bool is_listed(const char *list, const char *name, size_t length)
+bool is_listed(const char *list, const char *name, size_t length)
 {
     for (const char *word = list + 1; *word; word = strchr(word, ' ') + 1)
         if (strncmp(word, name, length) == 0 && word[length] == ' ')

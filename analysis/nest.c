@@ -54,7 +54,8 @@ static void examine(Nest *nest)
     if (is_settled(nest))
         return;
     nest->scalars = classify_scalars(nest, nest->root);
-    check_scalars(nest);
+    if (!nest->is_for_host)
+        check_scalars(nest);
     if (is_settled(nest))
         return;
     EACH (loop, nest->loops)
@@ -76,7 +77,7 @@ static void examine(Nest *nest)
     }
     if (nest->dependences.count && !find_wavefronts(nest))
         explain_dependences(nest);
-    if (!is_settled(nest))
+    if (!is_settled(nest) && !nest->is_for_host)
         check_error_paths(nest);
     if (!is_settled(nest))
         check_respellings(nest);
@@ -85,6 +86,9 @@ static void examine(Nest *nest)
         verify_loads(nest);
     if (!is_settled(nest))
         separate_objects(nest);
+    if (!is_settled(nest) && !nest->blockers.count && nest->program->surroundings.device &&
+        nest->keeps_conflicts == nest->is_for_host)
+        find_sections(nest);
     if (!is_settled(nest))
         verify_loads(nest);
     nest->is_verified = true;
@@ -93,7 +97,7 @@ static void examine(Nest *nest)
         nest->separations.items[i].may_coincide &= !nest->separations.items[i].second->must_stay;
 }
 
-static Nest *analyze(Arena *arena, Program *program, const Extract *extract, bool keeps_conflicts)
+static Nest *analyze(Arena *arena, Program *program, const Extract *extract, bool keeps_conflicts, bool is_for_host)
 {
     isl_ctx_reset_error(program->isl);
     isl_ctx_reset_operations(program->isl);
@@ -107,6 +111,7 @@ static Nest *analyze(Arena *arena, Program *program, const Extract *extract, boo
                        .program = program,
                        .extract = extract,
                        .keeps_conflicts = keeps_conflicts,
+                       .is_for_host = is_for_host,
                        .retracted = retracted,
                        .assumed = condition_constant(arena, true)};
         EACH (load, extract->speculated)
@@ -130,10 +135,15 @@ static Nest *analyze(Arena *arena, Program *program, const Extract *extract, boo
 
 Nest *analyze_nest(Arena *arena, Program *program, const Extract *extract)
 {
-    return analyze(arena, program, extract, false);
+    return analyze(arena, program, extract, false, false);
 }
 
 Nest *analyze_footprint(Arena *arena, Program *program, const Extract *extract)
 {
-    return analyze(arena, program, extract, true);
+    return analyze(arena, program, extract, true, false);
+}
+
+Nest *analyze_accesses(Arena *arena, Program *program, const Extract *extract)
+{
+    return analyze(arena, program, extract, true, true);
 }

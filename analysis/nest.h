@@ -5,6 +5,7 @@
 #include "analysis/formula.h"
 #include "analysis/program.h"
 
+#include "runtime/abi.h"
 #include <isl/map_type.h>
 
 /* A copy of a loop as a function of its own, with calls inlined and scalars in registers. Its entry block computes
@@ -145,6 +146,20 @@ struct Copy {
     bool copies_in, is_live_after;
 };
 
+/* What some references to one object may touch, in a form that can be evaluated before the nest. */
+typedef struct {
+    Object *object;
+    References references;
+    bool writes;
+    Interval bytes, tables[HEDDLE_MAX_TABLES]; /* the outermost table first */
+    /* Tests, or NULL: the tables' entries are all read; every byte is the object's; every byte is written. */
+    const Formula *tables_exist, *is_solid, *is_covered;
+    /* With a slope, iteration x of the root stays within slope * x + rest: in the first table, or else in the bytes. */
+    const Poly *slope;
+    Interval rest;
+    bool moves_in_table;
+} Section;
+
 typedef enum { SCALAR_CARRIED, SCALAR_INDUCTION, SCALAR_REDUCTION, SCALAR_LAST, SCALAR_POSITION } ScalarKind;
 
 /* The values through which a scalar passes in one iteration. */
@@ -213,6 +228,7 @@ typedef struct {
     Program *program;
     const Extract *extract;
     bool keeps_conflicts; /* see analyze_footprint */
+    bool is_for_host;     /* see analyze_accesses */
 
     /* The analysis is optimistic. What turns out wrong is retracted, and the nest is then analysed afresh. */
     Map *retracted;
@@ -243,6 +259,7 @@ typedef struct {
 
     Scalars scalars;
     LIST(Copy *) copies;
+    LIST(Section) sections; /* in a program with devices */
     LIST(Guard) guards;
     LIST(Separation) separations;
     LIST(Object *) in_place; /* for two objects that may coincide, their references as those of one */
@@ -265,6 +282,9 @@ Nest *analyze_nest(Arena *arena, Program *program, const Extract *extract);
 /* The same for a plan that will honour every dependence through memory: none is recorded, guarded or resolved by
  * copies. The verdict means nothing; without blockers, the guards make the footprint true. */
 Nest *analyze_footprint(Arena *arena, Program *program, const Extract *extract);
+
+/* The same for a loop that runs as it is written. Without blockers, the guards make the sections true. */
+Nest *analyze_accesses(Arena *arena, Program *program, const Extract *extract);
 
 void add_blocker(Nest *nest, Blocker blocker);
 void retract(Nest *nest, const void *optimism);

@@ -6,7 +6,13 @@
 
 #include <isl/ctx.h>
 
+typedef enum { DEVICE_NONE, DEVICE_CUDA, DEVICE_SIMULATED } DeviceKind;
+/* How far a span may reach; each allows less than the one before. */
+typedef enum { HOIST_TO_CALLERS, HOIST_OUT_OF_LOOPS, HOIST_OVER_NEIGHBOURS, HOIST_NOWHERE } Hoisting;
+
 typedef struct {
+    DeviceKind device;
+    Hoisting hoisting;
     bool strict_floating_point;
     bool keeps_loop_order;
     bool only_analyze;  /* change no code, and print the findings */
@@ -15,11 +21,21 @@ typedef struct {
     bool assumes_in_bounds, assumes_no_overlap;
 } Options;
 
+/* What holds for the whole program, as far as devices are concerned. */
+typedef struct {
+    DeviceKind device;
+    Hoisting hoisting;
+    const char *hidden_access; /* a function through which memory is read at moments that cannot be known, or NULL */
+    bool is_closed;            /* all its code is known, and it has no threads of its own */
+    bool reads_errno, tests_exceptions;
+} Surroundings;
+
 typedef struct {
     Arena *arena;
     LLVMModuleRef module;
     isl_ctx *isl;
     Options options;
+    Surroundings surroundings;
     bool explains;  /* somebody reads the findings, so a blocked loop is analysed to the end */
     Map effects;    /* function -> Effects */
     Map targets;    /* call through a pointer -> Values */

@@ -80,6 +80,10 @@ LLVMValueRef bridge_mapped(BridgeMapping *mapping, LLVMValueRef from);
  * mapped already is left out. Debug records that would name a value of another function lose their value. */
 void bridge_clone_blocks(BridgeMapping *mapping, const LLVMBasicBlockRef *blocks, int count, LLVMValueRef function);
 
+/* A copy of the function in the same module. Each block and instruction is mapped to its copy. */
+LLVMValueRef bridge_clone_function(BridgeMapping *mapping, LLVMValueRef function);
+/* Splits the block before `instruction`, and returns the end of a new block that runs there if `condition` holds. */
+LLVMValueRef bridge_insert_if(LLVMValueRef condition, LLVMValueRef instruction);
 /* Copies the attributes that describe the target and the floating-point model. */
 void bridge_copy_target_attributes(LLVMValueRef from, LLVMValueRef to);
 

@@ -3,6 +3,8 @@
 #include <llvm/IR/DebugInfo.h>
 #include <llvm/IR/Function.h>
 #include <llvm/IR/Instructions.h>
+#include <llvm/Transforms/Utils/BasicBlockUtils.h>
+#include <llvm/Transforms/Utils/Cloning.h>
 #include <llvm/Transforms/Utils/ValueMapper.h>
 
 using namespace llvm;
@@ -81,4 +83,14 @@ void bridge_copy_target_attributes(LLVMValueRef from, LLVMValueRef to)
         if (attribute.isStringAttribute() || attribute.hasAttribute(Attribute::UWTable) ||
             attribute.hasAttribute(Attribute::VScaleRange) || attribute.hasAttribute(Attribute::NullPointerIsValid))
             unwrap<Function>(to)->addFnAttr(attribute);
+}
+
+LLVMValueRef bridge_clone_function(BridgeMapping *mapping, LLVMValueRef function)
+{
+    return wrap(CloneFunction(unwrap<Function>(function), mapping->values));
+}
+
+LLVMValueRef bridge_insert_if(LLVMValueRef condition, LLVMValueRef instruction)
+{
+    return wrap(SplitBlockAndInsertIfThen(unwrap(condition), unwrap<Instruction>(instruction)->getIterator(), false));
 }

@@ -4,6 +4,9 @@
 #include <llvm/IR/DebugInfo.h>
 #include <llvm/IR/DiagnosticInfo.h>
 #include <llvm/IR/Module.h>
+#include <llvm/IRReader/IRReader.h>
+#include <llvm/Linker/Linker.h>
+#include <llvm/Support/SourceMgr.h>
 #include <llvm/Transforms/Utils/ModuleUtils.h>
 #include <llvm/Transforms/Utils/ValueMapper.h>
 
@@ -159,4 +162,15 @@ void bridge_print_remarks(LLVMContextRef context, bool passed, bool missed)
     printer->passed = passed;
     printer->missed = missed;
     unwrap(context)->setDiagnosticHandler(std::move(printer));
+}
+
+bool bridge_link_needed(LLVMModuleRef module, const char *path)
+{
+    SMDiagnostic fault;
+    std::unique_ptr<Module> library = getLazyIRFileModule(path, fault, unwrap(module)->getContext());
+    if (!library)
+        return false;
+    library->setTargetTriple(unwrap(module)->getTargetTriple());
+    library->setDataLayout(unwrap(module)->getDataLayout());
+    return !Linker::linkModules(*unwrap(module), std::move(library), Linker::LinkOnlyNeeded);
 }

@@ -44,6 +44,9 @@ void bridge_with_inlined_units(LLVMModuleRef module, void (*act)(void *), void *
 /* Adds a section that the linker leaves out of its output. It holds `prefix`, then the module as it is now. */
 void bridge_embed_module(LLVMModuleRef module, const char *section, BridgeText prefix);
 
+/* Links in what the module declares of a file of bitcode. Returns whether it could. */
+bool bridge_link_needed(LLVMModuleRef module, const char *path);
+
 /* Has the context print Heddle's remarks of the chosen kinds to standard error, as Clang words them. */
 void bridge_print_remarks(LLVMContextRef context, bool passed, bool missed);
 

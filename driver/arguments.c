@@ -46,12 +46,22 @@ Strings split_words(Arena *arena, const char *text)
 
 static void check_target(const char *target)
 {
-    static const char *const others[] = {"cuda", "cuda-sim", "mpi", "mpi+cuda", "mpi+cuda-sim"};
-    for (int i = 0; i < COUNT(others); i++)
-        if (strcmp(target, others[i]) == 0)
-            fail(STATUS_WRONG_CALL, "this version of Heddle has no '%s' target, only 'threads'", target);
-    if (strcmp(target, "threads") != 0)
-        fail(STATUS_WRONG_CALL, "unknown target '%s' in -fheddle-target=; this version has 'threads'", target);
+    static const char *const later[] = {"mpi", "mpi+cuda", "mpi+cuda-sim"};
+    for (int i = 0; i < COUNT(later); i++)
+        if (strcmp(target, later[i]) == 0)
+            fail(STATUS_WRONG_CALL, "this version of Heddle has no '%s' target, only 'threads', 'cuda' and 'cuda-sim'",
+                 target);
+    if (strcmp(target, "threads") != 0 && strcmp(target, "cuda") != 0 && strcmp(target, "cuda-sim") != 0)
+        fail(STATUS_WRONG_CALL,
+             "unknown target '%s' in -fheddle-target=; this version has 'threads', 'cuda' and 'cuda-sim'", target);
+}
+
+static void check_hoisting(const char *value)
+{
+    static const char *const steps[] = {"off", "neighbours", "loops", "calls"};
+    if (!strings_contain(&(Strings){(const char **)steps, COUNT(steps)}, value))
+        fail(STATUS_WRONG_CALL,
+             "unknown value '%s' in -fheddle-hoist=; it takes 'off', 'neighbours', 'loops' or 'calls'", value);
 }
 
 static void read_assumptions(Arena *arena, CompilerArguments *arguments, const char *option, const char *names)
@@ -77,6 +87,10 @@ static void read_option(Arena *arena, CompilerArguments *arguments, const char *
     const char *setting = option + strlen("-fheddle-"), *value = strchr(option, '=') ? strchr(option, '=') + 1 : "";
     if (starts_with(setting, "target=")) {
         check_target(value);
+        PUSH(arena, arguments->settings, setting);
+    } else if (starts_with(setting, "hoist=")) {
+        check_hoisting(value);
+        PUSH(arena, arguments->settings, setting);
     } else if (starts_with(setting, "fp=")) {
         check_choice("fp", value, "reorder", "strict");
         PUSH(arena, arguments->settings, setting);
@@ -103,10 +117,10 @@ static void read_option(Arena *arena, CompilerArguments *arguments, const char *
         arguments->report = value;
     } else if (strcmp(setting, "verify") == 0) {
         PUSH(arena, arguments->settings, setting);
-    } else if (strcmp(setting, "hoist=off") != 0) { /* threads share the host's memory: there is nothing to hoist */
+    } else {
         fail(STATUS_WRONG_CALL,
              "unknown option '%s'; Heddle's are -fheddle-target=, -fheddle-fp=, -fheddle-report=, "
-             "-fheddle-assume=, -fheddle-math=, -fheddle-restructure=, -fheddle-scope=, -fheddle-hoist=off and "
+             "-fheddle-assume=, -fheddle-math=, -fheddle-restructure=, -fheddle-scope=, -fheddle-hoist= and "
              "-fheddle-verify",
              option);
     }

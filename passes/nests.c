@@ -1,26 +1,56 @@
 #include "passes/nests.h"
 
+#include "transform/device/device.h"
 #include "transform/extract.h"
 #include "transform/tiling.h"
 
 /* How a launch bears on the loops inside its own. */
 typedef struct {
     int line;
-    int levels;       /* further levels that it splits */
-    bool is_doubtful; /* they get launches of their own too */
-    int tiled_line;   /* of a restructured loop around them, or 0 */
+    int levels;                                 /* further levels that it splits */
+    bool is_doubtful;                           /* they get launches of their own too */
+    int tiled_line;                             /* of a restructured loop around them, or 0 */
+    LLVMMetadataRef on_device[HEDDLE_MAX_RANK]; /* the positions of the loops that a device splits */
 } Cover;
 
-static void decide(Run *run, json_object *entry, bool on_threads, const char *why)
+typedef enum { SEQUENTIAL, THREADS, DEVICE } Way;
+
+static void decide(Run *run, json_object *entry, Way way, const char *why)
 {
-    add_decision(run->findings, entry, on_threads ? "threads" : "sequential", why);
+    add_decision(run->findings, entry, (const char *[]){"sequential", "threads", "device"}[way], why);
 }
 
-static void remark(LLVMValueRef function, BridgeLoop *loop, bool is_launched, const char *why)
+static void remark(LLVMValueRef function, BridgeLoop *loop, Way way, const char *why)
 {
     SCOPED_ARENA *arena = arena_new();
-    const char *text = arena_format(arena, "loop %s: %s", is_launched ? "runs on threads" : "stays sequential", why);
-    bridge_remark(function, bridge_loop_location(loop), is_launched, is_launched ? "Parallelized" : "Sequential", text);
+    const char *text = arena_format(
+        arena, "loop %s: %s", (const char *[]){"stays sequential", "runs on threads", "runs on the device"}[way], why);
+    bridge_remark(function, bridge_loop_location(loop), way, way ? "Parallelized" : "Sequential", text);
+}
+
+/* Makes the nest of a plain plan a region, unless the returned plan has an obstacle. */
+static const DevicePlan *offload(Run *run, const Plan *plain, Lowered on_threads, Splice *site, json_object *entry)
+{
+    DevicePlan *device = plan_device(plain);
+    if (!device->obstacle && on_threads.gate)
+        site->device = gate_of(run->program.arena, plain->nest->extract, lower_device_plan(device, on_threads));
+    if (device->obstacle)
+        return device;
+    const Stage *stage = main_stage(device);
+    add_region(&run->spans, plain->nest, entry,
+               stage->kind != HEDDLE_WAVEFRONT && (stage->rank > 1 || !plain->nest->root->children.count));
+    return device;
+}
+
+static bool is_split_by_device(Arena *arena, const Cover *around, BridgeLoop *loop)
+{
+    Position own = position_of(arena, bridge_loop_location(loop));
+    for (int i = 0; i < HEDDLE_MAX_RANK; i++) {
+        Position other = position_of(arena, around->on_device[i]);
+        if (other.line && other.line == own.line && other.column == own.column)
+            return true;
+    }
+    return false;
 }
 
 /* The plan that restructures a nest, or NULL. Inside a restructured loop, a second analysis is not worth its time. */
@@ -57,7 +87,8 @@ static const char *explain(Arena *arena, const Plan *plain, const Plan *tiled, i
 static Cover handle_loop(Run *run, LLVMValueRef function, BridgeFlow *flow, BridgeLoop *loop, Cover around)
 {
     bool is_covered = around.line >= 0 && !around.is_doubtful;
-    Cover inside = {around.line, around.levels - 1, around.is_doubtful, around.tiled_line};
+    Cover inside = around;
+    inside.levels--;
     if (is_covered && !run->program.explains)
         return inside;
     SCOPED_ARENA *arena = arena_new();
@@ -69,37 +100,49 @@ static Cover handle_loop(Run *run, LLVMValueRef function, BridgeFlow *flow, Brid
         add_entry_blocker(
             entry, arena,
             (Blocker){"unsupported", reason, "compile this function as ordinary optimized code", NULL, NULL});
-        decide(run, entry, false, reason);
-        remark(function, loop, false, reason);
+        decide(run, entry, SEQUENTIAL, reason);
+        remark(function, loop, SEQUENTIAL, reason);
         return inside;
     }
     Nest *nest = analyze_nest(arena, &run->program, extract);
     if (run->program.explains)
         describe_nest(entry, nest);
     if (is_covered) {
-        decide(run, entry, around.levels > 0,
+        Way way = is_split_by_device(arena, &around, loop) ? DEVICE : around.levels > 0 ? THREADS : SEQUENTIAL;
+        decide(run, entry, way,
                arena_format(arena,
-                            around.levels > 0 ? "it is split together with the loop at line %d"
-                                              : "it runs within the parallel loop at line %d",
+                            way ? "it is split together with the loop at line %d"
+                                : "it runs within the parallel loop at line %d",
                             around.line));
         return inside;
     }
     const Plan *plan = plan_nest(nest);
     Splice site = {0};
     bool lowers = !run->program.options.only_analyze;
-    if (plan->rank && lowers)
-        add_gate(run->program.arena, &site, plan);
+    Lowered on_threads = plan->rank && lowers ? add_gate(run->program.arena, &site, plan) : (Lowered){0};
+    const DevicePlan *device = plan->rank && run->program.surroundings.device && around.line < 0
+                                   ? offload(run, plan, on_threads, &site, entry)
+                                   : NULL;
     const Plan *tiled = restructure(run, plan, around.tiled_line);
     if (tiled && lowers)
         add_gate(run->program.arena, &site, tiled);
     if (site.preheader)
         PUSH(run->program.arena, run->splices, site);
     const char *why = explain(arena, plan, tiled, around.tiled_line);
-    decide(run, entry, plan->rank || tiled, why);
-    remark(function, loop, plan->rank || tiled, why);
+    Way way = device && !device->obstacle ? DEVICE : plan->rank || tiled ? THREADS : SEQUENTIAL;
+    if (device)
+        why = way == DEVICE ? arena_format(arena, "%s; on threads, %s", describe_mapping(device), why)
+                            : arena_format(arena, "%s; it stays off the device, since %s", why, device->obstacle);
+    decide(run, entry, way, why);
+    remark(function, loop, way, why);
     int line = position_of(arena, bridge_loop_location(loop)).line;
     inside.tiled_line = tiled ? line + !line : around.tiled_line;
-    return plan->rank ? (Cover){line, plan->rank - 1, plan->is_doubtful, inside.tiled_line} : inside;
+    if (plan->rank)
+        inside = (Cover){line, plan->rank - 1, plan->is_doubtful, inside.tiled_line};
+    for (int i = 0; way == DEVICE && i < HEDDLE_MAX_RANK; i++)
+        inside.on_device[i] =
+            main_stage(device)->loops[i] ? bridge_loop_location(source_loop(nest, main_stage(device)->loops[i])) : NULL;
+    return inside;
 }
 
 void handle_function(Run *run, LLVMValueRef function)

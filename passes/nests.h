@@ -5,12 +5,14 @@
 #include "analysis/findings.h"
 #include "transform/canonical.h"
 #include "transform/lower.h"
+#include "transform/spans/spans.h"
 
 typedef struct {
     Program program;
     Canonicalizer *canonicalizer;
     Findings *findings;
     LIST(Splice) splices;
+    Spans spans;
 } Run;
 
 /* Adds the function's findings and splices to the run. The function itself stays as it is. */

@@ -11,6 +11,7 @@
 #include "transform/lower.h"
 #include "transform/pragmas.h"
 
+#include "analysis/host_calls.h"
 #include <errno.h>
 #include <isl/options.h>
 #include <stdio.h>
@@ -56,6 +57,38 @@ static Map strict_functions(const WholeProgram *whole)
     return strict;
 }
 
+/* A program has a device if any of its units asks for one, and hoists as far as all allow. */
+static Surroundings surroundings_of(Program *program, const WholeProgram *whole)
+{
+    DeviceKind device = program->options.device;
+    Hoisting hoisting = program->options.hoisting;
+    for (int i = 0; whole && i < whole->units.count; i++) {
+        const Options *own = &whole->units.items[i]->settings.options;
+        device = device ? device : own->device;
+        hoisting = own->hoisting > hoisting ? own->hoisting : hoisting;
+    }
+    return survey_surroundings(program, device, hoisting);
+}
+
+static void hoist_transfers(Run *run)
+{
+    widen_spans(&run->spans);
+    if (run->program.explains)
+        describe_spans(&run->spans, run->findings);
+    EACH (site, run->splices)
+        assign_role(&run->spans, &site);
+}
+
+/* Hosts change last, so that every extract is made from sequential code. */
+static void change_hosts(Run *run)
+{
+    bracket_loops(&run->spans);
+    EACH (site, run->splices)
+        splice(&site);
+    if (run->spans.regions.count)
+        bracket_accesses(&run->spans);
+}
+
 static void parallelize(Run *run, const WholeProgram *whole)
 {
     Map strict = whole ? strict_functions(whole) : (Map){0};
@@ -69,6 +102,7 @@ static void parallelize(Run *run, const WholeProgram *whole)
         if (!reason_to_leave(function))
             canonicalize(run->canonicalizer, function);
     read_pragmas(&run->program);
+    run->program.surroundings = surroundings_of(&run->program, whole);
     EACH (function, functions) {
         const Origin *origin = whole ? map_get(&whole->origin_of, function) : NULL;
         if (origin) {
@@ -78,9 +112,10 @@ static void parallelize(Run *run, const WholeProgram *whole)
         if (LLVMGetLinkage(function) != LLVMAvailableExternallyLinkage)
             handle_function(run, function);
     }
-    /* Hosts change last, so that every extract is made from sequential code. */
-    EACH (site, run->splices)
-        splice(&site);
+    if (run->program.surroundings.device)
+        hoist_transfers(run);
+    if (!run->program.options.only_analyze)
+        change_hosts(run);
     restore_originals(originals, functions);
 }
 
@@ -126,6 +161,7 @@ static void run_on(Arena *arena, LLVMModuleRef module, Options options, const Wh
     run->program.explains = options.only_analyze || options.report || bridge_remarks_enabled(module);
     run->canonicalizer = canonicalizer_new(arena);
     run->findings = findings_new(arena);
+    run->spans = (Spans){&run->program, run->canonicalizer, {&run->program}};
     if (has_64_bit_pointers(module))
         parallelize(run, whole);
     if (options.report || options.only_analyze)

@@ -6,9 +6,29 @@
 #include <llvm-c/DebugInfo.h>
 #include <string.h>
 
+/* Returns whether `word` is one of the choices, and if so stores which. */
+static bool read_choice(const char *word, const char *const *choices, int count, int *chosen)
+{
+    for (*chosen = 0; *chosen < count; ++*chosen)
+        if (strcmp(word, choices[*chosen]) == 0)
+            return true;
+    return false;
+}
+
 static bool read_setting(Settings *settings, const char *word)
 {
-    if (strcmp(word, "fp=strict") == 0 || strcmp(word, "fp=reorder") == 0)
+    static const char *const targets[] = {
+        [DEVICE_NONE] = "target=threads", [DEVICE_CUDA] = "target=cuda", [DEVICE_SIMULATED] = "target=cuda-sim"};
+    static const char *const hoistings[] = {[HOIST_TO_CALLERS] = "hoist=calls",
+                                            [HOIST_OUT_OF_LOOPS] = "hoist=loops",
+                                            [HOIST_OVER_NEIGHBOURS] = "hoist=neighbours",
+                                            [HOIST_NOWHERE] = "hoist=off"};
+    int chosen;
+    if (read_choice(word, targets, COUNT(targets), &chosen))
+        settings->options.device = (DeviceKind)chosen;
+    else if (read_choice(word, hoistings, COUNT(hoistings), &chosen))
+        settings->options.hoisting = (Hoisting)chosen;
+    else if (strcmp(word, "fp=strict") == 0 || strcmp(word, "fp=reorder") == 0)
         settings->options.strict_floating_point = strcmp(word, "fp=strict") == 0;
     else if (strcmp(word, "math=vector") == 0 || strcmp(word, "math=exact") == 0)
         settings->has_vector_math = strcmp(word, "math=vector") == 0;

@@ -20,6 +20,9 @@ static inline int64_t clamp(int64_t value, int64_t least, int64_t greatest)
     return value > greatest ? greatest : value < least ? least : value;
 }
 
+/* Ends the program with a message. Its exit handlers do not run, since they could read stale data (failure.c). */
+_Noreturn void heddle_fail(const char *format, ...) __attribute__((format(printf, 1, 2)));
+
 /* Threads (team.c) */
 
 /* Reserves the threads for one launch and returns their number. That is 0, and nothing is reserved, inside a parallel
@@ -130,7 +133,7 @@ void heddle_learn(CostModel *model, int64_t work, int threads, double seconds, d
 typedef struct {
     char *file;
     int64_t line;
-    _Atomic int64_t nanoseconds, sequential, threads, tiled;
+    _Atomic int64_t nanoseconds, sequential, threads, tiled, device;
 } LoopCounters;
 
 /* What the runtime knows of a nest. It outlives the nest, which may be in a library that is unloaded. */
@@ -142,6 +145,15 @@ typedef struct Site {
 
 /* NULL if there is no memory for it. */
 Site *heddle_site_of(HeddleNest *nest);
+Site *heddle_new_site(const HeddleSourceLoop *loops, int64_t count);
+
+/* In bytes. */
+typedef struct {
+    _Atomic int64_t to_device, from_device;
+} Traffic;
+
+extern Traffic heddle_traffic;
+
 double heddle_seconds(void);
 
 #endif

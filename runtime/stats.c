@@ -13,6 +13,8 @@ enum { STATS_SCHEMA = 1 };
 
 int omp_get_max_threads(void);
 
+Traffic heddle_traffic;
+
 static _Atomic(Site *) sites;
 static char *stats_path;
 static pid_t stats_process;
@@ -25,20 +27,27 @@ double heddle_seconds(void)
     return (double)now.tv_sec + (1e-9 * (double)now.tv_nsec);
 }
 
-Site *heddle_site_of(HeddleNest *nest)
+Site *heddle_new_site(const HeddleSourceLoop *loops, int64_t count)
 {
-    Site *site = __atomic_load_n(&nest->site, __ATOMIC_ACQUIRE);
-    if (site || !(site = calloc(1, sizeof(Site))))
-        return site;
-    for (int level = 0; level < nest->rank; level++) {
-        site->loops[level].file = strdup(nest->loops[level].file);
-        site->loops[level].line = nest->loops[level].line;
+    Site *site = calloc(1, sizeof(Site));
+    if (!site)
+        return NULL;
+    for (int level = 0; level < count; level++) {
+        site->loops[level].file = strdup(loops[level].file);
+        site->loops[level].line = loops[level].line;
     }
-    /* Two threads may each make one. Both are listed, and their counters are added up. */
     site->next = sites;
     while (!atomic_compare_exchange_weak(&sites, &site->next, site))
         continue;
-    __atomic_store_n(&nest->site, site, __ATOMIC_RELEASE);
+    return site;
+}
+
+/* Two threads may each make one. Both are listed, and their counters are added up. */
+Site *heddle_site_of(HeddleNest *nest)
+{
+    Site *site = __atomic_load_n(&nest->site, __ATOMIC_ACQUIRE);
+    if (!site && (site = heddle_new_site(nest->loops, nest->rank)))
+        __atomic_store_n(&nest->site, site, __ATOMIC_RELEASE);
     return site;
 }
 
@@ -55,7 +64,7 @@ static size_t list_loops(Site *first, LoopCounters **list)
     size_t count = 0;
     for (Site *site = first; site; site = site->next)
         for (LoopCounters *loop = site->loops; loop != site->loops + HEDDLE_MAX_RANK; loop++)
-            if (loop->file && (!list || loop->sequential || loop->threads)) {
+            if (loop->file && (!list || loop->sequential || loop->threads || loop->device)) {
                 if (list)
                     list[count] = loop;
                 count++;
@@ -73,18 +82,19 @@ static void print_loops(FILE *file)
     LoopCounters **loops = (LoopCounters **)calloc(list_loops(first, NULL) + 1, sizeof(LoopCounters *));
     size_t count = loops ? list_loops(first, loops) : 0;
     for (size_t i = 0, end = 0; i < count; i = end) {
-        int64_t nanoseconds = 0, sequential = 0, threads = 0, tiled = 0;
+        int64_t nanoseconds = 0, sequential = 0, threads = 0, tiled = 0, device = 0;
         for (; end < count && compare_loops((void *)&loops[i], (void *)&loops[end]) == 0; end++) {
             nanoseconds += loops[end]->nanoseconds;
             sequential += loops[end]->sequential;
             threads += loops[end]->threads;
             tiled += loops[end]->tiled;
+            device += loops[end]->device;
         }
         fprintf(file,
                 "%s\n  {\"file\": %s, \"line\": %" PRId64 ", \"seconds\": %" PRId64
-                "e-9, \"launches\": {\"sequential\": %" PRId64 ", \"threads\": %" PRId64
-                ", \"device\": 0, \"cluster\": 0}, \"tiled\": %" PRId64 "}",
-                i ? "," : "", loops[i]->file, loops[i]->line, nanoseconds, sequential, threads, tiled);
+                "e-9, \"launches\": {\"sequential\": %" PRId64 ", \"threads\": %" PRId64 ", \"device\": %" PRId64
+                ", \"cluster\": 0}, \"tiled\": %" PRId64 "}",
+                i ? "," : "", loops[i]->file, loops[i]->line, nanoseconds, sequential, threads, device, tiled);
     }
     free((void *)loops);
 }
@@ -100,9 +110,10 @@ __attribute__((destructor(101))) static void write_stats(void)
         fprintf(file, "{\"schema\": %d, \"threads\": %d, \"ranks\": 1,\n \"loops\": [", STATS_SCHEMA, stats_threads);
         print_loops(file);
         fprintf(file,
-                "],\n \"bytes\": {\"to_device\": 0, \"from_device\": 0, \"between_ranks\": 0},\n \"peak_rss_bytes\": "
+                "],\n \"bytes\": {\"to_device\": %" PRId64 ", \"from_device\": %" PRId64
+                ", \"between_ranks\": 0},\n \"peak_rss_bytes\": "
                 "[%ld]}\n",
-                usage.ru_maxrss * 1024);
+                (int64_t)heddle_traffic.to_device, (int64_t)heddle_traffic.from_device, usage.ru_maxrss * 1024);
     }
     if (!file || fclose(file) != 0)
         fprintf(stderr, "heddle: cannot write HEDDLE_STATS to '%s': %s\n", stats_path, strerror(errno));

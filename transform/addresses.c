@@ -90,6 +90,8 @@ void rewrite_address(Instance *instance, const Access *access, LLVMValueRef copy
         LLVMValueRef address = LLVMBuildPtrToInt(builder->ir, operand(copy, access->operand), builder->word, "");
         offset = LLVMBuildSub(builder->ir, address, build_symbol(&instance->arithmetic, access->base), "");
     }
+    if (own_base && map_get(&instance->kernel->spreads, access->reference->copy))
+        offset = LLVMBuildMul(builder->ir, offset, map_get(&instance->kernel->spreads, access->reference->copy), "");
     /* A copy's base may lie outside the copy, and a call may be given a pointer that it does not use. */
     LLVMValueRef pointer = expansion                   ? temporary_address(instance, expansion, offset)
                            : own_base || is_call(copy) ? offset_pointer(builder, base, offset)

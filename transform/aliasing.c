@@ -89,6 +89,15 @@ static void isolate(Instance *instance, const Access *access, MetadataList *own,
          scope_for(kernel, &instance->counters, scope_for(kernel, instance, NULL)));
 }
 
+/* A device has a faster way to memory that nothing writes meanwhile. */
+static bool stays_unwritten(Nest *nest, const Object *object)
+{
+    EACH (other, nest->objects)
+        if (other->is_written && !other->is_local && (other == object || may_coincide(nest, other, object)))
+            return false;
+    return !object->is_local;
+}
+
 void state_access(Instance *instance, const Access *access, LLVMValueRef copy)
 {
     Kernel *kernel = instance->kernel;
@@ -102,7 +111,9 @@ void state_access(Instance *instance, const Access *access, LLVMValueRef copy)
         isolate(instance, access, &own, &others);
     }
     if (expansion)
-        LLVMSetAlignment(copy, 1);
+        assume_least_alignment(kernel->builder, copy);
+    if (kernel->is_for_device && opcode(copy) == LLVMLoad && stays_unwritten(kernel->nest, object))
+        set_metadata(kernel->builder, copy, "invariant.load", node_of(kernel->builder, NULL, 0));
     /* What the source promised with `restrict` holds only in the source's order. */
     if (own.count || cut)
         set_scopes(kernel, copy, own, others);

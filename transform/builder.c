@@ -178,6 +178,11 @@ LLVMValueRef constant_global(Builder *builder, LLVMValueRef initializer)
     return global;
 }
 
+LLVMValueRef constant_record(const Builder *builder, Values fields)
+{
+    return LLVMConstStructInContext(builder->context, fields.items, (unsigned)fields.count, false);
+}
+
 LLVMValueRef build_variable(Builder *builder, LLVMTypeRef type)
 {
     LLVMBasicBlockRef entry = LLVMGetEntryBasicBlock(builder->function);
@@ -203,11 +208,33 @@ LLVMValueRef offset_pointer(Builder *builder, LLVMValueRef pointer, LLVMValueRef
     return LLVMBuildGEP2(builder->ir, LLVMInt8TypeInContext(builder->context), pointer, &bytes, 1, "");
 }
 
+static const char device_mark[] = "heddle-device";
+
+void mark_for_device(LLVMValueRef function)
+{
+    LLVMAddTargetDependentFunctionAttr(function, device_mark, "");
+}
+
+bool is_for_device(LLVMValueRef function)
+{
+    return LLVMGetStringAttributeAtIndex(function, LLVMAttributeFunctionIndex, device_mark, sizeof device_mark - 1) !=
+           NULL;
+}
+
+/* A device would take an unaligned word byte by byte, and Heddle's records and arrays are aligned anyway. */
+void assume_least_alignment(const Builder *builder, LLVMValueRef access)
+{
+    unsigned natural = LLVMABIAlignmentOfType(LLVMGetModuleDataLayout(builder->module), accessed_type(access));
+    LLVMSetAlignment(access, !is_for_device(builder->function) ? 1
+                             : natural < sizeof(int64_t)       ? natural
+                                                               : sizeof(int64_t));
+}
+
 LLVMValueRef load_at(Builder *builder, LLVMTypeRef type, LLVMValueRef record, int64_t offset)
 {
     LLVMValueRef load =
         LLVMBuildLoad2(builder->ir, type, offset_pointer(builder, record, constant_word(builder, offset)), "");
-    LLVMSetAlignment(load, 1);
+    assume_least_alignment(builder, load);
     return load;
 }
 
@@ -215,7 +242,7 @@ LLVMValueRef store_at(Builder *builder, LLVMValueRef record, int64_t offset, LLV
 {
     LLVMValueRef store =
         LLVMBuildStore(builder->ir, value, offset_pointer(builder, record, constant_word(builder, offset)));
-    LLVMSetAlignment(store, 1);
+    assume_least_alignment(builder, store);
     return store;
 }
 

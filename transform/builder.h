@@ -59,6 +59,8 @@ LLVMValueRef build_is_less(Builder *builder, LLVMValueRef a, LLVMValueRef b);
 LLVMValueRef constant_word(const Builder *builder, int64_t value);
 LLVMValueRef constant_truth(const Builder *builder, bool truth);
 LLVMValueRef constant_global(Builder *builder, LLVMValueRef initializer);
+/* A constant struct of words and pointers. */
+LLVMValueRef constant_record(const Builder *builder, Values fields);
 
 /* Stack memory of the function, wherever the builder stands. */
 LLVMValueRef build_variable(Builder *builder, LLVMTypeRef type);
@@ -66,7 +68,10 @@ LLVMValueRef build_record(Builder *builder, int64_t size);
 
 LLVMValueRef offset_pointer(Builder *builder, LLVMValueRef pointer, LLVMValueRef bytes);
 
-/* These assume no alignment. */
+void mark_for_device(LLVMValueRef function);
+bool is_for_device(LLVMValueRef function);
+/* On the host, this and the two after it assume no alignment. */
+void assume_least_alignment(const Builder *builder, LLVMValueRef access);
 LLVMValueRef load_at(Builder *builder, LLVMTypeRef type, LLVMValueRef record, int64_t offset);
 LLVMValueRef store_at(Builder *builder, LLVMValueRef record, int64_t offset, LLVMValueRef value);
 

@@ -1,6 +1,7 @@
 #include "analysis/footprint.h"
 #include "transform/lower.h"
 
+#include "transform/spans/announcing.h"
 #include <stddef.h>
 
 /* The operations that it takes to check a row. */
@@ -72,6 +73,8 @@ static void check_separations(Evaluator *evaluator, LLVMValueRef work)
     LLVMValueRef pairs = constant_global(builder, LLVMConstArray2(builder->word, words.items, (uint64_t)words.count));
     LLVMValueRef arguments[] = {sections, constant_word(builder, objects.count), pairs,
                                 constant_word(builder, nest->separations.count)};
+    if (evaluator->announces)
+        call_in_span(builder, "heddle_announce_tables", arguments, 2);
     insist_on_answer(evaluator, "heddle_sections_apart", arguments, COUNT(arguments));
 }
 

@@ -9,6 +9,7 @@
 #include "transform/inspector.h"
 #include "transform/lower.h"
 
+#include "transform/spans/announcing.h"
 #include <stddef.h>
 
 /* What an estimate takes for an integer that it cannot safely load. */
@@ -21,6 +22,15 @@ static bool is_dereferenceable(Nest *nest, LLVMValueRef base, int64_t offset, in
 {
     base = calls_intrinsic(base, "llvm.threadlocal.address") ? operand(base, 0) : host_value(nest, base);
     return offset >= 0 && (uint64_t)(offset + size) <= bridge_dereferenceable_bytes(nest->program->module, base);
+}
+
+static LLVMValueRef load_actual(Evaluator *evaluator, LLVMTypeRef type, LLVMValueRef address)
+{
+    Builder *builder = evaluator->arithmetic.builder;
+    if (evaluator->announces)
+        call_in_span(builder, "heddle_get_actual",
+                     (LLVMValueRef[]){address, constant_word(builder, store_size(builder->module, type))}, 2);
+    return LLVMBuildFreeze(builder->ir, load_at(builder, type, address, 0), "");
 }
 
 /* Loads from `address` if `is_certain` or, failing that, a probe allows it. */
@@ -42,7 +52,7 @@ static LLVMValueRef load_safely(Evaluator *evaluator, LLVMTypeRef type, LLVMValu
     }
     evaluator->all_loaded = LLVMBuildAnd(builder->ir, evaluator->all_loaded, is_safe, "");
     LLVMBasicBlockRef before = current_block(builder), after = begin_if(builder, is_safe);
-    LLVMValueRef loaded = LLVMBuildFreeze(builder->ir, load_at(builder, type, address, 0), "");
+    LLVMValueRef loaded = load_actual(evaluator, type, address);
     LLVMBasicBlockRef loading = current_block(builder);
     end_if(builder, after);
     bool guesses =
@@ -69,7 +79,7 @@ static LLVMValueRef evaluate_load(Evaluator *evaluator, LLVMValueRef load)
         evaluator->arithmetic.overflow = overflow;
     }
     if (is_dereferenceable(nest, base, offset, store_size(builder->module, LLVMTypeOf(load))))
-        return LLVMBuildFreeze(builder->ir, load_at(builder, LLVMTypeOf(load), address, 0), "");
+        return load_actual(evaluator, LLVMTypeOf(load), address);
     LLVMValueRef is_certain =
         block_around(nest, load) == nest->entry
             ? constant_truth(builder, evaluator->refusal && is_always_touched(load) && !nest->error_exits.count)
@@ -172,6 +182,9 @@ void insist_on_worth(Evaluator *evaluator, LLVMValueRef work, LLVMValueRef cost)
     Builder *builder = evaluator->arithmetic.builder;
     LLVMValueRef pays = LLVMBuildICmp(builder->ir, LLVMIntSLE, cost,
                                       build_floor_division(builder, work, constant_word(builder, WORK_PER_GUARD)), "");
+    /* A refusal ends the span, which costs more than any guard. */
+    if (evaluator->announces)
+        pays = LLVMBuildOr(builder->ir, pays, build_is_in_span(builder), "");
     insist(evaluator, LLVMBuildOr(builder->ir, pays, LLVMBuildIsNull(builder->ir, load_work_floor(builder), ""), ""));
 }
 
@@ -214,7 +227,11 @@ static LLVMValueRef evaluate_scan(Evaluator *evaluator, const Scan *scan)
                         constant_word(builder, flags | HEDDLE_SCAN_EXISTS), constant_word(builder, flags), "");
     extremes = build_record(builder, 2 * sizeof(int64_t));
     LLVMValueRef arguments[] = {base, range, constant_word(builder, width), all_flags, extremes};
-    insist_on_answer(evaluator, "heddle_scan", arguments, COUNT(arguments));
+    insist_on_answer(evaluator,
+                     evaluator->remembers_scans ? "heddle_scan_once"
+                     : evaluator->announces     ? "heddle_scan_actual"
+                                                : "heddle_scan",
+                     arguments, COUNT(arguments));
     if (scan->must_differ)
         insist_on_answer(evaluator, "heddle_distinct", (LLVMValueRef[]){base, range, arguments[2], extremes}, 4);
     map_put(builder->arena, &evaluator->values, scan, extremes);

@@ -7,17 +7,15 @@
 #include <llvm-c/DebugInfo.h>
 #include <stddef.h>
 
-enum { ENVIRONMENT, BOX, PARTIAL, BASES, PARAMETER_COUNT };
-
 /* A private array up to this size is a variable of the kernel, which LLVM may keep in registers. */
 enum { LARGEST_OWN_ARRAY = 4096, OWN_ARRAY_ALIGNMENT = 64 };
 
-static LLVMValueRef load_capture(Kernel *kernel, Capture capture, LLVMTypeRef type)
+LLVMValueRef load_capture(Kernel *kernel, Capture capture, LLVMTypeRef type)
 {
     capture.offset = kernel->environment_size;
     PUSH(kernel->nest->arena, kernel->captures, capture);
     kernel->environment_size += (store_size(kernel->builder->module, type) + 7) / 8 * 8;
-    return load_at(kernel->entry, type, LLVMGetParam(kernel->builder->function, ENVIRONMENT), capture.offset);
+    return load_at(kernel->entry, type, LLVMGetParam(kernel->builder->function, KERNEL_ENVIRONMENT), capture.offset);
 }
 
 LLVMValueRef captured(Kernel *kernel, LLVMValueRef value)
@@ -52,7 +50,7 @@ LLVMValueRef captured_symbol(Kernel *kernel, const Symbol *symbol)
 {
     for (int end = 0; end < 2 * kernel->plan->rank; end++)
         if (symbol == kernel->plan->ends[end / 2][end % 2])
-            return load_at(kernel->entry, kernel->entry->word, LLVMGetParam(kernel->entry->function, BOX),
+            return load_at(kernel->entry, kernel->entry->word, LLVMGetParam(kernel->entry->function, KERNEL_BOX),
                            (int64_t)((end % 2 ? offsetof(HeddleBox, end) : offsetof(HeddleBox, begin)) +
                                      (end / 2 * sizeof(int64_t))));
     return captured(kernel, symbol->value);
@@ -60,37 +58,42 @@ LLVMValueRef captured_symbol(Kernel *kernel, const Symbol *symbol)
 
 static LLVMValueRef load_base(Kernel *kernel, int number)
 {
-    return load_at(kernel->entry, kernel->entry->pointer, LLVMGetParam(kernel->entry->function, BASES),
+    return load_at(kernel->entry, kernel->entry->pointer, LLVMGetParam(kernel->entry->function, KERNEL_BASES),
                    number * (int64_t)sizeof(void *));
 }
 
 LLVMValueRef scratch_base(Kernel *kernel, bool is_shared)
 {
-    return load_base(kernel, is_shared);
+    return kernel->is_for_device ? LLVMGetParam(kernel->builder->function, KERNEL_BASES) : load_base(kernel, is_shared);
+}
+
+bool keep_in_frame(Kernel *kernel, const Copy *copy, int64_t largest)
+{
+    int64_t size = object_size(kernel->nest, copy->object);
+    if (copy->reduction.op || copy->is_live_after || !size || size > largest)
+        return false;
+    unsigned alignment = LLVMGetAlignment(host_value(kernel->nest, copy->object->pointer));
+    LLVMValueRef base = build_record(kernel->entry, size);
+    if (!kernel->is_for_device)
+        LLVMSetAlignment(base, alignment > OWN_ARRAY_ALIGNMENT ? alignment : OWN_ARRAY_ALIGNMENT);
+    kernel->frame_size += size;
+    map_put(kernel->nest->arena, &kernel->values, copy, base);
+    return true;
 }
 
 static void provide_copy(Kernel *kernel, const Copy *copy)
 {
-    Builder *entry = kernel->entry;
-    LLVMValueRef original = host_value(kernel->nest, copy->object->pointer), base;
-    int64_t size = object_size(kernel->nest, copy->object);
-    if (!copy->reduction.op && !copy->is_live_after && size && size <= LARGEST_OWN_ARRAY) {
-        base = build_record(entry, size);
-        LLVMSetAlignment(base, LLVMGetAlignment(original) > OWN_ARRAY_ALIGNMENT ? LLVMGetAlignment(original)
-                                                                                : OWN_ARRAY_ALIGNMENT);
-        kernel->frame_size += size;
-    } else {
-        base = load_base(kernel, kernel->copies.count);
-        PUSH(kernel->nest->arena, kernel->copies, copy);
-    }
-    map_put(kernel->nest->arena, &kernel->values, copy, base);
+    if (keep_in_frame(kernel, copy, LARGEST_OWN_ARRAY))
+        return;
+    map_put(kernel->nest->arena, &kernel->values, copy, load_base(kernel, kernel->copies.count));
+    PUSH(kernel->nest->arena, kernel->copies, copy);
 }
 
 /* Moves a partial result between the block's record and a variable of the kernel. */
 static void transfer(Kernel *kernel, Map *variables, const Scalar *scalar, LLVMTypeRef type, int64_t offset)
 {
     Builder *builder = kernel->builder;
-    LLVMValueRef record = LLVMGetParam(builder->function, PARTIAL), variable = map_get(variables, scalar);
+    LLVMValueRef record = LLVMGetParam(builder->function, KERNEL_PARTIAL), variable = map_get(variables, scalar);
     if (variable) {
         store_at(builder, record, offset, LLVMBuildLoad2(builder->ir, type, variable, ""));
         return;
@@ -100,8 +103,7 @@ static void transfer(Kernel *kernel, Map *variables, const Scalar *scalar, LLVMT
     map_put(builder->arena, variables, scalar, variable);
 }
 
-/* The first call brings the partial results in, and the second puts them back. */
-static void transfer_partials(Kernel *kernel)
+void transfer_partials(Kernel *kernel)
 {
     EACH (partial, kernel->partials.list) {
         transfer(kernel, &kernel->values, partial.scalar, partial.type, partial.offset);
@@ -121,23 +123,24 @@ static void report_bad_root(Kernel *kernel)
     end_if(builder, after);
 }
 
-static void begin_kernel(Kernel *kernel)
+void begin_kernel(Kernel *kernel, const char *suffix)
 {
     Arena *arena = kernel->nest->arena;
     const Extract *extract = kernel->nest->extract;
-    const char *name =
-        arena_format(arena, "%s.%s", symbol_name(extract->function), kernel->plan->cut ? "tile" : "kernel");
+    const char *name = arena_format(arena, "%s.%s", symbol_name(extract->function), suffix);
     Builder *builder = kernel->builder =
-        begin_function(arena, extract->host, name, procedure_type(extract->host, PARAMETER_COUNT, 0));
-    for (unsigned i = 0; i < PARAMETER_COUNT; i++)
+        begin_function(arena, extract->host, name, procedure_type(extract->host, KERNEL_PARAMETERS, 0));
+    for (unsigned i = 0; i < KERNEL_PARAMETERS; i++)
         add_attribute(builder->function, i + 1, "noalias");
     add_attribute(builder->function, LLVMAttributeFunctionIndex, "nounwind");
     if (has_attribute(extract->host, "sanitize_address"))
         add_attribute(builder->function, LLVMAttributeFunctionIndex, "sanitize_address");
-    if (kernel->plan->cut)
+    if (kernel->is_for_device)
+        mark_for_device(builder->function);
+    else if (kernel->plan->cut)
         use_full_vectors(builder->function);
     LLVMMetadataRef subprogram = LLVMGetSubprogram(extract->function);
-    if (subprogram) {
+    if (subprogram && !kernel->is_for_device) {
         bridge_move_subprogram(extract->function, builder->function);
         LLVMSetCurrentDebugLocation2(builder->ir, LLVMDIBuilderCreateDebugLocation(builder->context,
                                                                                    LLVMDISubprogramGetLine(subprogram),
@@ -155,9 +158,9 @@ static LLVMValueRef halve_unless_clear(Kernel *kernel)
     Builder *builder = kernel->builder;
     LLVMValueRef is_clear = build_box_test(kernel, kernel->plan->is_clear);
     LLVMBasicBlockRef whole = begin_if(builder, LLVMBuildNot(builder->ir, is_clear, ""));
-    LLVMValueRef arguments[PARAMETER_COUNT + 2] = {builder->function};
+    LLVMValueRef arguments[KERNEL_PARAMETERS + 2] = {builder->function};
     LLVMGetParams(builder->function, arguments + 1);
-    arguments[PARAMETER_COUNT + 1] = constant_word(builder, kernel->plan->smallest_side);
+    arguments[KERNEL_PARAMETERS + 1] = constant_word(builder, kernel->plan->smallest_side);
     LLVMValueRef is_halved = call_external(builder, "heddle_halve", builder->word, arguments, COUNT(arguments));
     LLVMBasicBlockRef small = begin_if(builder, LLVMBuildIsNotNull(builder->ir, is_halved, ""));
     LLVMBuildRetVoid(builder->ir);
@@ -182,7 +185,7 @@ Kernel *build_kernel(const Plan *plan)
     Nest *nest = plan->nest;
     Kernel *kernel = NEW(nest->arena, Kernel);
     *kernel = (Kernel){.plan = plan, .nest = nest, .partials = lay_out_partials(nest)};
-    begin_kernel(kernel);
+    begin_kernel(kernel, plan->cut ? "tile" : "kernel");
     Builder *builder = kernel->builder;
     LLVMValueRef is_clear = plan->clear_loops ? halve_unless_clear(kernel) : NULL;
     for (int i = 0; !plan->cut && i < nest->copies.count; i++)

@@ -29,10 +29,21 @@ typedef struct {
     LLVMValueRef bad_root; /* a variable: whether a square root had a negative argument; NULL if calls set errno */
     Map metadata;          /* array -> its alias scope; the kernel -> their domain */
     LLVMMetadataRef access_group;
+    bool is_for_device;
+    Map spreads; /* Copy -> how much further apart than in the original its elements lie */
 } Kernel;
 
 /* Builds the HeddleKernel of a plan. */
 Kernel *build_kernel(const Plan *plan);
+
+/* The parts of that which a device's pieces share. A piece has the same parameters, but a Point in place of the box. */
+enum { KERNEL_ENVIRONMENT, KERNEL_BOX, KERNEL_PARTIAL, KERNEL_BASES, KERNEL_PARAMETERS };
+void begin_kernel(Kernel *kernel, const char *suffix);
+/* Makes a private array a variable of the kernel if it has at most `largest` bytes, and returns whether it did. */
+bool keep_in_frame(Kernel *kernel, const Copy *copy, int64_t largest);
+/* The first call brings the partial results in, and the second puts them back. */
+void transfer_partials(Kernel *kernel);
+LLVMValueRef load_capture(Kernel *kernel, Capture capture, LLVMTypeRef type);
 
 /* The kernel's value for one that is fixed for the nest. */
 LLVMValueRef captured(Kernel *kernel, LLVMValueRef value);

@@ -3,6 +3,9 @@
 #include "transform/kernel.h"
 #include "transform/lower.h"
 
+#include "runtime/device_abi.h"
+#include "transform/results.h"
+#include "transform/spans/announcing.h"
 #include <json-c/json.h>
 #include <llvm-c/DebugInfo.h>
 #include <stddef.h>
@@ -33,6 +36,16 @@ static LLVMValueRef quoted_file(Builder *builder, Position position)
     return text;
 }
 
+void add_source_loops(Builder *builder, const Nest *nest, Loop *const *loops, int count, Values *fields)
+{
+    for (int level = 0; level < HEDDLE_MAX_RANK; level++) {
+        BridgeLoop *loop = level < count ? source_loop(nest, loops[level]) : NULL;
+        Position position = position_of(nest->arena, loop ? bridge_loop_location(loop) : NULL);
+        PUSH(nest->arena, *fields, loop ? quoted_file(builder, position) : LLVMConstNull(builder->pointer));
+        PUSH(nest->arena, *fields, constant_word(builder, position.line));
+    }
+}
+
 /* The HeddleNest. */
 static LLVMValueRef build_descriptor(Builder *builder, const Kernel *kernel)
 {
@@ -47,18 +60,12 @@ static LLVMValueRef build_descriptor(Builder *builder, const Kernel *kernel)
     PUSH(nest->arena, fields, null);
     PUSH(nest->arena, fields, constant_word(builder, flags));
     PUSH(nest->arena, fields, constant_word(builder, plan->rank));
-    for (int level = 0; level < HEDDLE_MAX_RANK; level++) {
-        BridgeLoop *loop = level < plan->rank ? source_loop(nest, plan->band[level]) : NULL;
-        Position position = position_of(nest->arena, loop ? bridge_loop_location(loop) : NULL);
-        PUSH(nest->arena, fields, loop ? quoted_file(builder, position) : null);
-        PUSH(nest->arena, fields, constant_word(builder, position.line));
-    }
+    add_source_loops(builder, nest, plan->band, plan->rank, &fields);
     PUSH(nest->arena, fields, kernel->builder->function);
-    PUSH(nest->arena, fields, kernel->partials.size ? build_combine(nest, &kernel->partials) : null);
+    PUSH(nest->arena, fields, kernel->partials.size ? build_combine(nest, &kernel->partials, false) : null);
     PUSH(nest->arena, fields, constant_word(builder, kernel->partials.size));
     PUSH(nest->arena, fields, constant_word(builder, kernel->frame_size));
-    LLVMValueRef descriptor = constant_global(
-        builder, LLVMConstStructInContext(builder->context, fields.items, (unsigned)fields.count, false));
+    LLVMValueRef descriptor = constant_global(builder, constant_record(builder, fields));
     LLVMSetGlobalConstant(descriptor, false);
     return descriptor;
 }
@@ -100,12 +107,19 @@ static LLVMValueRef store_tiling(Evaluator *evaluator, const Plan *plan)
     return tiling;
 }
 
-/* The HeddleLaunch. */
-static LLVMValueRef store_launch(Evaluator *evaluator, const Kernel *kernel, LLVMValueRef work, LLVMValueRef total)
+void store_captures(Evaluator *evaluator, const Kernel *kernel, LLVMValueRef environment)
+{
+    EACH (capture, kernel->captures)
+        store_at(evaluator->arithmetic.builder, environment, capture.offset,
+                 capture.value ? evaluate_value(evaluator, capture.value)
+                               : evaluate_formula(evaluator, capture.formula));
+}
+
+LLVMValueRef store_launch(Evaluator *evaluator, const Kernel *kernel, LLVMValueRef work, LLVMValueRef total,
+                          LLVMValueRef launch)
 {
     Builder *builder = evaluator->arithmetic.builder;
-    LLVMValueRef launch = build_record(builder, sizeof(HeddleLaunch)),
-                 environment = build_record(builder, kernel->environment_size);
+    LLVMValueRef environment = build_record(builder, kernel->environment_size);
     for (int level = 0; level < kernel->plan->rank; level++) {
         Interval side = kernel->plan->box[level];
         int64_t at = (int64_t)offsetof(HeddleLaunch, box) + (level * (int64_t)sizeof(int64_t));
@@ -114,10 +128,7 @@ static LLVMValueRef store_launch(Evaluator *evaluator, const Kernel *kernel, LLV
                                            constant_word(builder, 1));
         store_at(builder, launch, at + (int64_t)offsetof(HeddleBox, end), end);
     }
-    EACH (capture, kernel->captures)
-        store_at(builder, environment, capture.offset,
-                 capture.value ? evaluate_value(evaluator, capture.value)
-                               : evaluate_formula(evaluator, capture.formula));
+    store_captures(evaluator, kernel, environment);
     LLVMValueRef start = build_start(builder, &kernel->partials);
     EACH (partial, kernel->partials.list) {
         LLVMValueRef before = evaluate_value(evaluator, initial_value(kernel->nest->root, partial.scalar->phi));
@@ -133,71 +144,10 @@ static LLVMValueRef store_launch(Evaluator *evaluator, const Kernel *kernel, LLV
     store_at(builder, launch, offsetof(HeddleLaunch, copies), store_copies(evaluator, kernel));
     if (kernel->plan->cut)
         store_at(builder, launch, offsetof(HeddleLaunch, tiling), store_tiling(evaluator, kernel->plan));
-    return launch;
+    return start;
 }
 
-typedef struct {
-    LLVMValueRef address, before, after; /* `after` is NULL for a partial result */
-    const Partial *partial;
-    bool is_cell;
-} Result;
-
-typedef LIST(Result) Results;
-
-/* Everything that the results need is evaluated before the nest, which may overwrite what it is loaded from. */
-static Results prepare_results(Evaluator *evaluator, const Kernel *kernel)
-{
-    Nest *nest = kernel->nest;
-    Results results = {0};
-    EACH_INSTRUCTION (store, nest->finish->ir) {
-        if (opcode(store) != LLVMStore)
-            continue;
-        LLVMValueRef value = without_exit_phis(operand(store, 0));
-        bool is_carried = loop_carrying(nest, value) == nest->root;
-        Result result = {.address = evaluate_value(evaluator, accessed_pointer(store)),
-                         .before = evaluate_value(evaluator, is_carried ? initial_value(nest->root, value) : value)};
-        EACH (access, nest->accesses)
-            result.is_cell |= access->instruction == store;
-        for (int i = 0; i < kernel->partials.list.count; i++)
-            if (kernel->partials.list.items[i].scalar->phi == value)
-                result.partial = &kernel->partials.list.items[i];
-        if (!is_carried)
-            result.after = result.before;
-        else if (!result.partial)
-            result.after = build_induction(&evaluator->arithmetic, value, result.before, kernel->plan->end);
-        result.is_cell &= is_carried;
-        PUSH(nest->arena, results, result);
-    }
-    return results;
-}
-
-static LLVMValueRef as_bits(Builder *builder, LLVMValueRef value)
-{
-    if (is_pointer(value))
-        return value;
-    unsigned long long width = LLVMSizeOfTypeInBits(LLVMGetModuleDataLayout(builder->module), LLVMTypeOf(value));
-    return LLVMBuildBitCast(builder->ir, value, LLVMIntTypeInContext(builder->context, (unsigned)width), "");
-}
-
-/* A cell that keeps its value is not stored to: the loop may never have touched it, and it may not be writable. */
-static void store_results(Builder *builder, const Results *results, LLVMValueRef total)
-{
-    EACH (result, *results) {
-        LLVMValueRef value =
-            result.partial ? load_at(builder, result.partial->type, total, result.partial->offset) : result.after;
-        LLVMValueRef has_changed = constant_truth(builder, true);
-        if (result.is_cell) {
-            value = LLVMBuildFreeze(builder->ir, value, "");
-            has_changed =
-                LLVMBuildICmp(builder->ir, LLVMIntNE, as_bits(builder, value), as_bits(builder, result.before), "");
-        }
-        LLVMBasicBlockRef after = begin_if(builder, has_changed);
-        store_at(builder, result.address, 0, value);
-        end_if(builder, after);
-    }
-}
-
-static Builder *begin_like_extract(Nest *nest, const char *suffix)
+Builder *begin_like_extract(Nest *nest, const char *suffix)
 {
     const Extract *extract = nest->extract;
     const char *name = arena_format(nest->arena, "%s.%s", symbol_name(extract->function), suffix);
@@ -206,35 +156,70 @@ static Builder *begin_like_extract(Nest *nest, const char *suffix)
     return builder;
 }
 
-static LLVMValueRef build_launcher(const Kernel *kernel, const Formula *work_estimate, int *probe_count)
+Evaluator *begin_launcher(Nest *nest, const char *suffix)
 {
-    Nest *nest = kernel->nest;
-    Builder *builder = begin_like_extract(nest, "launch");
+    Builder *builder = begin_like_extract(nest, suffix);
     add_attribute(builder->function, LLVMAttributeFunctionIndex, "noinline");
     add_attribute(builder->function, LLVMAttributeFunctionIndex, "optsize");
     /* The host keeps its values in registers across a call that it seldom makes. */
     LLVMSetFunctionCallConv(builder->function, LLVMPreserveMostCallConv);
-    LLVMValueRef descriptor = build_descriptor(builder, kernel);
-    LLVMBasicBlockRef refusal = new_block(builder, "refused");
-    Evaluator *evaluator = evaluator_new(nest, builder, refusal);
+    return evaluator_new(nest, builder, new_block(builder, "refused"));
+}
 
-    LLVMValueRef trips =
-        build_poly(&evaluator->arithmetic, poly_subtract(nest->arena, kernel->plan->end, nest->root->first));
-    insist(evaluator, LLVMBuildICmp(builder->ir, LLVMIntSGE, trips, constant_word(builder, 2), ""));
+LLVMValueRef build_trips(Evaluator *evaluator, const Poly *end)
+{
+    Nest *nest = evaluator->arithmetic.nest;
+    return build_poly(&evaluator->arithmetic, poly_subtract(nest->arena, end, nest->root->first));
+}
+
+void return_call(Builder *builder, LLVMValueRef launcher)
+{
+    LLVMValueRef *arguments = NEW_ARRAY(builder->arena, LLVMValueRef, LLVMCountParams(launcher));
+    LLVMGetParams(builder->function, arguments);
+    LLVMBuildRet(builder->ir, build_call(builder, launcher, arguments, (int)LLVMCountParams(launcher)));
+}
+
+static LLVMValueRef build_launcher(Lowered *lowered, const Formula *work_estimate, int *probe_count)
+{
+    const Kernel *kernel = lowered->kernel;
+    Evaluator *evaluator = begin_launcher(kernel->nest, "launch");
+    Builder *builder = evaluator->arithmetic.builder;
+    lowered->descriptor = build_descriptor(builder, kernel);
+
+    insist(evaluator, LLVMBuildICmp(builder->ir, LLVMIntSGE, build_trips(evaluator, kernel->plan->end),
+                                    constant_word(builder, 2), ""));
     LLVMValueRef work = evaluate_formula(evaluator, work_estimate);
     check_guards(evaluator, work);
     LLVMValueRef total = build_record(builder, kernel->partials.size),
-                 launch = store_launch(evaluator, kernel, work, total);
+                 launch = build_record(builder, sizeof(HeddleLaunch));
+    store_launch(evaluator, kernel, work, total, launch);
     Results results = prepare_results(evaluator, kernel);
-    insist_on_answer(evaluator, "heddle_launch", (LLVMValueRef[]){descriptor, launch}, 2);
-    store_results(builder, &results, total);
+    insist_on_answer(evaluator, "heddle_launch", (LLVMValueRef[]){lowered->descriptor, launch}, 2);
+    store_results(evaluator, &results, total);
     LLVMBuildRet(builder->ir, constant_truth(builder, true));
 
-    build_in(builder, refusal);
-    call_external(builder, "heddle_decline", LLVMVoidTypeInContext(builder->context), &descriptor, 1);
+    build_in(builder, evaluator->refusal);
+    call_external(builder, "heddle_decline", LLVMVoidTypeInContext(builder->context), &lowered->descriptor, 1);
     LLVMBuildRet(builder->ir, constant_truth(builder, false));
     *probe_count = evaluator->probe_count;
     return builder->function;
+}
+
+/* Returns the constant that will hold the launch's HeddleThreadsRole, once the spans are known. */
+static LLVMValueRef yield_to_device(Evaluator *estimator, const Plan *plan, LLVMValueRef work,
+                                    LLVMBasicBlockRef unlaunched)
+{
+    Builder *builder = estimator->arithmetic.builder;
+    LLVMValueRef role = constant_global(builder, constant_word(builder, HEDDLE_THREADS_ANNOUNCED));
+    LLVMValueRef arguments[] = {driver_opener(builder, plan->nest->program->surroundings.device),
+                                LLVMBuildLoad2(builder->ir, builder->word, role, ""), work,
+                                build_trips(estimator, plan->end)};
+    LLVMBasicBlockRef goes_on = begin_if(builder, LLVMBuildIsNotNull(builder->ir, arguments[1], ""));
+    LLVMValueRef yields =
+        call_span_function(builder, "heddle_threads_yield", builder->word, arguments, COUNT(arguments));
+    LLVMBuildCondBr(builder->ir, LLVMBuildIsNotNull(builder->ir, yields, ""), unlaunched, goes_on);
+    build_in(builder, goes_on);
+    return role;
 }
 
 static void expect_false(Builder *builder, LLVMValueRef branch)
@@ -248,15 +233,17 @@ static void expect_false(Builder *builder, LLVMValueRef branch)
                     LLVMMetadataAsValue(builder->context, LLVMMDNodeInContext2(builder->context, weights, 3)));
 }
 
-LLVMValueRef lower_plan(const Plan *plan)
+Lowered lower_plan(const Plan *plan)
 {
     Nest *nest = plan->nest;
     const Formula *work = estimate_work(nest, NULL);
     int probe_count;
-    LLVMValueRef launcher = build_launcher(build_kernel(plan), work, &probe_count);
+    Lowered lowered = {.kernel = build_kernel(plan)};
+    LLVMValueRef launcher = build_launcher(&lowered, work, &probe_count);
 
     Builder *builder = begin_like_extract(nest, "gate");
     Evaluator *estimator = evaluator_new(nest, builder, NULL);
+    estimator->announces = nest->program->surroundings.device;
     LLVMValueRef estimate = evaluate_formula(estimator, work);
     /* Sizes for which tiles do not pay count as no work, which is enough only where launches are forced. */
     if (plan->pays)
@@ -267,10 +254,11 @@ LLVMValueRef lower_plan(const Plan *plan)
     LLVMBasicBlockRef test = current_block(builder),
                       too_small = begin_if(builder, LLVMBuildICmp(builder->ir, LLVMIntSGE, estimate, floor, ""));
     expect_false(builder, LLVMGetBasicBlockTerminator(test));
-    LLVMValueRef *arguments = NEW_ARRAY(nest->arena, LLVMValueRef, LLVMCountParams(launcher));
-    LLVMGetParams(builder->function, arguments);
-    LLVMBuildRet(builder->ir, build_call(builder, launcher, arguments, (int)LLVMCountParams(launcher)));
+    if (estimator->announces)
+        lowered.role = yield_to_device(estimator, plan, estimate, too_small);
+    return_call(builder, launcher);
     build_in(builder, too_small);
     LLVMBuildRet(builder->ir, constant_truth(builder, false));
-    return builder->function;
+    lowered.gate = builder->function;
+    return lowered;
 }

@@ -125,14 +125,26 @@ static Builder *begin_helper(Nest *nest, const char *suffix, int words)
     return begin_function(nest->arena, model, name, procedure_type(model, 2, words));
 }
 
-LLVMValueRef build_combine(Nest *nest, const Partials *partials)
+LLVMValueRef build_combine(Nest *nest, const Partials *partials, bool is_for_device)
 {
     Builder *builder = begin_helper(nest, "combine", 0);
+    if (is_for_device)
+        mark_for_device(builder->function);
+
     Values combined = {0};
     EACH (partial, partials->list)
         PUSH(nest->arena, combined, build_combined(builder, partials, &partial));
     for (int i = 0; i < combined.count; i++)
         store_at(builder, LLVMGetParam(builder->function, 0), partials->list.items[i].offset, combined.items[i]);
+    LLVMTypeRef byte = LLVMInt8TypeInContext(builder->context);
+    EACH (partial, partials->list) {
+        if (!is_for_device || partial.flag_offset < 0)
+            continue;
+        LLVMValueRef earlier = load_at(builder, byte, LLVMGetParam(builder->function, 0), partial.flag_offset);
+        LLVMValueRef later = load_at(builder, byte, LLVMGetParam(builder->function, 1), partial.flag_offset);
+        store_at(builder, LLVMGetParam(builder->function, 0), partial.flag_offset,
+                 LLVMBuildOr(builder->ir, earlier, later, ""));
+    }
     LLVMBuildRetVoid(builder->ir);
     return builder->function;
 }

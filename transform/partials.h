@@ -26,8 +26,8 @@ Partials lay_out_partials(Nest *nest);
 /* A constant record of the values that every block starts from. */
 LLVMValueRef build_start(Builder *builder, const Partials *partials);
 
-/* A HeddleCombine. */
-LLVMValueRef build_combine(Nest *nest, const Partials *partials);
+/* A HeddleCombine. A device's joins the flags too, so that what it leaves is a partial result again. */
+LLVMValueRef build_combine(Nest *nest, const Partials *partials, bool is_for_device);
 
 /* A HeddleArrayStep that clears a copy of a reduction array, or merges one. */
 LLVMValueRef build_array_step(Nest *nest, const Copy *copy, bool merges);

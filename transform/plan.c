@@ -58,9 +58,8 @@ static bool has_known_phis(Nest *nest, Loop *loop)
     return true;
 }
 
-/* The only loop in `outer`, if a box can span both. What `outer` computes itself is then repeated for each inner
- * iteration, so it must not read what the nest writes. */
-static Loop *next_in_band(Nest *nest, Loop *outer)
+/* What `outer` computes itself is repeated for each inner iteration, so it must not read what the nest writes. */
+Loop *collapsible_child(Nest *nest, Loop *outer)
 {
     Loop *inner = perfectly_nested(nest, outer);
     if (!inner || is_kept_sequential(inner) || leaves_early(inner) || outer->exiting != outer->header ||
@@ -74,7 +73,13 @@ static Loop *next_in_band(Nest *nest, Loop *outer)
     EACH_INSTRUCTION (instruction, inner->header->ir)
         if (bridge_has_side_effects(instruction))
             return NULL;
-    return are_copies_scratch_of(nest, inner) ? inner : NULL;
+    return inner;
+}
+
+static Loop *next_in_band(Nest *nest, Loop *outer)
+{
+    Loop *inner = collapsible_child(nest, outer);
+    return inner && are_copies_scratch_of(nest, inner) ? inner : NULL;
 }
 
 static const char *plan_collapse(Plan *plan)

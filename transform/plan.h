@@ -42,6 +42,8 @@ Plan *plan_nest(Nest *nest);
 /* Gives a plan whose band is chosen its box and its loops; returns whether it could (schedule.c). */
 bool schedule_band(Plan *plan);
 
+/* The whole body of the band's innermost loop (schedule.c). */
+Statement *body_of_band(const Plan *plan);
 /* Makes the symbols for the ends of the plan's box (schedule.c). */
 void name_box_ends(Plan *plan);
 
@@ -67,6 +69,8 @@ static inline BridgeLoop *source_loop(const Nest *nest, const Loop *loop)
     return loop->parent ? loop->natural : nest->extract->host_loop;
 }
 
+/* The only loop in `outer`, if a box can span both as far as their form goes. */
+Loop *collapsible_child(Nest *nest, Loop *outer);
 /* Whether iterations are independent only for some sizes or offsets. */
 bool guards_independence(const Nest *nest);
 

@@ -65,8 +65,7 @@ isl_schedule *add_loop(Nest *nest, isl_schedule *schedule, const Statements *lea
     return schedule;
 }
 
-/* The whole body of the band's innermost loop. */
-static Statement *body_of_band(const Plan *plan)
+Statement *body_of_band(const Plan *plan)
 {
     Nest *nest = plan->nest;
     Statement *statement = NEW(nest->arena, Statement);

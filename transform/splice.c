@@ -10,15 +10,23 @@ static Values copy_values(Arena *arena, Values values)
     return copy;
 }
 
-void add_gate(Arena *arena, Splice *site, const Plan *plan)
+Gate gate_of(Arena *arena, const Extract *extract, LLVMValueRef function)
+{
+    return (Gate){function, copy_values(arena, extract->inputs)};
+}
+
+Lowered add_gate(Arena *arena, Splice *site, const Plan *plan)
 {
     const Extract *extract = plan->nest->extract;
     isl_ctx_reset_error(plan->nest->program->isl);
     isl_ctx_set_max_operations(plan->nest->program->isl, 0);
-    *(plan->cut ? &site->tiled : &site->plain) = (Gate){lower_plan(plan), copy_values(arena, extract->inputs)};
+    Lowered lowered = lower_plan(plan);
+    Gate *gate = plan->cut ? &site->tiled : &site->plain;
+    *gate = gate_of(arena, extract, lowered.gate);
+    gate->role = lowered.role;
     site->tries_plain_first = plan->is_last_resort;
     if (site->preheader)
-        return;
+        return lowered;
     site->carried = copy_values(arena, extract->carried);
     site->preheader = bridge_loop_preheader(extract->host_loop);
     site->exiting = extract->host_exiting;
@@ -28,6 +36,7 @@ void add_gate(Arena *arena, Splice *site, const Plan *plan)
     EACH (block, blocks)
         if (block == extract->host_exiting || !bridge_dominates(extract->host_flow, extract->host_exiting, block))
             PUSH(arena, site->last_pass, block);
+    return lowered;
 }
 
 /* Gives the blocks that the copy of the last pass leaves to the values that it brings along. */
@@ -88,6 +97,13 @@ static LLVMBasicBlockRef build_resumption(Builder *builder, const Splice *site, 
     return resumed;
 }
 
+static const char results_mark[] = "heddle.results";
+
+bool holds_results(LLVMValueRef variable)
+{
+    return LLVMIsAAllocaInst(variable) && LLVMGetMetadata(variable, metadata_kind(variable, results_mark));
+}
+
 void splice(const Splice *site)
 {
     SCOPED_ARENA *arena = arena_new();
@@ -95,6 +111,8 @@ void splice(const Splice *site)
     LLVMValueRef entry_edge = LLVMGetBasicBlockTerminator(site->preheader);
     LLVMBasicBlockRef header = LLVMGetSuccessor(entry_edge, 0);
     LLVMValueRef slots = build_record(builder, (int64_t)site->carried.count * RESULT_SLOT_BYTES);
+    LLVMSetMetadata(slots, metadata_kind(slots, results_mark),
+                    LLVMMetadataAsValue(builder->context, LLVMMDNodeInContext2(builder->context, NULL, 0)));
     LLVMMetadataRef subprogram = LLVMGetSubprogram(builder->function);
     LLVMSetCurrentDebugLocation2(builder->ir,
                                  site->location || !subprogram
@@ -104,6 +122,8 @@ void splice(const Splice *site)
     LLVMBasicBlockRef resumed = site->tiled.function ? build_resumption(builder, site, header, slots) : NULL;
     LLVMInstructionEraseFromParent(entry_edge);
     build_in(builder, site->preheader);
+    if (site->device.function)
+        call_gate(builder, site->device, slots, last_pass);
     if (last_pass && site->tries_plain_first)
         call_gate(builder, site->plain, slots, last_pass);
     if (resumed)

@@ -1,6 +1,7 @@
 #include "analysis/structure.h"
 
 #include "analysis/webs.h"
+#include "transform/device/device.h"
 #include "transform/kernel.h"
 
 static void provide_if_outside(Instance *instance, LLVMValueRef value)
@@ -179,6 +180,8 @@ void build_statement(Kernel *kernel, const Statement *statement, LLVMValueRef *c
     }
     instance->arithmetic.builder = builder_for(builder->arena, builder->function);
     state_facts(instance);
+    if (kernel->is_for_device)
+        fold_atomically(instance);
     close_statement(instance, after);
     build_in(builder, after);
 }

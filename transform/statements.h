@@ -96,6 +96,8 @@ bool is_loaded_before(Nest *nest, LLVMValueRef value);
  * statements that do nothing. Returns whether all of that could be done (temporaries.c). */
 bool connect_statements(Cut *cut);
 
+/* The type in which all of `references` are loaded and stored, in whole elements; or NULL (temporaries.c). */
+LLVMTypeRef common_element(Nest *nest, const References *references);
 /* The temporary from which the statement reads a value, or NULL if it computes it (temporaries.c). */
 const Temporary *temporary_read_by(Cut *cut, const Statement *statement, LLVMValueRef value);
 

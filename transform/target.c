@@ -14,6 +14,12 @@ bool has_feature(LLVMValueRef function, const char *feature)
 }
 
 /* LLVM knows no cache sizes by processor, but they go with the generations of vector instructions. */
+bool fuses_products(LLVMValueRef function)
+{
+    bool is_x86 = strncmp(LLVMGetTarget(LLVMGetGlobalParent(function)), "x86", 3) == 0;
+    return !is_x86 || has_feature(function, "fma") || has_feature(function, "fma4");
+}
+
 Target target_of(LLVMValueRef function)
 {
     if (has_feature(function, "avx512f"))

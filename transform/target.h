@@ -10,6 +10,8 @@ typedef struct {
 } Target;
 
 bool has_feature(LLVMValueRef function, const char *feature);
+/* Whether `a * b + c` is rounded once, where the source allows that. */
+bool fuses_products(LLVMValueRef function);
 Target target_of(LLVMValueRef function);
 
 /* Lets `function` use vectors of the target's full width, which some processors' tuning would halve. */

@@ -115,8 +115,7 @@ static bool need_effects(Cut *cut, Statement *statement, bool *has_effects)
     return true;
 }
 
-/* The type in which all of `references` are loaded and stored, in whole elements; or NULL. */
-static LLVMTypeRef common_element(Nest *nest, const References *references)
+LLVMTypeRef common_element(Nest *nest, const References *references)
 {
     LLVMTypeRef element = NULL;
     EACH (reference, *references)

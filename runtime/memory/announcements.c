@@ -1,0 +1,88 @@
+/* The host's accesses within a span.
+ *
+ * Each costs a little. Once those since the last launch have cost what copying everything back and forth would, the
+ * span ends, and the host goes on at its own speed. */
+#include "runtime/memory/memory.h"
+
+#include <errno.h>
+#include <malloc.h>
+
+/* After this many misses since a launch, the host is taken to be sweeping, and each miss fetches more than the last. */
+enum { EXACT_MISSES = 8, FIRST_WINDOW = 256, MOST_DOUBLINGS = 18 };
+
+static const double seconds_per_call = 15e-9, seconds_per_segment = 0.3e-9, seconds_per_interval = 20e-9;
+static const double seconds_per_copy = 10e-6, seconds_per_byte = 1.25e-10, least_allowance = 1e-3;
+
+static double spent;
+static int misses;
+
+double heddle_copy_seconds(int64_t bytes)
+{
+    return bytes ? seconds_per_copy + ((double)bytes * seconds_per_byte) : 0;
+}
+
+void heddle_renew_span(void)
+{
+    spent = 0;
+    misses = 0;
+}
+
+static void spend(double seconds)
+{
+    spent += seconds;
+    if (spent > least_allowance + (2 * heddle_copy_seconds(heddle_resident_bytes())))
+        heddle_end_span();
+}
+
+static Interval interval_at(const void *address, int64_t size)
+{
+    uintptr_t begin = (uintptr_t)address, end = begin + (uintptr_t)size;
+    return (Interval){begin, end < begin ? UINTPTR_MAX : end};
+}
+
+void heddle_get_actual(const void *address, int64_t size)
+{
+    Interval interval = interval_at(address, size);
+    const Intervals where = {&interval, size != 0, 1};
+    bool has_missed = heddle_bring_home(&where);
+    if (has_missed && ++misses > EXACT_MISSES) {
+        uintptr_t window = (uintptr_t)FIRST_WINDOW << clamp(misses - EXACT_MISSES, 0, MOST_DOUBLINGS);
+        interval.begin -= interval.begin % window;
+        interval.end = interval.begin + window;
+        heddle_bring_home(&where);
+    }
+    spend(has_missed ? seconds_per_copy : seconds_per_call);
+}
+
+void heddle_actual(const void *address, int64_t size)
+{
+    int saved_errno = errno;
+    Interval interval = interval_at(address, size);
+    size_t before = heddle_segment_count();
+    heddle_note_writes(HOST, &(Intervals){&interval, size != 0, 1}, false);
+    errno = saved_errno;
+    spend(seconds_per_call + (heddle_segment_count() == before ? 0 : (double)before * seconds_per_segment));
+}
+
+void heddle_release_block(void *block, int64_t is_read)
+{
+    int64_t size = (int64_t)malloc_usable_size(block);
+    if (is_read)
+        heddle_get_actual(block, size);
+    if (heddle_in_span)
+        heddle_actual(block, size);
+}
+
+void heddle_announce(const HeddleFootprint *footprint)
+{
+    static Needs needs;
+    int saved_errno = errno;
+    if (heddle_find_needs(&needs, footprint, footprint->begin, footprint->end, true)) {
+        bool has_missed = heddle_bring_home(&needs.all);
+        heddle_note_writes(HOST, &needs.written, false);
+        spend((has_missed ? seconds_per_copy : 0) + ((double)(needs.all.count + 4) * seconds_per_interval));
+    } else {
+        heddle_end_span();
+    }
+    errno = saved_errno;
+}

@@ -1,0 +1,107 @@
+/* Spans, and the copies that make bytes valid where they are needed. */
+#include "runtime/memory/memory.h"
+
+#include <errno.h>
+
+_Thread_local int64_t heddle_in_span;
+
+static atomic_flag is_taken = ATOMIC_FLAG_INIT;
+static const Transport *transport;
+static Intervals missing;
+static unsigned spaces_in_use;
+
+bool heddle_begin_span(const Transport *own)
+{
+    if (!heddle_in_span && !atomic_flag_test_and_set(&is_taken)) {
+        heddle_in_span = 1;
+        transport = own;
+        heddle_renew_span();
+    }
+    return heddle_in_span;
+}
+
+static const Intervals *missing_from(int space, const Intervals *where, int source, bool are_solid)
+{
+    missing.count = 0;
+    heddle_find_missing(where, space, source, are_solid, &missing);
+    return &missing;
+}
+
+bool heddle_bring_home(const Intervals *where)
+{
+    if (!missing_from(HOST, where, -1, false)->count)
+        return false;
+    int saved_errno = errno;
+    for (int space = 1; spaces_in_use >> space; space++)
+        for (int are_solid = 0; are_solid < 2; are_solid++)
+            if (missing_from(HOST, where, space, are_solid)->count) {
+                transport->receive(space, &missing, are_solid);
+                heddle_traffic.from_device += heddle_bytes_in(&missing);
+                heddle_change_segments(&missing, (Change){.kept = ~0U, .added = 1U << HOST});
+            }
+    errno = saved_errno;
+    return true;
+}
+
+/* Intervals that are less than a page apart are probed together. */
+static bool are_readable(const Intervals *intervals)
+{
+    enum { SMALLEST_PAGE = 4096 };
+    for (size_t first = 0, last = 0; first < intervals->count; first = ++last) {
+        while (last + 1 < intervals->count &&
+               intervals->items[last + 1].begin - intervals->items[last].end < SMALLEST_PAGE)
+            last++;
+        uintptr_t begin = intervals->items[first].begin;
+        if (!heddle_readable((const void *)begin, (int64_t)(intervals->items[last].end - begin)))
+            return false;
+    }
+    return true;
+}
+
+static bool supply(int space, const Intervals *where, bool are_solid)
+{
+    static Intervals lacking;
+    lacking.count = 0;
+    heddle_find_missing(where, space, -1, false, &lacking);
+    if (!are_solid && !are_readable(&lacking))
+        return false;
+    if (lacking.count) {
+        heddle_bring_home(&lacking);
+        transport->send(space, &lacking, are_solid);
+        heddle_traffic.to_device += heddle_bytes_in(&lacking);
+    }
+    heddle_change_segments(are_solid ? where : &lacking, (Change){~0U, 1U << space, are_solid});
+    return true;
+}
+
+bool heddle_supply(int space, const Needs *needs)
+{
+    spaces_in_use |= 1U << space;
+    return supply(space, &needs->solid, true) && supply(space, &needs->loose, false);
+}
+
+void heddle_note_writes(int space, const Intervals *written, bool are_solid)
+{
+    heddle_forget_scans(written);
+    heddle_change_segments(written, (Change){.added = 1U << space, .is_solid = are_solid});
+}
+
+void heddle_evict(int space, const Intervals *where)
+{
+    heddle_bring_home(where);
+    heddle_change_segments(where, (Change){.kept = ~(1U << space)});
+}
+
+void heddle_end_span(void)
+{
+    int saved_errno = errno;
+    const Intervals everything = {&(Interval){0, UINTPTR_MAX}, 1, 1};
+    heddle_bring_home(&everything);
+    heddle_note_writes(HOST, &everything, false);
+    if (spaces_in_use)
+        transport->wait();
+    spaces_in_use = 0;
+    heddle_in_span = 0;
+    atomic_flag_clear(&is_taken);
+    errno = saved_errno;
+}

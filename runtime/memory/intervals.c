@@ -1,0 +1,67 @@
+#include "runtime/memory/memory.h"
+
+#include <stdlib.h>
+
+void *heddle_reserve(void *items, size_t *capacity, size_t count, size_t item_size)
+{
+    if (count <= *capacity)
+        return items;
+    *capacity = (2 * count) + 16;
+    void *larger = reallocarray(items, *capacity, item_size);
+    if (!larger)
+        heddle_fail("there is no memory left to keep track of the device's data");
+    return larger;
+}
+
+void heddle_add_interval(Intervals *intervals, uintptr_t begin, uintptr_t end)
+{
+    Interval *last = intervals->count ? &intervals->items[intervals->count - 1] : NULL;
+    if (begin >= end)
+        return;
+    if (last && begin >= last->begin && begin <= last->end) {
+        last->end = end > last->end ? end : last->end;
+        return;
+    }
+    intervals->items = heddle_reserve(intervals->items, &intervals->capacity, intervals->count + 1, sizeof(Interval));
+    intervals->items[intervals->count++] = (Interval){begin, end};
+}
+
+static int compare_starts(const void *first, const void *second)
+{
+    const Interval *a = first, *b = second;
+    return (a->begin > b->begin) - (a->begin < b->begin);
+}
+
+void heddle_normalize(Intervals *intervals)
+{
+    size_t rising = 1, count = intervals->count;
+    while (rising < count && intervals->items[rising - 1].end < intervals->items[rising].begin)
+        rising++;
+    if (rising >= count)
+        return;
+    qsort(intervals->items, count, sizeof(Interval), compare_starts);
+    intervals->count = 0;
+    for (size_t i = 0; i < count; i++)
+        heddle_add_interval(intervals, intervals->items[i].begin, intervals->items[i].end);
+}
+
+bool heddle_intervals_meet(const Intervals *a, const Intervals *b)
+{
+    for (size_t i = 0, k = 0; i < a->count && k < b->count;) {
+        if (a->items[i].end <= b->items[k].begin)
+            i++;
+        else if (b->items[k].end <= a->items[i].begin)
+            k++;
+        else
+            return true;
+    }
+    return false;
+}
+
+int64_t heddle_bytes_in(const Intervals *intervals)
+{
+    uintptr_t bytes = 0;
+    for (size_t i = 0; i < intervals->count; i++)
+        bytes += intervals->items[i].end - intervals->items[i].begin;
+    return (int64_t)bytes;
+}

@@ -1,0 +1,137 @@
+/* Turns a footprint into intervals of addresses. */
+#include "runtime/memory/memory.h"
+
+#include <string.h>
+
+/* The host gets the pieces of a strided section one by one if they are this much apart, and not too many. */
+enum { SPARSENESS = 4, MOST_PIECES = 1 << 20, MOST_ROWS = 1 << 24 };
+/* A kernel may start from a pointer a little beside what it touches. */
+enum { MARGIN = 1 << 20 };
+
+typedef struct {
+    Needs *needs; /* NULL to follow the tables only */
+    HeddleAccess access;
+    int64_t pieces; /* of the bytes, `access.slope` apart; the first is the section's */
+} Walk;
+
+static void add_bytes(const Walk *walk, uintptr_t begin, uintptr_t end)
+{
+    Needs *needs = walk->needs;
+    int64_t flags = walk->access.flags;
+    heddle_add_interval(&needs->all, begin, end);
+    heddle_add_interval(flags & HEDDLE_ACCESS_COVERS  ? &needs->covered
+                        : flags & HEDDLE_ACCESS_SOLID ? &needs->solid
+                                                      : &needs->loose,
+                        begin, end);
+    if (flags & HEDDLE_ACCESS_WRITES)
+        heddle_add_interval(&needs->written, begin, end);
+}
+
+static bool add_row(const Walk *walk, uintptr_t base)
+{
+    const HeddleAccess *access = &walk->access;
+    uintptr_t begin = base + (uintptr_t)access->section.bytes.begin, end = base + (uintptr_t)access->section.bytes.end;
+    uintptr_t anchor = base + HEDDLE_MIRROR_SHIFT;
+    walk->needs->spread |=
+        (anchor ^ (begin + HEDDLE_MIRROR_SHIFT - MARGIN)) | (anchor ^ (end + HEDDLE_MIRROR_SHIFT + MARGIN));
+    if (end < begin)
+        return false;
+    if (walk->pieces == 1)
+        add_bytes(walk, begin, end);
+    for (int64_t piece = 0; walk->pieces > 1 && piece < walk->pieces; piece++) {
+        uintptr_t start = begin + ((uintptr_t)piece * (uintptr_t)access->slope);
+        add_bytes(walk, start, start + (uintptr_t)(access->rest_end - access->rest_begin));
+    }
+    return true;
+}
+
+static bool follow(const Walk *walk, int64_t level, uintptr_t base)
+{
+    const HeddleSection *section = &walk->access.section;
+    if (level == section->table_count)
+        return !walk->needs || add_row(walk, base);
+    const HeddleRange *table = &section->tables[level];
+    int64_t span;
+    if (__builtin_sub_overflow(table->end, table->begin, &span) || span / table->stride > MOST_ROWS)
+        return false;
+    if (span <= 0)
+        return true;
+    Interval entries = {base + (uintptr_t)table->begin, base + (uintptr_t)table->end - 1 + sizeof(void *)};
+    if (entries.end < entries.begin ||
+        (!section->tables_exist &&
+         !heddle_readable((const void *)entries.begin, (int64_t)(entries.end - entries.begin))))
+        return false;
+    heddle_bring_home(&(Intervals){&entries, 1, 1});
+    for (int64_t offset = 0; offset < span; offset += table->stride) {
+        uintptr_t entry;
+        memcpy(&entry, (const char *)entries.begin + offset, sizeof entry);
+        if (entry && !follow(walk, level + 1, entry))
+            return false;
+    }
+    return true;
+}
+
+/* Keeps what the iterations from `begin` to `end` reach of a range that moves with them. Returns whether it could. */
+static bool narrow(const HeddleAccess *access, int64_t begin, int64_t end, HeddleRange *range)
+{
+    __int128 first = (__int128)access->slope * begin, last = (__int128)access->slope * (end - 1);
+    __int128 low = (first < last ? first : last) + access->rest_begin,
+             high = (first < last ? last : first) + access->rest_end;
+    bool is_exact = low == range->begin && high == range->end;
+    int64_t stride = access->flags & HEDDLE_ACCESS_ROWS_MOVE ? range->stride : 1;
+    if (low > range->begin)
+        range->begin = low < range->end ? range->begin + (int64_t)((low - range->begin) / stride * stride) : range->end;
+    if (high < range->end)
+        range->end = high > range->begin ? (int64_t)high : range->begin;
+    return is_exact;
+}
+
+static Walk walk_for(Needs *needs, const HeddleFootprint *footprint, const HeddleAccess *whole, int64_t begin,
+                     int64_t end, bool on_host)
+{
+    Walk walk = {needs, *whole, 1};
+    HeddleAccess *access = &walk.access;
+    bool is_part = begin != footprint->begin || end != footprint->end;
+    /* The host's last, incomplete pass may reach one iteration further than the pieces do. */
+    if (!is_part && on_host && access->flags & HEDDLE_ACCESS_BYTES_MOVE && end > begin) {
+        HeddleRange range = access->section.bytes;
+        int64_t width = access->rest_end - access->rest_begin;
+        access->slope = access->slope < 0 ? -access->slope : access->slope;
+        if (narrow(whole, begin, end, &range) && access->slope / SPARSENESS >= width && end - begin <= MOST_PIECES &&
+            !access->section.table_count)
+            walk.pieces = end - begin;
+    }
+    if (is_part && access->flags & (HEDDLE_ACCESS_BYTES_MOVE | HEDDLE_ACCESS_ROWS_MOVE))
+        narrow(whole, begin, end,
+               access->flags & HEDDLE_ACCESS_ROWS_MOVE ? &access->section.tables[0] : &access->section.bytes);
+    if (is_part || on_host)
+        access->flags &= ~HEDDLE_ACCESS_COVERS;
+    return walk;
+}
+
+bool heddle_find_needs(Needs *needs, const HeddleFootprint *footprint, int64_t begin, int64_t end, bool on_host)
+{
+    Intervals *const lists[] = {&needs->all, &needs->written, &needs->covered, &needs->solid, &needs->loose};
+    enum { LIST_COUNT = sizeof lists / sizeof lists[0] };
+    for (int i = 0; i < LIST_COUNT; i++)
+        lists[i]->count = 0;
+    needs->spread = 0;
+    for (const HeddleAccess *access = footprint->accesses; access != footprint->accesses + footprint->count; access++) {
+        Walk walk = walk_for(needs, footprint, access, begin, end, on_host);
+        if ((on_host || !(access->flags & HEDDLE_ACCESS_HOST_ONLY)) &&
+            walk.access.section.bytes.begin < walk.access.section.bytes.end &&
+            !follow(&walk, 0, (uintptr_t)access->section.base))
+            return false;
+    }
+    for (int i = 0; i < LIST_COUNT; i++)
+        heddle_normalize(lists[i]);
+    return true;
+}
+
+void heddle_announce_tables(const HeddleSection *sections, int64_t count)
+{
+    for (const HeddleSection *section = sections; heddle_in_span && section != sections + count; section++)
+        if (section->table_count && section->bytes.begin < section->bytes.end &&
+            !follow(&(Walk){.access.section = *section}, 0, (uintptr_t)section->base))
+            heddle_end_span();
+}

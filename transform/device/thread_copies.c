@@ -1,0 +1,120 @@
+/* Private arrays and reduction arrays on a device. */
+#include "analysis/copies.h"
+#include "analysis/footprint.h"
+#include "analysis/names.h"
+#include "analysis/webs.h"
+#include "transform/device/device.h"
+
+#include <stddef.h>
+
+enum { LARGEST_ARRAY_IN_FRAME = 512, ALIGNMENT = 16 };
+
+/* -1 if a device has no such instruction. The order of two zeros would show in a floating-point extreme. */
+static int atomic_operation(const Copy *copy)
+{
+    Reduction reduction = copy->reduction;
+    bool is_signed = reduction.predicate >= LLVMIntSGT;
+    if (is_floating(copy->element))
+        return reduction.op == OP_SUM ? LLVMAtomicRMWBinOpFAdd : -1;
+    const int operations[] = {[OP_SUM] = LLVMAtomicRMWBinOpAdd,
+                              [OP_PRODUCT] = -1,
+                              [OP_AND] = LLVMAtomicRMWBinOpAnd,
+                              [OP_OR] = LLVMAtomicRMWBinOpOr,
+                              [OP_XOR] = LLVMAtomicRMWBinOpXor,
+                              [OP_MIN] = is_signed ? LLVMAtomicRMWBinOpMin : LLVMAtomicRMWBinOpUMin,
+                              [OP_MAX] = is_signed ? LLVMAtomicRMWBinOpMax : LLVMAtomicRMWBinOpUMax};
+    return operations[reduction.op];
+}
+
+const char *obstacle_in_copies(Nest *nest)
+{
+    EACH (copy, nest->copies) {
+        Copy proved = *copy;
+        const char *name = object_name(nest, copy->object);
+        if (copy->reduction.op && (!is_reduction_array(nest, &proved) || proved.reduction.op != copy->reduction.op ||
+                                   atomic_operation(copy) < 0))
+            return arena_format(nest->arena, "a device has no atomic instruction for the updates of `%s`", name);
+        if (copy->copies_in)
+            return arena_format(nest->arena, "every thread would need a copy of the contents of `%s`", name);
+    }
+    return NULL;
+}
+
+static LLVMValueRef load_from_point(Kernel *kernel, size_t offset)
+{
+    return load_at(kernel->entry, kernel->entry->word, LLVMGetParam(kernel->entry->function, KERNEL_BOX),
+                   (int64_t)offset);
+}
+
+static const Formula *rounded_down(Arena *arena, const Formula *bytes)
+{
+    const Formula *alignment = formula_constant(arena, ALIGNMENT);
+    return formula_multiply(arena, formula_quotient(arena, bytes, alignment), alignment);
+}
+
+/* Where all its accesses have one type, the threads' copies are interleaved, so that a warp reads neighbours. */
+static void provide_in_scratch(DevicePlan *device, Kernel *kernel, const Copy *copy)
+{
+    Nest *nest = kernel->nest;
+    Arena *arena = nest->arena;
+    Builder *entry = kernel->entry;
+    const Formula *low = rounded_down(arena, copy->bytes.low), *start = device->bytes_per_thread;
+    const Formula *size = formula_max(
+        arena, formula_constant(arena, 0),
+        rounded_down(arena, formula_offset(arena, formula_subtract(arena, copy->bytes.high, low), ALIGNMENT)));
+    device->bytes_per_thread = formula_add(arena, start, size);
+    if (!device->bytes_per_thread)
+        return;
+    LLVMTypeRef element = common_element(nest, &copy->references);
+    int64_t width = element ? store_size(entry->module, element) : 0;
+    bool interleaves = width && ALIGNMENT % width == 0;
+    LLVMValueRef threads = load_from_point(kernel, offsetof(Point, threads)), one = constant_word(entry, 1),
+                 spread = interleaves ? threads : one;
+    LLVMValueRef own = LLVMBuildMul(entry->ir, load_from_point(kernel, offsetof(Point, thread)),
+                                    interleaves ? constant_word(entry, width) : captured_formula(kernel, size), "");
+    own = build_sum(entry, own, LLVMBuildMul(entry->ir, threads, captured_formula(kernel, start), ""));
+    own = build_difference(entry, own, LLVMBuildMul(entry->ir, spread, captured_formula(kernel, low), ""));
+    LLVMValueRef base = offset_pointer(entry, scratch_base(kernel, true), own);
+    if (copy->is_live_after) {
+        /* The last iteration writes all that any does, and does so in the original. */
+        LLVMValueRef last = captured_formula(kernel, device->stages.items[0].box[HEDDLE_X].high);
+        LLVMValueRef is_last =
+            LLVMBuildICmp(entry->ir, LLVMIntEQ, captured_symbol(kernel, device->plan.ends[HEDDLE_X][0]), last, "");
+        base = LLVMBuildSelect(entry->ir, is_last, captured(kernel, copy->object->base->value), base, "");
+        spread = LLVMBuildSelect(entry->ir, is_last, one, spread, "");
+    }
+    map_put(arena, &kernel->values, copy, base);
+    map_put(arena, &kernel->spreads, copy, spread);
+}
+
+void provide_thread_copies(DevicePlan *device, Kernel *kernel)
+{
+    EACH (copy, kernel->nest->copies)
+        if (!copy->reduction.op && !keep_in_frame(kernel, copy, LARGEST_ARRAY_IN_FRAME))
+            provide_in_scratch(device, kernel, copy);
+}
+
+/* An update works on the identity, and what it would store is folded into the array. */
+void fold_atomically(Instance *instance)
+{
+    Builder *builder = instance->arithmetic.builder;
+    Nest *nest = instance->kernel->nest;
+    EACH (access, nest->accesses) {
+        const Copy *copy = access->reference->copy;
+        if (!copy || !copy->reduction.op || !is_in_statement(instance, access->block))
+            continue;
+        LLVMValueRef own = copy_of(instance, access->instruction);
+        build_before(builder, own);
+        if (access->writes) {
+            LLVMBuildAtomicRMW(builder->ir, (LLVMAtomicRMWBinOp)atomic_operation(copy), accessed_pointer(own),
+                               operand(own, 0), LLVMAtomicOrderingMonotonic, false);
+        } else {
+            Web web = web_from(nest, access->instruction, nest->root);
+            EACH (member, web.members)
+                if (integer_width(member) && LLVMIsAInstruction(copy_of(instance, member)))
+                    bridge_drop_poison_flags(copy_of(instance, member));
+            LLVMReplaceAllUsesWith(own, identity_of(copy->reduction, copy->element));
+        }
+        LLVMInstructionEraseFromParent(own);
+    }
+}
