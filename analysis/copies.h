@@ -11,6 +11,10 @@ bool can_be_copied(Nest *nest, Copy *copy);
  * (private_arrays.c). */
 bool is_private_array(Nest *nest, Copy *copy);
 
+/* Whether the last iteration of `innermost`, in the last of the loops around it, writes whatever any iteration does.
+ * All references must lie within it. May add guards (private_arrays.c). */
+bool last_iteration_writes_all(Nest *nest, const Copy *copy, const Loop *innermost);
+
 /* Whether only `loop` uses the object, and each of its iterations reads only what it has written (private_arrays.c). */
 bool is_scratch_of(Nest *nest, const Object *object, const Loop *loop);
 

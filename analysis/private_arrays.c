@@ -159,13 +159,15 @@ static bool reads_own_values(Nest *nest, Copy *copy, Reference *read, const Refe
     return true;
 }
 
-/* Whether the root's last iteration writes whatever any iteration does. */
-static bool last_iteration_writes_all(Nest *nest, const Copy *copy, const References *writes)
+bool last_iteration_writes_all(Nest *nest, const Copy *copy, const Loop *innermost)
 {
     Arena *arena = nest->arena;
-    Loop *root = nest->root;
-    const Condition *is_last =
-        condition_equal(arena, poly_symbol(arena, root->counter), poly_offset(arena, root->end, -1));
+    References writes = full_writes(nest, &copy->references);
+    const Condition *is_last = condition_constant(arena, true);
+    for (const Loop *loop = innermost; loop; loop = loop->parent)
+        is_last =
+            condition_and(arena, is_last,
+                          condition_equal(arena, poly_symbol(arena, loop->counter), poly_offset(arena, loop->end, -1)));
     isl_set *missed = NULL;
     EACH (write, copy->references)
         if (write->writes) {
@@ -173,7 +175,7 @@ static bool last_iteration_writes_all(Nest *nest, const Copy *copy, const Refere
             missed = missed ? isl_set_union(missed, own) : own;
         }
     missed = isl_set_coalesce(missed);
-    EACH (write, *writes) {
+    EACH (write, writes) {
         isl_map *written = sure_elements(nest, write, NULL, 0);
         if (written) {
             written =
@@ -208,7 +210,7 @@ bool is_private_array(Nest *nest, Copy *copy)
         is_read_in_last_pass |= !nest->root->exiting || reference->block->order <= nest->root->exiting->order;
     copy->is_live_after = copy->copies_in || is_read_in_last_pass ||
                           is_read_after_loop(nest, copy->object, may_read_stale_values(nest, copy));
-    return !copy->is_live_after || (nest->root->end && last_iteration_writes_all(nest, copy, &writes));
+    return !copy->is_live_after || (nest->root->end && last_iteration_writes_all(nest, copy, nest->root));
 }
 
 static bool find_scratch(Nest *nest, const Object *object, const Loop *loop, bool may_assume)

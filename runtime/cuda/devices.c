@@ -83,7 +83,8 @@ static bool reserve_mirror(Device *device)
     for (int bits = MOST_MIRROR_BITS; !device->mask && bits >= FEWEST_MIRROR_BITS; bits -= 2)
         if (heddle_driver->cuMemAddressReserve(&device->mirror, (size_t)1 << bits, 0, 0, 0) == 0)
             device->mask = ((uint64_t)1 << bits) - 1;
-    if (!device->mask || !heddle_grow_pool(device, &device->progress, sizeof(void *), true))
+    if (!device->mask ||
+        !heddle_grow_pool(device, &device->progress, (HEDDLE_MOST_PARTIAL_WORDS + 2) * sizeof(int64_t), true))
         return false;
     memset(device->progress.host, 0, sizeof(void *));
     return true;

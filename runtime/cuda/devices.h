@@ -41,7 +41,8 @@ typedef struct {
     size_t page_size;
     Mapping *mappings; /* in rising order */
     size_t mapping_count, mapping_capacity;
-    Pool scratch, results, progress;
+    Pool scratch, results;
+    Pool progress; /* the latest kernel's mark, and then room for results that nobody needs */
 } Device;
 
 extern const HeddleDriver *heddle_driver;
@@ -119,7 +120,7 @@ typedef struct {
     int64_t launches;
 } Breadth;
 
-/* Returns false if a side of a box is too long for 32-bit indices. */
+/* Returns false if a box is too large for 32-bit indices, or a private array for a thread. */
 bool heddle_measure_breadth(const DeviceJob *job, Breadth *breadth);
 /* Loads the kernels and makes room. Returns whether it could. */
 bool heddle_prepare_stages(const DeviceJob *job, Part *part);

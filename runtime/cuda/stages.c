@@ -9,6 +9,7 @@ enum {
     LONGEST_RUN = 8,
     ORDERED_RUN = 16,
     MOST_PRIVATE_BYTES = 1 << 30,
+    MOST_BYTES_PER_THREAD = 1 << 20,
     MOST_TILES = INT32_MAX / HEDDLE_BLOCK * 64,
 };
 
@@ -69,7 +70,8 @@ bool heddle_measure_breadth(const DeviceJob *job, Breadth *breadth)
         for (int dimension = 0; dimension < HEDDLE_STAGE_RANK; dimension++)
             if (call->length[dimension] > INT32_MAX)
                 return false;
-        if (rows > INT32_MAX || points / HEDDLE_WARP > MOST_TILES)
+        if (job->launch->bytes_per_thread > MOST_BYTES_PER_THREAD || rows > INT32_MAX ||
+            points / HEDDLE_WARP > MOST_TILES)
             return false;
         bool is_wavefront = job->nest->stages[stage].kind == HEDDLE_WAVEFRONT;
         breadth->launches += is_wavefront ? waves_of(call) : 1;
@@ -164,6 +166,15 @@ static void load_kernel(const Device *device, const HeddleDeviceStage *stage, Lo
     DRIVE(device, cuOccupancyMaxActiveBlocksPerMultiprocessor, &blocks, kernel->function, HEDDLE_BLOCK,
           (size_t)kernel->code->shared_bytes);
     kernel->resident_threads = clamp(blocks, 1, INT32_MAX) * device->processors * HEDDLE_BLOCK;
+
+    /* The driver finds memory for the threads' variables at the first launch. This one has no tiles, so nothing is lost
+     * if there is none. */
+    static HeddleCall idle[HEDDLE_MOST_CALL_BYTES / sizeof(HeddleCall) + 1];
+    idle->results = idle->progress = device->progress.address + sizeof(void *);
+    error = heddle_driver->cuLaunchKernel(kernel->function, 1, 1, 1, HEDDLE_BLOCK, 1, 1,
+                                          (unsigned)kernel->code->shared_bytes, NULL, (void *[]){idle}, NULL);
+    kernel->has_failed = error == DRIVER_OUT_OF_MEMORY;
+    heddle_check(device, kernel->has_failed ? 0 : error, "launching a kernel");
 }
 
 static bool prepare(const DeviceJob *job, const Part *part, Device *device)

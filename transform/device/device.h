@@ -59,11 +59,14 @@ void end_piece(DevicePlan *device, Stage *stage, Kernel *kernel, const char *nam
 /* (contracting.c) */
 bool fits_device(const Cut *cut, const Statement *statement, const Contraction *contraction);
 void build_contraction_pieces(DevicePlan *device, Stage *stage);
-/* Gives each thread its private arrays, before the statement; and makes the updates of reduction arrays atomic, after
- * it (thread_copies.c). */
-void provide_thread_copies(DevicePlan *device, Kernel *kernel);
-void fold_atomically(Instance *instance);
+
+/* Private arrays and reduction arrays (thread_copies.c). The first two may add guards. */
 const char *obstacle_in_copies(Nest *nest);
+/* Whether the iterations of an inner loop can each have private arrays of their own. */
+bool can_have_thread_copies(Nest *nest, const Loop *loop);
+void provide_thread_copies(DevicePlan *device, Kernel *kernel);
+/* Makes the updates of reduction arrays atomic, in a statement that has just been built. */
+void fold_atomically(Instance *instance);
 
 /* Makes a piece stand alone, with only what a device can run. Returns what stands in the way, or NULL (porting.c). */
 const char *port_piece(Kernel *kernel, bool reports_errno);

@@ -43,9 +43,6 @@ static const char *first_obstacle(Nest *nest)
 /* Each thread has private arrays of its own, and updates reduction arrays atomically. */
 static bool is_parallel_on_device(Nest *nest, const Loop *loop)
 {
-    EACH (copy, nest->copies)
-        if (!copy->reduction.op && (copy->is_live_after || !is_scratch_of(nest, copy->object, loop)))
-            return false;
     EACH (object, nest->objects) {
         Object shared = *object;
         shared.references = (References){0};
@@ -59,7 +56,7 @@ static bool is_parallel_on_device(Nest *nest, const Loop *loop)
     EACH (object, nest->in_place)
         if (!has_no_conflicts(nest, object, loop))
             return false;
-    return !has_unseen_conflicts(nest);
+    return !has_unseen_conflicts(nest) && can_have_thread_copies(nest, loop);
 }
 
 static bool is_short(const Loop *loop)

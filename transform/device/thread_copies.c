@@ -34,10 +34,24 @@ const char *obstacle_in_copies(Nest *nest)
         if (copy->reduction.op && (!is_reduction_array(nest, &proved) || proved.reduction.op != copy->reduction.op ||
                                    atomic_operation(copy) < 0))
             return arena_format(nest->arena, "a device has no atomic instruction for the updates of `%s`", name);
-        if (copy->copies_in)
+        if (copy->copies_in && !assume_scratch_of(nest, copy->object, nest->root))
             return arena_format(nest->arena, "every thread would need a copy of the contents of `%s`", name);
     }
     return NULL;
+}
+
+/* With a loop that is not rectangular, the box's last point might be no iteration. */
+bool can_have_thread_copies(Nest *nest, const Loop *loop)
+{
+    int guard_count = nest->guards.count;
+    bool can = true;
+    EACH (copy, nest->copies)
+        can =
+            can && (copy->reduction.op ||
+                    ((copy->copies_in ? assume_scratch_of : is_scratch_of)(nest, copy->object, loop) &&
+                     (!copy->is_live_after || (is_rectangular(loop) && last_iteration_writes_all(nest, copy, loop)))));
+    nest->guards.count = can ? nest->guards.count : guard_count;
+    return can;
 }
 
 static LLVMValueRef load_from_point(Kernel *kernel, size_t offset)
@@ -77,9 +91,15 @@ static void provide_in_scratch(DevicePlan *device, Kernel *kernel, const Copy *c
     LLVMValueRef base = offset_pointer(entry, scratch_base(kernel, true), own);
     if (copy->is_live_after) {
         /* The last iteration writes all that any does, and does so in the original. */
-        LLVMValueRef last = captured_formula(kernel, device->stages.items[0].box[HEDDLE_X].high);
-        LLVMValueRef is_last =
-            LLVMBuildICmp(entry->ir, LLVMIntEQ, captured_symbol(kernel, device->plan.ends[HEDDLE_X][0]), last, "");
+        const Stage *stage = device->stages.items;
+        LLVMValueRef is_last = constant_truth(entry, true);
+        for (int dimension = HEDDLE_MAX_RANK - stage->rank; dimension < HEDDLE_MAX_RANK; dimension++) {
+            LLVMValueRef coordinate = captured_symbol(kernel, device->plan.ends[dimension][0]);
+            is_last = LLVMBuildAnd(entry->ir, is_last,
+                                   LLVMBuildICmp(entry->ir, LLVMIntEQ, coordinate,
+                                                 captured_formula(kernel, stage->box[dimension].high), ""),
+                                   "");
+        }
         base = LLVMBuildSelect(entry->ir, is_last, captured(kernel, copy->object->base->value), base, "");
         spread = LLVMBuildSelect(entry->ir, is_last, one, spread, "");
     }
