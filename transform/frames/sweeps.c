@@ -34,15 +34,23 @@ static void keep_latest(Results *results, uint64_t word)
     *latest = word > *latest ? word : *latest;
 }
 
-static void visit(const HeddleCall *call, unsigned z, unsigned y, unsigned x, Results *results)
+/* Visits the point that is `down` rows and `across` columns on. Their addresses then differ by constant steps. */
+static void visit_beside(const HeddleCall *call, unsigned z, unsigned y, unsigned x, unsigned down, unsigned across,
+                         Results *results)
 {
     Point point = point_at(call, z, y, x, 0);
+    point.at[HEDDLE_Y] += down;
+    point.at[HEDDLE_X] += across;
     heddle_body(call, &point, results->words, device_memory(call->scratch));
+    int64_t order =
+        (z * call->order[HEDDLE_Z]) + ((y + down) * call->order[HEDDLE_Y]) + ((x + across) * call->order[HEDDLE_X]);
     if (heddle_traits.reports_errno && point.error)
-        keep_latest(results,
-                    (uint64_t)((z * call->order[HEDDLE_Z]) + (y * call->order[HEDDLE_Y]) + (x * call->order[HEDDLE_X]))
-                            << 8 |
-                        (uint64_t)point.error);
+        keep_latest(results, (uint64_t)order << 8 | (uint64_t)point.error);
+}
+
+static void visit(const HeddleCall *call, unsigned z, unsigned y, unsigned x, Results *results)
+{
+    visit_beside(call, z, y, x, 0, 0, results);
 }
 
 static void fold(Results *earlier, const Results *later)
@@ -90,10 +98,8 @@ static void visit_run(const HeddleCall *call, unsigned z, unsigned y, unsigned x
     }
 #pragma nounroll
     for (; done + UNROLLING <= count; done += UNROLLING) {
-        int first_y = (int)(y + (done * down)), first_x = (int)(x + (done * across));
-        __builtin_assume(first_y >= 0 && first_x >= 0);
-        UNROLLED for (int i = 0; i < UNROLLING; i++)
-            visit(call, z, (unsigned)(first_y + (i * (int)down)), (unsigned)(first_x + (i * (int)across)), results);
+        UNROLLED for (unsigned i = 0; i < UNROLLING; i++)
+            visit_beside(call, z, y + (done * down), x + (done * across), i * down, i * across, results);
     }
 #pragma nounroll
     for (; done < count; done++)
