@@ -57,13 +57,47 @@ static bool find_shallow_effects(const char *name, Effects *effects)
     return effects->reads || is_in(self_contained, name);
 }
 
+static const char *constant_text(LLVMValueRef value, size_t *length)
+{
+    LLVMValueRef text = LLVMIsAGlobalVariable(value) && LLVMIsGlobalConstant(value)
+                            ? LLVMIsAConstantDataArray(LLVMGetInitializer(value))
+                            : NULL;
+    return text && LLVMIsConstantString(text) ? LLVMGetAsString(text, length) : NULL;
+}
+
+static bool has_conversion(const char *format, size_t length, char conversion)
+{
+    for (size_t i = 0; i < length; i++) {
+        if (format[i] != '%')
+            continue;
+        while (++i < length && format[i] && strchr("0123456789$#+- '.*hljztLq", format[i]))
+            continue;
+        if (i < length && format[i] == conversion)
+            return true;
+    }
+    return false;
+}
+
+/* The arguments that a `%n` in the call's format may store through. */
+static uint64_t counted_arguments(LLVMValueRef call)
+{
+    LLVMTypeRef type = LLVMGetCalledFunctionType(call);
+    unsigned fixed = LLVMCountParamTypes(type);
+    size_t length;
+    const char *format =
+        fixed && LLVMIsFunctionVarArg(type) ? constant_text(operand(call, (int)fixed - 1), &length) : NULL;
+    return !LLVMIsFunctionVarArg(type) || (format && !has_conversion(format, length, 'n')) ? 0 : UINT64_MAX << fixed;
+}
+
 bool is_shallow_call(Program *program, LLVMValueRef call, Effects *effects)
 {
     LLVMValueRef callee = callee_of(call);
     if (!callee || !LLVMIsDeclaration(callee) || LLVMGetNumArgOperands(call) > 64)
         return false;
-    if (find_shallow_effects(symbol_name(callee), effects))
+    if (find_shallow_effects(symbol_name(callee), effects)) {
+        effects->writes |= counted_arguments(call);
         return true;
+    }
     *effects = effects_of_call(program, call);
     if (LLVMGetIntrinsicID(callee) && effects->hazard == HAZARD_UNTRACKED_WRITE)
         return true;
@@ -116,14 +150,6 @@ static void survey_declaration(Program *program, LLVMValueRef function, Surround
     }
 }
 
-static bool prints_errno(LLVMValueRef global)
-{
-    LLVMValueRef text = LLVMIsAConstantDataArray(LLVMGetInitializer(global));
-    size_t length = 0;
-    const char *bytes = text && LLVMIsConstantString(text) ? LLVMGetAsString(text, &length) : "";
-    return memmem(bytes, length, "%m", 2) != NULL;
-}
-
 Surroundings survey_surroundings(Program *program, DeviceKind device, Hoisting hoisting)
 {
     LLVMValueRef entry = LLVMGetNamedFunction(program->module, "main");
@@ -137,8 +163,11 @@ Surroundings survey_surroundings(Program *program, DeviceKind device, Hoisting h
         else if (LLVMGetFirstUse(function) && !LLVMGetIntrinsicID(function))
             survey_declaration(program, function, &surroundings);
     }
-    for (LLVMValueRef global = LLVMGetFirstGlobal(program->module); global; global = LLVMGetNextGlobal(global))
-        surroundings.reads_errno |= prints_errno(global);
+    for (LLVMValueRef global = LLVMGetFirstGlobal(program->module); global; global = LLVMGetNextGlobal(global)) {
+        size_t length;
+        const char *text = constant_text(global, &length);
+        surroundings.reads_errno |= text && has_conversion(text, length, 'm');
+    }
     surroundings.reads_errno |= !surroundings.is_closed;
     surroundings.hoisting = surroundings.hidden_access ? HOIST_NOWHERE : hoisting;
     return surroundings;

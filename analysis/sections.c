@@ -6,7 +6,7 @@
 #include "analysis/structure.h"
 #include "analysis/symbols.h"
 
-/* An object with more references has one section for its reads, and one for its writes. */
+/* An object with more reads has one section for them all, and the same for writes. */
 enum { MOST_SECTIONS_OF_OBJECT = 8 };
 
 static const Formula *at_least(Arena *arena, const Formula *a, const Formula *b)
@@ -178,13 +178,15 @@ static bool are_alike(const Reference *a, const Reference *b, bool keeps_apart)
 
 static void add_sections(Nest *nest, Object *object)
 {
-    int first = nest->sections.count;
+    int first = nest->sections.count, counts[2] = {0, 0};
+    EACH (reference, object->references)
+        counts[reference->writes]++;
     EACH (reference, object->references) {
         int at = first;
         if (reference->follows_write)
             continue;
         while (at < nest->sections.count && !are_alike(nest->sections.items[at].references.items[0], reference,
-                                                       object->references.count <= MOST_SECTIONS_OF_OBJECT))
+                                                       counts[reference->writes] <= MOST_SECTIONS_OF_OBJECT))
             at++;
         if (at == nest->sections.count)
             PUSH(nest->arena, nest->sections, (Section){.object = object, .writes = reference->writes});

@@ -39,7 +39,7 @@ static void append_members(Arena *arena, json_object *to, json_object *from, con
 
 json_object *read_findings(Arena *arena, const char *path)
 {
-    json_object *all = json_tokener_parse("{\"schema\": 1, \"loops\": [], \"functions\": []}");
+    json_object *all = json_tokener_parse("{\"schema\": 1, \"loops\": [], \"functions\": [], \"transfers\": []}");
     arena_defer(arena, release_json, all);
     const char *text = read_file(arena, path).bytes;
     json_tokener *tokener = json_tokener_new();
@@ -50,6 +50,7 @@ json_object *read_findings(Arena *arena, const char *path)
                  json_tokener_error_desc(json_tokener_get_error(tokener)));
         append_members(arena, all, one, "loops");
         append_members(arena, all, one, "functions");
+        append_members(arena, all, one, "transfers");
         json_object_put(one);
         text += json_tokener_get_parse_end(tokener);
     }

@@ -15,13 +15,21 @@ endfunction()
 heddle_python_test(random_nests random_nests.py)
 heddle_python_test(random_tiles random_nests.py --kind tiles)
 heddle_python_test(lit ${llvm_bindir}/lit -sv lit -Doutput=${CMAKE_CURRENT_BINARY_DIR}/lit -Dllvm=${llvm_bindir})
-set_tests_properties(random_nests random_tiles lit PROPERTIES PROCESSORS 2)
+heddle_python_test(device.random_nests random_nests.py --target cuda-sim --count 40)
+heddle_python_test(device.random_tiles random_nests.py --target cuda-sim --kind tiles --count 30)
+heddle_python_test(device.traffic device_traffic.py)
+set_tests_properties(random_nests random_tiles device.random_nests device.random_tiles lit PROPERTIES PROCESSORS 2)
 
 file(GLOB programs CONFIGURE_DEPENDS cases/*.c ${PROJECT_SOURCE_DIR}/benchmarks/programs/*)
 foreach(program ${programs})
   cmake_path(GET program STEM name)
   heddle_python_test(program.${name} program.py ${program})
+  heddle_python_test(device.${name} device_program.py ${program})
 endforeach()
+
+file(GLOB kernels CONFIGURE_DEPENDS ${PROJECT_SOURCE_DIR}/benchmarks/gpu/kernels/*.c)
+heddle_python_test(device.assembling assembling.py ${programs} ${kernels})
+set_tests_properties(device.assembling PROPERTIES SKIP_RETURN_CODE 77 PROCESSORS 2 TIMEOUT 1800)
 
 # The runtime's tests run twice: as it ships, and under the address and undefined-behaviour sanitizers.
 # Only the first has compile commands, since clang-tidy checks a file once for each.
@@ -30,7 +38,7 @@ target_compile_options(runtime_sanitized PUBLIC -fsanitize=address,undefined -fn
 target_link_options(runtime_sanitized PUBLIC -fsanitize=address,undefined)
 set_target_properties(runtime_sanitized PROPERTIES EXPORT_COMPILE_COMMANDS OFF)
 foreach(library runtime runtime_sanitized)
-  foreach(part launch tiles guards cost)
+  foreach(part launch tiles guards cost directory)
     set(test ${library}.${part})
     add_executable(${test} runtime/${part}.c)
     target_link_libraries(${test} PRIVATE ${library} Heddle::openmp PkgConfig::CMOCKA m)

@@ -6,6 +6,9 @@ from pathlib import Path
 
 BIN = Path(os.environ.get("HEDDLE_BIN", Path(__file__).resolve().parent.parent / "build/bin"))
 CLANG = os.environ.get("HEDDLE_CLANG", "clang-22")
+# One simulated device; two of the newest kind, which share each launch with the threads; and one that must evict.
+DEVICE_WAYS = [{}, {"HEDDLE_SIM_DEVICES": "2", "HEDDLE_SHARES": "1,2,3", "HEDDLE_SIM_CAPABILITY": "90"},
+               {"HEDDLE_SIM_MEMORY": "300000"}]
 
 
 def run(*command, cwd=None, **variables):
@@ -27,11 +30,11 @@ def build_parallel(program, *arguments):
     return program
 
 
-def run_counted(program, arguments, threads, force):
+def run_counted(program, arguments, threads, force, **variables):
     """Returns the output, and the counters of each loop."""
     stats = program.with_suffix(".stats")
     output = run(program, *arguments, cwd=program.parent, HEDDLE_FORCE=force, HEDDLE_STATS=str(stats),
-                 OMP_NUM_THREADS=str(threads), OMP_WAIT_POLICY="passive")
+                 OMP_NUM_THREADS=str(threads), OMP_WAIT_POLICY="passive", **variables)
     return output, json.loads(stats.read_text())["loops"]
 
 

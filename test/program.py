@@ -45,7 +45,7 @@ def place(loop):
     return Path(loop["file"]).name, loop["line"]
 
 
-def check_marks(sources, loops, threaded):
+def check_marks(sources, loops, launched):
     by_id = {loop["id"]: loop for loop in loops}
     by_place = {place(loop): loop for loop in reversed(loops)}
     for source in sources:
@@ -54,16 +54,20 @@ def check_marks(sources, loops, threaded):
             if "// expect: " in line:
                 assert meets(loop, line.split("// expect: ")[1]), f"{source}:{number}: {json.dumps(loop, indent=1)}"
             if line.endswith("// hot"):
-                while loop and place(loop) not in threaded:
+                while loop and place(loop) not in launched:
                     loop = by_id.get(loop["parent"])
-                assert loop, f"{source}:{number}: the loop did not run on threads"
+                assert loop, f"{source}:{number}: the loop was not launched"
+
+
+def read_program(path):
+    """Its sources, its flags and its arguments."""
+    sources = sorted(path.rglob("*.c")) if path.is_dir() else [path]
+    given = re.search(r"^ \* small:(.*)", "".join(source.read_text() for source in sources), re.M)
+    return sources, ["-O2", *{f"-I{header.parent}" for header in path.rglob("*.h")}], given[1].split() if given else []
 
 
 def check(path, scratch):
-    sources = sorted(path.rglob("*.c")) if path.is_dir() else [path]
-    flags = ["-O2", *{f"-I{header.parent}" for header in path.rglob("*.h")}]
-    given = re.search(r"^ \* small:(.*)", "".join(source.read_text() for source in sources), re.M)
-    arguments = given[1].split() if given else []
+    sources, flags, arguments = read_program(path)
     expected = run(build_sequential(scratch / "sequential", *flags, *sources), *arguments, cwd=scratch)
 
     strict = build_parallel(scratch / "strict", "-fheddle-fp=strict", *flags, *sources)

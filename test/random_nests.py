@@ -11,13 +11,14 @@ from pathlib import Path
 
 import nest_generator
 import tile_generator
-from harness import build_parallel, build_sequential, run, run_counted
+from harness import DEVICE_WAYS, build_parallel, build_sequential, run, run_counted
 
 BATCH = 10
-LEAST_SHARE_ON_THREADS = 0.4
+LEAST_SHARE_LAUNCHED = 0.4
 GENERATORS = {"loops": nest_generator, "tiles": tile_generator}
 TRANSFORMATIONS = ["skewed tiles", "along wavefronts", "expanded into arrays", "contraction", "side by side",
                    "innermost", "off the diagonals"]
+MAPPINGS = ["neighbouring threads", "run in wavefronts", "shared memory", " kernels"]
 
 
 def variant(generator, seed):
@@ -39,7 +40,21 @@ def what_ran(counters, findings, seed_at):
     return Counter(threaded=len(threaded)) + Counter(words for why in whys for words in TRANSFORMATIONS if words in why)
 
 
-def check(generator, seeds):
+def what_ran_on_device(counters, findings, seed_at):
+    launched = {loop["line"] for loop in counters if loop["launches"]["device"]}
+    whys = [loop["decisions"][0]["why"] for loop in findings if loop["line"] in launched]
+    return Counter(offloaded=len({seed_at[line] for line in launched if line in seed_at})) + Counter(
+        words for why in whys for words in MAPPINGS if words in why)
+
+
+def run_all_ways(parallel, target, is_tiled):
+    if target != "threads":
+        return [run_counted(parallel, [], 2, "1", **variables) for variables in DEVICE_WAYS]
+    # Forced launches have small tiles; only the others have tiles of their real size.
+    return [run_counted(parallel, [], threads, force) for threads, force in [(2, "1"), (5, "1")] + [(3, "0")] * is_tiled]
+
+
+def check(generator, target, seeds):
     """Returns the faults, and counts of what ran."""
     element, flags = variant(generator, seeds[0])
     text, seed_at = generator.program(seeds, element)
@@ -49,24 +64,24 @@ def check(generator, seeds):
         source.write_text(text)
         expected = run(build_sequential(source.with_name("sequential"), "-O1", "-ffp-contract=off", source))
         try:
-            flags += [f"-fheddle-report={report}"] if is_tiled else []
+            flags += [f"-fheddle-target={target}"] + ([f"-fheddle-report={report}"] if is_tiled else [])
             parallel = build_parallel(source.with_name("parallel"), *flags, source)
-            # Forced launches have small tiles; only the others have tiles of their real size.
-            ways = [(2, "1"), (5, "1")] + ([(3, "0")] if is_tiled else [])
-            runs = [run_counted(parallel, [], threads, force) for threads, force in ways]
+            runs = run_all_ways(parallel, target, is_tiled)
         except AssertionError as error:
             if len(seeds) == 1:
                 return [f"seed {seeds[0]}: {error}"], Counter()
-            faults = [fault for seed in seeds for fault in check(generator, [seed])[0]]
+            faults = [fault for seed in seeds for fault in check(generator, target, [seed])[0]]
             return faults or [f"seeds {seeds}: {error}"], Counter()
         wrong = {line for output, _ in runs for line in set(output.splitlines()) ^ set(expected.splitlines())}
         faults = [f"seed {seed}: the output differs" for seed in sorted({line.split()[0] for line in wrong})]
-        return faults, what_ran(runs[0][1], json.loads(report.read_text())["loops"] if is_tiled else [], seed_at)
+        findings = json.loads(report.read_text())["loops"] if is_tiled else []
+        return faults, (what_ran if target == "threads" else what_ran_on_device)(runs[0][1], findings, seed_at)
 
 
 def main():
     parser = argparse.ArgumentParser(description=__doc__)
     parser.add_argument("--kind", choices=GENERATORS, default="loops", help="of any form, or the affine ones of tiles")
+    parser.add_argument("--target", choices=["threads", "cuda-sim"], default="threads")
     parser.add_argument("--first", type=int, default=0, help="the first seed")
     parser.add_argument("--count", type=int, default=60)
     parser.add_argument("--jobs", type=int, default=os.cpu_count())
@@ -81,13 +96,14 @@ def main():
     fault_count, ran = 0, Counter()
     with ThreadPoolExecutor(options.jobs) as pool:
         batches = [seeds[k:k + BATCH] for k in range(0, len(seeds), BATCH)]
-        for faults, counts in pool.map(partial(check, generator), batches):
+        for faults, counts in pool.map(partial(check, generator, options.target), batches):
             print("".join(f"{fault}\n" for fault in faults), end="", flush=True)
             fault_count += len(faults)
             ran += counts
     print(f"{len(seeds)} nests, {fault_count} faults;", ", ".join(f"{what}: {count}" for what, count in ran.items()))
-    is_covering = options.kind != "tiles" or all(ran[words] for words in TRANSFORMATIONS)
-    return not fault_count and is_covering and ran["threaded"] >= LEAST_SHARE_ON_THREADS * len(seeds)
+    ways, place = (TRANSFORMATIONS, "threaded") if options.target == "threads" else (MAPPINGS, "offloaded")
+    is_covering = options.kind != "tiles" or all(ran[words] for words in ways)
+    return not fault_count and is_covering and ran[place] >= LEAST_SHARE_LAUNCHED * len(seeds)
 
 
 if __name__ == "__main__":

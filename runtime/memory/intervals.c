@@ -58,6 +58,20 @@ bool heddle_intervals_meet(const Intervals *a, const Intervals *b)
     return false;
 }
 
+static int compare_to_interval(const void *address, const void *interval)
+{
+    uintptr_t at = *(const uintptr_t *)address;
+    return (at >= ((const Interval *)interval)->end) - (at < ((const Interval *)interval)->begin);
+}
+
+bool heddle_intervals_hold(const Intervals *intervals, uintptr_t begin, uintptr_t end)
+{
+    const Interval *found =
+        intervals->count ? bsearch(&begin, intervals->items, intervals->count, sizeof(Interval), compare_to_interval)
+                         : NULL;
+    return found && end <= found->end;
+}
+
 int64_t heddle_bytes_in(const Intervals *intervals)
 {
     uintptr_t bytes = 0;

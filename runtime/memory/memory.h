@@ -24,6 +24,7 @@ void heddle_add_interval(Intervals *intervals, uintptr_t begin, uintptr_t end);
 /* Sorts them, and joins those that meet. Every function below takes and gives intervals in that form. */
 void heddle_normalize(Intervals *intervals);
 bool heddle_intervals_meet(const Intervals *a, const Intervals *b);
+bool heddle_intervals_hold(const Intervals *intervals, uintptr_t begin, uintptr_t end);
 int64_t heddle_bytes_in(const Intervals *intervals);
 
 /* Needs (needs.c) */

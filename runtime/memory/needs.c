@@ -19,10 +19,13 @@ static void add_bytes(const Walk *walk, uintptr_t begin, uintptr_t end)
     Needs *needs = walk->needs;
     int64_t flags = walk->access.flags;
     heddle_add_interval(&needs->all, begin, end);
-    heddle_add_interval(flags & HEDDLE_ACCESS_COVERS  ? &needs->covered
-                        : flags & HEDDLE_ACCESS_SOLID ? &needs->solid
-                                                      : &needs->loose,
-                        begin, end);
+    bool is_overwritten = (flags & (HEDDLE_ACCESS_WRITES | HEDDLE_ACCESS_COVERS)) == HEDDLE_ACCESS_WRITES &&
+                          heddle_intervals_hold(&needs->covered, begin, end);
+    if (!is_overwritten)
+        heddle_add_interval(flags & HEDDLE_ACCESS_COVERS  ? &needs->covered
+                            : flags & HEDDLE_ACCESS_SOLID ? &needs->solid
+                                                          : &needs->loose,
+                            begin, end);
     if (flags & HEDDLE_ACCESS_WRITES)
         heddle_add_interval(&needs->written, begin, end);
 }
@@ -86,14 +89,20 @@ static bool narrow(const HeddleAccess *access, int64_t begin, int64_t end, Heddl
     return is_exact;
 }
 
-static Walk walk_for(Needs *needs, const HeddleFootprint *footprint, const HeddleAccess *whole, int64_t begin,
-                     int64_t end, bool on_host)
+/* Iterations of the root. */
+typedef struct {
+    int64_t begin, end;
+    bool on_host;
+} Part;
+
+static Walk walk_for(Needs *needs, const HeddleFootprint *footprint, const HeddleAccess *whole, Part part)
 {
+    const int64_t begin = part.begin, end = part.end;
     Walk walk = {needs, *whole, 1};
     HeddleAccess *access = &walk.access;
     bool is_part = begin != footprint->begin || end != footprint->end;
     /* The host's last, incomplete pass may reach one iteration further than the pieces do. */
-    if (!is_part && on_host && access->flags & HEDDLE_ACCESS_BYTES_MOVE && end > begin) {
+    if (!is_part && part.on_host && access->flags & HEDDLE_ACCESS_BYTES_MOVE && end > begin) {
         HeddleRange range = access->section.bytes;
         int64_t width = access->rest_end - access->rest_begin;
         access->slope = access->slope < 0 ? -access->slope : access->slope;
@@ -104,9 +113,24 @@ static Walk walk_for(Needs *needs, const HeddleFootprint *footprint, const Heddl
     if (is_part && access->flags & (HEDDLE_ACCESS_BYTES_MOVE | HEDDLE_ACCESS_ROWS_MOVE))
         narrow(whole, begin, end,
                access->flags & HEDDLE_ACCESS_ROWS_MOVE ? &access->section.tables[0] : &access->section.bytes);
-    if (is_part || on_host)
+    if (is_part || part.on_host)
         access->flags &= ~HEDDLE_ACCESS_COVERS;
     return walk;
+}
+
+static bool add_accesses(Needs *needs, const HeddleFootprint *footprint, Part part, bool that_cover)
+{
+    for (const HeddleAccess *access = footprint->accesses; access != footprint->accesses + footprint->count; access++) {
+        if ((!part.on_host && access->flags & HEDDLE_ACCESS_HOST_ONLY) ||
+            !(access->flags & HEDDLE_ACCESS_COVERS) == that_cover)
+            continue;
+        Walk walk = walk_for(needs, footprint, access, part);
+        if (walk.access.section.bytes.begin < walk.access.section.bytes.end &&
+            !follow(&walk, 0, (uintptr_t)access->section.base))
+            return false;
+    }
+    heddle_normalize(&needs->covered);
+    return true;
 }
 
 bool heddle_find_needs(Needs *needs, const HeddleFootprint *footprint, int64_t begin, int64_t end, bool on_host)
@@ -116,13 +140,9 @@ bool heddle_find_needs(Needs *needs, const HeddleFootprint *footprint, int64_t b
     for (int i = 0; i < LIST_COUNT; i++)
         lists[i]->count = 0;
     needs->spread = 0;
-    for (const HeddleAccess *access = footprint->accesses; access != footprint->accesses + footprint->count; access++) {
-        Walk walk = walk_for(needs, footprint, access, begin, end, on_host);
-        if ((on_host || !(access->flags & HEDDLE_ACCESS_HOST_ONLY)) &&
-            walk.access.section.bytes.begin < walk.access.section.bytes.end &&
-            !follow(&walk, 0, (uintptr_t)access->section.base))
-            return false;
-    }
+    const Part part = {begin, end, on_host};
+    if (!add_accesses(needs, footprint, part, true) || !add_accesses(needs, footprint, part, false))
+        return false;
     for (int i = 0; i < LIST_COUNT; i++)
         heddle_normalize(lists[i]);
     return true;

@@ -8,6 +8,7 @@ import lit.formats
 config, lit_config = globals()["config"], globals()["lit_config"]
 here = os.path.dirname(__file__)
 commands = os.environ["HEDDLE_BIN"]
+cuda = os.environ.get("CUDA_HOME", "/usr/local/cuda")
 
 config.name = "heddle"
 config.test_format = lit.formats.ShTest(execute_external=True)
@@ -26,8 +27,13 @@ config.substitutions += [
     ("%build", os.path.dirname(commands)),
     ("%plugin", os.path.join(os.path.dirname(commands), "lib", "heddle.so")),
     ("%threaded", f"{sys.executable} {here}/Inputs/threaded.py"),
+    ("%offloaded", f"{sys.executable} {here}/Inputs/offloaded.py"),
+    ("%simulated", "heddle-cc -O2 -fheddle-verify -fheddle-target=cuda-sim"),
+    ("%cuda", cuda),
     ("%exits", f"bash {here}/Inputs/exits"),
     ("%terminal", f"{sys.executable} {here}/Inputs/terminal.py"),
 ]
 if shutil.which("dpkg-deb"):
     config.available_features.add("dpkg")
+if os.path.exists(f"{cuda}/include/cudaTypedefs.h"):
+    config.available_features.add("cuda-toolkit")

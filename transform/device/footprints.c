@@ -9,7 +9,7 @@ bool is_host_only(Nest *nest, const Section *section)
     EACH (reference, section->references)
         EACH (access, reference->accesses) {
             const Copy *copy = reference->copy;
-            bool is_private = copy && !copy->reduction.op && !copy->is_live_after;
+            bool is_private = copy && !copy->reduction.op && (!copy->is_live_after || !reference->writes);
             if (access->block->loop && !is_private && !is_loaded_before(nest, access->instruction))
                 return false;
         }
@@ -38,9 +38,7 @@ static LLVMValueRef flags_of(Evaluator *evaluator, const Section *section)
     /* Another thread may own the gaps between the bytes that the nest touches. */
     if (!is_hosts && nest->program->surroundings.is_closed)
         flags = add_flag(evaluator, flags, section->is_solid, HEDDLE_ACCESS_SOLID);
-    return is_hosts || section->references.items[0]->copy
-               ? flags
-               : add_flag(evaluator, flags, section->is_covered, HEDDLE_ACCESS_COVERS);
+    return is_hosts ? flags : add_flag(evaluator, flags, section->is_covered, HEDDLE_ACCESS_COVERS);
 }
 
 static void store_access(Evaluator *evaluator, LLVMValueRef access, const Section *section)

@@ -91,8 +91,11 @@ static void add_library_call(Spans *spans, Touches *touches, LLVMValueRef call)
                (opcode(call) == LLVMInvoke && effects.allocates)) {
         add_anything(spans, touches, call);
     } else {
-        for (int i = 0; i < count; i++)
-            add_argument(spans, touches, call, i, &effects);
+        /* What a call overwrites may overlap what it reads, which must be fetched first. */
+        for (uint64_t writes = 0; writes < 2; writes++)
+            for (int i = 0; i < count; i++)
+                if ((effects.writes >> i & 1) == writes)
+                    add_argument(spans, touches, call, i, &effects);
     }
 }
 
