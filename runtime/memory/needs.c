@@ -98,22 +98,28 @@ typedef struct {
 static Walk walk_for(Needs *needs, const HeddleFootprint *footprint, const HeddleAccess *whole, Part part)
 {
     const int64_t begin = part.begin, end = part.end;
+    bool moves = whole->flags & (HEDDLE_ACCESS_BYTES_MOVE | HEDDLE_ACCESS_ROWS_MOVE);
+    int64_t width = moves ? whole->rest_end - whole->rest_begin : 0;
     Walk walk = {needs, *whole, 1};
     HeddleAccess *access = &walk.access;
     bool is_part = begin != footprint->begin || end != footprint->end;
     /* The host's last, incomplete pass may reach one iteration further than the pieces do. */
     if (!is_part && part.on_host && access->flags & HEDDLE_ACCESS_BYTES_MOVE && end > begin) {
         HeddleRange range = access->section.bytes;
-        int64_t width = access->rest_end - access->rest_begin;
+
         access->slope = access->slope < 0 ? -access->slope : access->slope;
         if (narrow(whole, begin, end, &range) && access->slope / SPARSENESS >= width && end - begin <= MOST_PIECES &&
             !access->section.table_count)
             walk.pieces = end - begin;
     }
-    if (is_part && access->flags & (HEDDLE_ACCESS_BYTES_MOVE | HEDDLE_ACCESS_ROWS_MOVE))
+    if (is_part && moves)
         narrow(whole, begin, end,
                access->flags & HEDDLE_ACCESS_ROWS_MOVE ? &access->section.tables[0] : &access->section.bytes);
-    if (is_part || part.on_host)
+
+    bool is_tiled_by_root = access->flags & HEDDLE_ACCESS_ROWS_MOVE
+                                ? width == 1
+                                : access->flags & HEDDLE_ACCESS_BYTES_MOVE && width == whole->slope;
+    if ((is_part && !is_tiled_by_root) || part.on_host)
         access->flags &= ~HEDDLE_ACCESS_COVERS;
     return walk;
 }
