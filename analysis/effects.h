@@ -34,8 +34,8 @@ bool has_known_body(LLVMValueRef function);
 /* Stores the effects of a function of the C library; returns whether `name` is one that is known. */
 bool library_effects(const char *name, Effects *effects);
 
-/* Whether the first `length` bytes of `name` are a word of a list that has a space on both sides of each. */
-bool is_listed(const char *list, const char *name, size_t length);
+/* Whether `name` is in a list that has a space on both sides of each word. */
+bool is_word_of(const char *list, const char *name);
 /* Whether this function finds one of the calling thread's tables for <ctype.h>. */
 bool is_locale_table(const char *name);
 

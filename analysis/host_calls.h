@@ -8,7 +8,11 @@
  * program's memory only what its arguments point to. If so, stores which of them it reads and writes, and how far. */
 bool is_shallow_call(Program *program, LLVMValueRef call, Effects *effects);
 
-/* Looks at what the program declares and defines. */
-Surroundings survey_surroundings(Program *program, DeviceKind device, Hoisting hoisting);
+/* Whether a shallow call is given a stream other than the standard output or error. */
+bool uses_own_stream(LLVMValueRef call);
+
+/* The bytes of a constant string, or NULL. */
+const char *constant_text(LLVMValueRef value, size_t *length);
+bool has_conversion(const char *format, size_t length, char conversion);
 
 #endif

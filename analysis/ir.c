@@ -102,15 +102,19 @@ bool is_annotation(LLVMValueRef value)
     return false;
 }
 
+unsigned attribute_kind(const char *name)
+{
+    return LLVMGetEnumAttributeKindForName(name, strlen(name));
+}
+
 bool has_attribute(LLVMValueRef function, const char *name)
 {
-    unsigned kind = LLVMGetEnumAttributeKindForName(name, strlen(name));
-    return LLVMGetEnumAttributeAtIndex(function, LLVMAttributeFunctionIndex, kind) != NULL;
+    return LLVMGetEnumAttributeAtIndex(function, LLVMAttributeFunctionIndex, attribute_kind(name)) != NULL;
 }
 
 void add_attribute(LLVMValueRef function, LLVMAttributeIndex index, const char *name)
 {
-    unsigned kind = LLVMGetEnumAttributeKindForName(name, strlen(name));
+    unsigned kind = attribute_kind(name);
     LLVMAddAttributeAtIndex(function, index, LLVMCreateEnumAttribute(LLVMGetValueContext(function), kind, 0));
 }
 

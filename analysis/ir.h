@@ -91,6 +91,7 @@ bool calls_intrinsic(LLVMValueRef value, const char *prefix);
 /* Calls that only inform the optimizer. */
 bool is_annotation(LLVMValueRef value);
 
+unsigned attribute_kind(const char *name);
 bool has_attribute(LLVMValueRef function, const char *name);
 void add_attribute(LLVMValueRef function, LLVMAttributeIndex index, const char *name);
 

@@ -62,12 +62,17 @@ static const struct {
     {"free", {.frees = true}},
 };
 
-bool is_listed(const char *list, const char *name, size_t length)
+static bool is_listed(const char *list, const char *name, size_t length)
 {
     for (const char *word = list + 1; *word; word = strchr(word, ' ') + 1)
         if (strncmp(word, name, length) == 0 && word[length] == ' ')
             return true;
     return false;
+}
+
+bool is_word_of(const char *list, const char *name)
+{
+    return is_listed(list, name, strlen(name));
 }
 
 /* Also matches the `float` and `long double` forms. */

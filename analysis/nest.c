@@ -1,6 +1,7 @@
 #include "analysis/nest.h"
 
 #include "analysis/assertions.h"
+#include "analysis/counting.h"
 #include "analysis/dependences.h"
 #include "analysis/footprint.h"
 #include "analysis/hazards.h"
@@ -9,7 +10,6 @@
 #include "analysis/scalars.h"
 #include "analysis/structure.h"
 
-#include "analysis/counting.h"
 #include <string.h>
 
 enum { ISL_BUDGET = 3000000, MOST_ATTEMPTS = 8, MOST_BLOCKERS = 8 };

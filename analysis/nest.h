@@ -4,8 +4,8 @@
 
 #include "analysis/formula.h"
 #include "analysis/program.h"
-
 #include "runtime/abi.h"
+
 #include <isl/map_type.h>
 
 /* A copy of a loop as a function of its own, with calls inlined and scalars in registers. Its entry block computes

@@ -24,7 +24,6 @@ static const Formula *runs_throughout(Nest *nest, Block *block)
 {
     const Formula *test = formula_constant(nest->arena, 0);
     for (Loop *loop = block->loop; loop; block = loop->preheader, loop = loop->parent) {
-
         if (!loop->end || poly_scope(loop->first) || poly_scope(loop->end) || leaves_early(loop) ||
             block->is_excluded || loop->exiting != loop->header || block == loop->header ||
             !bridge_dominates(nest->flow, block->ir, loop->latch->ir))

@@ -80,9 +80,9 @@ bool is_allocation(LLVMValueRef value)
 
 static bool is_passed_by_value(LLVMValueRef argument)
 {
-    static const char name[] = "byval";
+
     return LLVMGetEnumAttributeAtIndex(LLVMGetParamParent(argument), (unsigned)argument_index(argument) + 1,
-                                       LLVMGetEnumAttributeKindForName(name, sizeof name - 1)) != NULL;
+                                       attribute_kind("byval")) != NULL;
 }
 
 static bool trace_argument(Trace *trace, LLVMValueRef argument)

@@ -10,7 +10,6 @@ using namespace llvm;
 
 namespace
 {
-
 /* A saved body has no operand that is built on a global; this says what belongs there. */
 struct Gap {
     Use *use;

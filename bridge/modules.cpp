@@ -14,7 +14,6 @@ using namespace llvm;
 
 namespace
 {
-
 struct Replacer final : ValueMaterializer {
     BridgeGlobalReplacer *replace = nullptr;
     void *context = nullptr;

@@ -1,7 +1,7 @@
 # What `cmake --install` installs, and the Debian package that `cpack` makes of it.
 
 install(TARGETS plugin pragmas runtime LIBRARY DESTINATION lib ARCHIVE DESTINATION lib)
-install(FILES runtime/abi.h DESTINATION include/heddle)
+install(FILES runtime/abi.h runtime/device_abi.h runtime/device_call.h DESTINATION include/heddle)
 
 # These go into the build tree first, so that find_package and pkg-config work with that too.
 set(package_directory ${PROJECT_BINARY_DIR}/lib/cmake/Heddle)
@@ -26,7 +26,7 @@ set(CPACK_GENERATOR DEB)
 set(CPACK_PACKAGE_NAME heddle)
 set(CPACK_PACKAGE_CONTACT "The Heddle project")
 set(CPACK_PACKAGE_DESCRIPTION_SUMMARY "automatic parallelizer for C")
-set(CPACK_PACKAGE_DESCRIPTION "Heddle runs the loops of a sequential program on threads,\nand says of every other loop why it could not.")
+set(CPACK_PACKAGE_DESCRIPTION "Heddle runs the loops of a sequential program on threads or a GPU,\nand says of every other loop why it could not.")
 set(CPACK_STRIP_FILES ON)
 set(CPACK_DEBIAN_FILE_NAME DEB-DEFAULT)
 set(CPACK_DEBIAN_PACKAGE_SECTION devel)

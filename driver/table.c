@@ -143,13 +143,14 @@ static const char *notes_on(Arena *arena, json_object *loop)
     return strings_join(arena, &notes, blockers.count ? ", " : " ");
 }
 
-static bool is_launched(Arena *arena, json_object *loop)
+/* Where the loop is launched, or NULL. */
+static const char *place_of_launch(Arena *arena, json_object *loop)
 {
     JsonList decisions = list_at(arena, loop, "decisions");
     EACH (decision, decisions)
         if (strcmp(text_at(decision, "runs_on"), "sequential") != 0)
-            return true;
-    return false;
+            return text_at(decision, "runs_on");
+    return NULL;
 }
 
 typedef struct {
@@ -161,7 +162,7 @@ static void print_row(const Printer *printer, json_object *loop, Nesting nesting
 {
     Arena *arena = printer->arena;
     const char *verdict = text_at(loop, "verdict"), *notes = notes_on(arena, loop);
-    bool is_own = is_launched(arena, loop);
+    bool is_own = place_of_launch(arena, loop);
     print_cell(printer, PLAIN, arena_format(arena, "%*sline %d", 2 * (nesting.depth + 1), "", number_at(loop, "line")),
                LOOP_COLUMN + 2);
     print_cell(printer,
@@ -170,7 +171,7 @@ static void print_row(const Printer *printer, json_object *loop, Nesting nesting
                                                   : RED,
                verdict, 12);
     print_cell(printer, is_own ? BOLD : FAINT,
-               is_own               ? "threads"
+               is_own               ? place_of_launch(arena, loop)
                : nesting.is_covered ? "(within)"
                                     : "-",
                *notes ? 10 : 0);
@@ -224,7 +225,7 @@ void print_table(Arena *arena, json_object *findings)
             parent--;
         if (parent >= 0 && *text_at(loop, "parent"))
             nestings[i] = (Nesting){nestings[parent].depth + 1, nestings[parent].is_covered};
-        nestings[i].is_covered |= is_launched(arena, loop);
+        nestings[i].is_covered |= place_of_launch(arena, loop) != NULL;
         covered += nestings[i].is_covered;
         if (!i || strcmp(text_at(loop, "function"), text_at(loops.items[i - 1], "function")) != 0 ||
             strcmp(text_at(loop, "file"), text_at(loops.items[i - 1], "file")) != 0) {

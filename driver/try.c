@@ -114,13 +114,17 @@ static void print_launches(Arena *arena, const char *stats_path)
 {
     json_object *stats = json_object_from_file(stats_path);
     JsonList loops = list_at(arena, stats, "loops");
-    int threaded = 0;
-    EACH (loop, loops)
+    int threaded = 0, offloaded = 0;
+    EACH (loop, loops) {
         threaded += number_at(json_object_object_get(loop, "launches"), "threads") > 0;
+        offloaded += number_at(json_object_object_get(loop, "launches"), "device") > 0;
+    }
+    if (offloaded)
+        printf("  (%d loop%s on the device)", offloaded, offloaded == 1 ? "" : "s");
     if (threaded)
         printf("  (%d loop%s on %d thread%s)", threaded, threaded == 1 ? "" : "s", number_at(stats, "threads"),
                number_at(stats, "threads") == 1 ? "" : "s");
-    else
+    else if (!offloaded)
         printf("  (no loop ran on threads; 'heddle analyze' says which could)");
     json_object_put(stats);
 }

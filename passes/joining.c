@@ -184,8 +184,7 @@ static void keep_apart(const Joining *joining, const Symbol *symbol)
 
 static void drop_attribute(LLVMValueRef function, const char *name)
 {
-    LLVMRemoveEnumAttributeAtIndex(function, LLVMAttributeFunctionIndex,
-                                   LLVMGetEnumAttributeKindForName(name, strlen(name)));
+    LLVMRemoveEnumAttributeAtIndex(function, LLVMAttributeFunctionIndex, attribute_kind(name));
 }
 
 /* The callers of `other` must not get promises that only another unit's flags or declaration make. Exceptions do pass

@@ -1,6 +1,7 @@
 #include "passes/pipeline.h"
 
 #include "analysis/findings.h"
+#include "analysis/surroundings.h"
 #include "bridge/modules.h"
 #include "passes/assembly.h"
 #include "passes/linking.h"
@@ -11,7 +12,6 @@
 #include "transform/lower.h"
 #include "transform/pragmas.h"
 
-#include "analysis/host_calls.h"
 #include <errno.h>
 #include <isl/options.h>
 #include <stdio.h>

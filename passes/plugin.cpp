@@ -9,7 +9,6 @@ using namespace llvm;
 
 namespace
 {
-
 // NOLINTNEXTLINE(bugprone-throwing-static-initialization): this is how LLVM registers an option
 cl::list<std::string> command_line_settings("heddle", cl::desc("A setting of Heddle's, such as fp=strict"));
 

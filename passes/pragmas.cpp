@@ -11,7 +11,6 @@ using namespace clang;
 
 namespace
 {
-
 constexpr StringRef operators[] = {"+", "*", "&", "|", "^", "min", "max"};
 
 /* The warnings that the added code could cause. */

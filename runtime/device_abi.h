@@ -99,7 +99,7 @@ typedef enum {
 /* A program and each of its libraries have spans of their own. */
 #pragma GCC visibility push(hidden)
 
-/* Whether the calling thread is in a span. The four functions after it may be called only then. */
+/* Whether the calling thread is in a span. Outside one, the four functions after it do nothing. */
 extern _Thread_local int64_t heddle_in_span;
 /* The host is about to read these bytes. */
 void heddle_get_actual(const void *address, int64_t size);

@@ -1,9 +1,9 @@
 /* Chooses the dimensions of a restructured nest's box: loops that may be cut into tiles. */
 #include "analysis/intervals.h"
 #include "analysis/places.h"
+#include "analysis/symbols.h"
 #include "transform/tiling.h"
 
-#include "analysis/symbols.h"
 #include <isl/schedule_node.h>
 #include <isl/union_map.h>
 #include <isl/union_set.h>

@@ -1,7 +1,7 @@
 #include "analysis/footprint.h"
 #include "transform/lower.h"
-
 #include "transform/spans/announcing.h"
+
 #include <stddef.h>
 
 /* The operations that it takes to check a row. */

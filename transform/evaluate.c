@@ -8,8 +8,8 @@
 #include "transform/extract.h"
 #include "transform/inspector.h"
 #include "transform/lower.h"
-
 #include "transform/spans/announcing.h"
+
 #include <stddef.h>
 
 /* What an estimate takes for an integer that it cannot safely load. */

@@ -1,8 +1,8 @@
 #include "transform/kernel.h"
 
 #include "analysis/footprint.h"
-
 #include "transform/target.h"
+
 #include <errno.h>
 #include <llvm-c/DebugInfo.h>
 #include <stddef.h>

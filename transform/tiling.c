@@ -1,10 +1,10 @@
 #include "transform/tiling.h"
 
+#include "analysis/assertions.h"
 #include "analysis/counting.h"
+#include "analysis/scalars.h"
 #include "transform/contraction.h"
 
-#include "analysis/assertions.h"
-#include "analysis/scalars.h"
 #include <string.h>
 
 enum { MOST_STATEMENTS = 24, ISL_BUDGET = 4000000, FEWEST_ITERATIONS = 1024 };

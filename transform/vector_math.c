@@ -2,8 +2,8 @@
 
 #include "analysis/ir.h"
 #include "bridge/modules.h"
-
 #include "transform/target.h"
+
 #include <string.h>
 
 /* Those of glibc 2.35. */

@@ -28,8 +28,8 @@ void heddle_check(const Device *device, int error, const char *call)
         return;
     const LoopCounters *loop =
         device->progress.host ? *(const LoopCounters *const volatile *)device->progress.host : NULL;
-    /* The codes from here on are those of faults in kernels, which show in whatever call comes next. */
-    if (error >= DRIVER_ILLEGAL_ADDRESS && error < DRIVER_ILLEGAL_ADDRESS + 100 && loop && loop->file)
+    /* A kernel's fault shows in whatever call comes next. The file's name is in quotes. */
+    if (error >= DRIVER_ILLEGAL_ADDRESS && error <= DRIVER_LAUNCH_FAILED && loop && loop->file)
         heddle_fail("%.*s:%lld: this loop has failed on the device: %s", (int)strlen(loop->file) - 2, loop->file + 1,
                     (long long)loop->line, error_text(error));
     heddle_fail("%s has failed on the device: %s", call, error_text(error));

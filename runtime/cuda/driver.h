@@ -13,6 +13,7 @@ enum {
     DRIVER_OUT_OF_MEMORY = 2,
     DRIVER_NO_DEVICE = 100,
     DRIVER_ILLEGAL_ADDRESS = 700,
+    DRIVER_LAUNCH_FAILED = 719, /* the codes between these two are faults of kernels */
     DRIVER_PROCESSOR_COUNT = 16,
     DRIVER_CAPABILITY_MAJOR = 75,
     DRIVER_CAPABILITY_MINOR = 76,

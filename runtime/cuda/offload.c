@@ -107,6 +107,13 @@ static bool offload(const DeviceJob *job, int *last_errno)
 /* A device rounds to nearest and never traps. */
 static bool can_leave_host(void)
 {
+#ifdef __x86_64__
+    /* The C library looks at the x87 unit alone. */
+    enum { ROUNDING_AND_MASKS = 0x7f80, NEAREST_AND_MASKED = 0x1f80 };
+    if ((__builtin_ia32_stmxcsr() & ROUNDING_AND_MASKS) != NEAREST_AND_MASKED)
+        return false;
+#endif
+
     return heddle_known_devices() != 0 && omp_get_level() == 0 && fegetround() == FE_TONEAREST && fegetexcept() <= 0;
 }
 

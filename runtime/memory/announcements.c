@@ -4,8 +4,10 @@
  * span ends, and the host goes on at its own speed. */
 #include "runtime/memory/memory.h"
 
+#include <dlfcn.h>
 #include <errno.h>
 #include <malloc.h>
+#include <stdlib.h>
 
 /* After this many misses since a launch, the host is taken to be sweeping, and each miss fetches more than the last. */
 enum { EXACT_MISSES = 8, FIRST_WINDOW = 256, MOST_DOUBLINGS = 18 };
@@ -42,6 +44,8 @@ static Interval interval_at(const void *address, int64_t size)
 
 void heddle_get_actual(const void *address, int64_t size)
 {
+    if (!heddle_in_span)
+        return;
     Interval interval = interval_at(address, size);
     const Intervals where = {&interval, size != 0, 1};
     bool has_missed = heddle_bring_home(&where);
@@ -56,6 +60,8 @@ void heddle_get_actual(const void *address, int64_t size)
 
 void heddle_actual(const void *address, int64_t size)
 {
+    if (!heddle_in_span)
+        return;
     int saved_errno = errno;
     Interval interval = interval_at(address, size);
     size_t before = heddle_segment_count();
@@ -64,13 +70,29 @@ void heddle_actual(const void *address, int64_t size)
     spend(seconds_per_call + (heddle_segment_count() == before ? 0 : (double)before * seconds_per_segment));
 }
 
+/* An allocator that replaces `free` need not replace `malloc_usable_size` too. */
+static bool knows_block_sizes(void)
+{
+    static int answer;
+    Dl_info freeing = {0}, measuring = {0};
+    if (!answer) {
+        dladdr((void *)free, &freeing);
+        dladdr((void *)malloc_usable_size, &measuring);
+        answer = freeing.dli_fbase == measuring.dli_fbase ? 1 : -1;
+    }
+    return answer > 0;
+}
+
 void heddle_release_block(void *block, int64_t is_read)
 {
+    if (!knows_block_sizes()) {
+        heddle_end_span();
+        return;
+    }
     int64_t size = (int64_t)malloc_usable_size(block);
     if (is_read)
         heddle_get_actual(block, size);
-    if (heddle_in_span)
-        heddle_actual(block, size);
+    heddle_actual(block, size);
 }
 
 void heddle_announce(const HeddleFootprint *footprint)

@@ -94,6 +94,8 @@ void heddle_evict(int space, const Intervals *where)
 
 void heddle_end_span(void)
 {
+    if (!heddle_in_span)
+        return;
     int saved_errno = errno;
     const Intervals everything = {&(Interval){0, UINTPTR_MAX}, 1, 1};
     heddle_bring_home(&everything);

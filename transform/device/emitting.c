@@ -70,9 +70,7 @@ static LLVMValueRef build_kernel_entry(Arena *arena, LLVMModuleRef module, int64
     LLVMValueRef entry = builder->function;
     LLVMTypeRef call = LLVMArrayType2(builder->word, (uint64_t)call_bytes / sizeof(int64_t));
     LLVMSetFunctionCallConv(entry, LLVMPTXKernelCallConv);
-    LLVMAddAttributeAtIndex(
-        entry, 1,
-        LLVMCreateTypeAttribute(builder->context, LLVMGetEnumAttributeKindForName("byval", strlen("byval")), call));
+    LLVMAddAttributeAtIndex(entry, 1, LLVMCreateTypeAttribute(builder->context, attribute_kind("byval"), call));
     LLVMSetParamAlignment(LLVMGetParam(entry, 0), sizeof(int64_t));
     LLVMAddTargetDependentFunctionAttr(entry, "nvvm.maxntid", arena_format(arena, "%d", HEDDLE_BLOCK));
     if (least_blocks)

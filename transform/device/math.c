@@ -20,11 +20,6 @@ static const char in_libdevice_without_errno[] = " nextafter llround llrint ilog
 static const char underflowing[] = " exp exp2 exp10 pow erfc ldexp scalbn atan2 tgamma ";
 static const char dropped[] = " assume prefetch fake annotation sideeffect ";
 
-static bool is_in(const char *list, const char *name)
-{
-    return is_listed(list, name, strlen(name));
-}
-
 const char *find_libdevice(Arena *arena)
 {
     const char *given = getenv("CUDA_HOME"), *const usual[] = {"/usr/local/cuda", "/opt/cuda", "/usr/lib/cuda"};
@@ -50,7 +45,7 @@ static const char *plain_name(Arena *arena, LLVMValueRef call)
     length -= !is_intrinsic && length > 1 && name[length - 1] == 'f' && LLVMGetNumArgOperands(call) &&
               is_single(operand(call, 0));
     name = arena_format(arena, "%.*s", length, name);
-    return is_in(" lround lrint ", name) ? arena_format(arena, "l%s", name) : name;
+    return is_word_of(" lround lrint ", name) ? arena_format(arena, "l%s", name) : name;
 }
 
 static LLVMValueRef as_double(Builder *builder, LLVMValueRef value)
@@ -64,7 +59,7 @@ static void note_result(Builder *builder, const char *name, LLVMValueRef result,
                         LLVMValueRef second)
 {
     LLVMValueRef arguments[] = {LLVMGetParam(builder->function, KERNEL_BOX),
-                                constant_word(builder, is_in(underflowing, name) ? ERRNO_ON_ZERO : ERRNO_NO_MORE),
+                                constant_word(builder, is_word_of(underflowing, name) ? ERRNO_ON_ZERO : ERRNO_NO_MORE),
                                 as_double(builder, result), as_double(builder, first), as_double(builder, second)};
     call_external(builder, "heddle_note_result", LLVMVoidTypeInContext(builder->context), arguments, COUNT(arguments));
 }
@@ -81,16 +76,16 @@ static LLVMValueRef replacement_for(Kernel *kernel, Builder *builder, LLVMValueR
                    ? build_intrinsic(builder, "llvm.fma", type, arguments, count)
                    : LLVMBuildFAdd(builder->ir, LLVMBuildFMul(builder->ir, arguments[0], arguments[1], ""),
                                    arguments[2], "");
-    if (is_intrinsic && is_in(instructions, name))
+    if (is_intrinsic && is_word_of(instructions, name))
         return strcmp(name, "experimental") != 0 || is_annotation(call) ? call : NULL;
     if (!count || !is_floating(LLVMTypeOf(arguments[0])) ||
         LLVMGetTypeKind(LLVMTypeOf(arguments[0])) == LLVMVectorTypeKind || LLVMGetTypeKind(type) == LLVMStructTypeKind)
         return NULL;
-    if (is_in(instructions, name) && is_floating(type))
+    if (is_word_of(instructions, name) && is_floating(type))
         return build_intrinsic(builder, arena_format(builder->arena, "llvm.%s", name), type, arguments, count);
     if (strcmp(name, "pow") == 0 && count == 2 && arguments[1] == LLVMConstReal(type, 2))
         return LLVMBuildFMul(builder->ir, arguments[0], arguments[0], "");
-    if (!is_in(in_libdevice, name) && !is_in(in_libdevice_without_errno, name))
+    if (!is_word_of(in_libdevice, name) && !is_word_of(in_libdevice_without_errno, name))
         return NULL;
     if (kernel->nest->program->surroundings.device == DEVICE_SIMULATED)
         return call;
@@ -103,14 +98,14 @@ const char *port_call(Kernel *kernel, LLVMValueRef call, bool reports_errno)
     Nest *nest = kernel->nest;
     const char *name = plain_name(nest->arena, call),
                *shown = arena_format(nest->arena, "%s", symbol_name(callee_of(call)));
-    if (LLVMGetIntrinsicID(callee_of(call)) && is_in(dropped, name)) {
+    if (LLVMGetIntrinsicID(callee_of(call)) && is_word_of(dropped, name)) {
         if (LLVMGetFirstUse(call))
             LLVMReplaceAllUsesWith(call, operand(call, 0));
         LLVMInstructionEraseFromParent(call);
         return NULL;
     }
     bool notes_errno = reports_errno && effects_of_call(nest->program, call).sets_errno;
-    if (notes_errno && is_in(in_libdevice_without_errno, name))
+    if (notes_errno && is_word_of(in_libdevice_without_errno, name))
         return arena_format(nest->arena, "a device cannot tell what `%s` leaves in `errno`", shown);
     Builder *builder = builder_for(nest->arena, kernel->builder->function);
     int count = (int)LLVMGetNumArgOperands(call);
@@ -126,7 +121,7 @@ const char *port_call(Kernel *kernel, LLVMValueRef call, bool reports_errno)
         !find_libdevice(nest->arena))
         return arena_format(nest->arena, "`%s` needs libdevice from the CUDA Toolkit; install that, or set CUDA_HOME",
                             shown);
-    if (notes_errno && strcmp(name, "fma") != 0)
+    if (notes_errno && !is_word_of(" fma logb ", name))
         note_result(builder, name, result, arguments[0], arguments[1]);
     if (result != call && LLVMGetFirstUse(call))
         LLVMReplaceAllUsesWith(call, result);

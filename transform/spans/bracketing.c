@@ -106,7 +106,7 @@ static void withdraw_promises(LLVMValueRef function)
     static const char *const promises[] = {"memory",   "nosync",    "nofree",   "speculatable", "noalias",
                                            "readonly", "writeonly", "readnone", "captures"};
     for (int i = 0; i < COUNT(promises); i++) {
-        unsigned kind = LLVMGetEnumAttributeKindForName(promises[i], strlen(promises[i]));
+        unsigned kind = attribute_kind(promises[i]);
         for (unsigned position = 0; position <= LLVMCountParams(function); position++) {
             LLVMAttributeIndex index = position ? position : (LLVMAttributeIndex)LLVMAttributeFunctionIndex;
             LLVMRemoveEnumAttributeAtIndex(function, index, kind);
@@ -174,7 +174,6 @@ void bracket_accesses(Spans *spans)
         if (body->needs_brackets && !is_launching(spans, body->function))
             copy_body(spans->program->arena, body);
     for (Body *body = bodies; body->function; body++) {
-
         for (int i = 0; body->needs_brackets && i < body->calls.count; i++) {
             LLVMValueRef call = in_copy(body, body->calls.items[i]);
             const Body *callee = map_get(&body_of, callee_of(call));

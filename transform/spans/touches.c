@@ -51,11 +51,6 @@ static LLVMTypeRef type_by_value(LLVMAttributeRef attribute)
     return attribute ? LLVMGetTypeAttributeValue(attribute) : NULL;
 }
 
-static unsigned by_value(void)
-{
-    return LLVMGetEnumAttributeKindForName("byval", strlen("byval"));
-}
-
 static bool has_variable_array(Spans *spans, LLVMValueRef function)
 {
     EACH_BLOCK (block, function)
@@ -90,6 +85,9 @@ static void add_library_call(Spans *spans, Touches *touches, LLVMValueRef call)
     } else if (!is_shallow_call(spans->program, call, &effects) || effects.frees ||
                (opcode(call) == LLVMInvoke && effects.allocates)) {
         add_anything(spans, touches, call);
+    } else if (!spans->program->surroundings.is_closed && uses_own_stream(call)) {
+        /* Another thread may be waiting at its other end. */
+        add_anything(spans, touches, call);
     } else {
         /* What a call overwrites may overlap what it reads, which must be fetched first. */
         for (uint64_t writes = 0; writes < 2; writes++)
@@ -115,7 +113,7 @@ static void add_frame(Spans *spans, Touches *touches, LLVMValueRef end)
         if (LLVMIsAAllocaInst(variable) && size_of_variable(spans, variable) && !has_lifetime(variable))
             add(spans, touches, (Touch){TOUCH_OVERWRITE, end, variable, size_of_variable(spans, variable)});
     for (unsigned i = 0; i < LLVMCountParams(function); i++) {
-        LLVMTypeRef type = type_by_value(LLVMGetEnumAttributeAtIndex(function, i + 1, by_value()));
+        LLVMTypeRef type = type_by_value(LLVMGetEnumAttributeAtIndex(function, i + 1, attribute_kind("byval")));
         if (type)
             add(spans, touches,
                 (Touch){TOUCH_OVERWRITE, end, LLVMGetParam(function, i), store_size(spans->program->module, type)});
@@ -129,7 +127,7 @@ void find_touches(Spans *spans, LLVMValueRef instruction, Touches *touches)
     LLVMModuleRef module = spans->program->module;
     LLVMOpcode code = opcode(instruction);
     for (unsigned i = 0; is_call(instruction) && i < LLVMGetNumArgOperands(instruction); i++) {
-        LLVMTypeRef type = type_by_value(LLVMGetCallSiteEnumAttribute(instruction, i + 1, by_value()));
+        LLVMTypeRef type = type_by_value(LLVMGetCallSiteEnumAttribute(instruction, i + 1, attribute_kind("byval")));
         if (type)
             add(spans, touches,
                 (Touch){TOUCH_READ, instruction, operand(instruction, (int)i), store_size(module, type)});

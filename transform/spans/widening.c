@@ -61,6 +61,14 @@ static bool must_be_tail(LLVMValueRef call)
     return opcode(call) == LLVMCall && LLVMGetTailCallKind(call) == LLVMTailCallKindMustTail;
 }
 
+/* A declaration in the caller's unit may say that the callee writes nothing, or returns memory that nothing else knows.
+ */
+static bool is_promised_less(LLVMValueRef call)
+{
+    return LLVMGetCallSiteEnumAttribute(call, LLVMAttributeFunctionIndex, attribute_kind("memory")) ||
+           LLVMGetCallSiteEnumAttribute(call, LLVMAttributeReturnIndex, attribute_kind("noalias"));
+}
+
 bool returns_open(Spans *spans, LLVMValueRef function)
 {
     SCOPED_ARENA *arena = arena_new();
@@ -68,8 +76,28 @@ bool returns_open(Spans *spans, LLVMValueRef function)
     bool does = spans->program->surroundings.hoisting == HOIST_TO_CALLERS && has_known_body(function) &&
                 find_calls(arena, function, &calls);
     EACH (call, calls)
-        does &= !must_be_tail(call);
+        does &= !must_be_tail(call) && !is_promised_less(call);
     return does;
+}
+
+/* A copy's computed jumps would lead into the original, and its assembly might define a label again. */
+static bool can_be_copied(LLVMValueRef function)
+{
+    EACH_BLOCK (block, function)
+        EACH_INSTRUCTION (instruction, block)
+            if (opcode(instruction) == LLVMIndirectBr || opcode(instruction) == LLVMCallBr ||
+                (is_call(instruction) && LLVMIsAInlineAsm(LLVMGetCalledValue(instruction))))
+                return false;
+    return true;
+}
+
+/* A function that launches is bracketed in place, so the linker must not choose another unit's copy. */
+static bool can_be_entered(Spans *spans, LLVMValueRef callee)
+{
+    if (!is_launching(spans, callee))
+        return can_be_copied(callee);
+    return spans->program->surroundings.hoisting == HOIST_TO_CALLERS &&
+           (is_internal(callee) || LLVMGetLinkage(callee) == LLVMExternalLinkage);
 }
 
 /* Whether the step that would let a span pass the instruction is not taken. */
@@ -81,7 +109,7 @@ static bool stops_span(Spans *spans, LLVMValueRef instruction)
         return is_launching(spans, function) && !returns_open(spans, function);
     if (is_call(instruction))
         return must_be_tail(instruction) ||
-               (hoisting >= HOIST_OUT_OF_LOOPS && is_launching(spans, callee_of(instruction)));
+               (has_known_body(callee_of(instruction)) && !can_be_entered(spans, callee_of(instruction)));
     if (hoisting < HOIST_OVER_NEIGHBOURS || !LLVMIsATerminatorInst(instruction))
         return false;
     BridgeLoop *loop = bridge_loop_of(flow_in(spans, function), block_of(instruction));
