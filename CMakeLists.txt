@@ -55,9 +55,18 @@ add_library(pragmas MODULE passes/pragmas.cpp)
 set_target_properties(pragmas PROPERTIES OUTPUT_NAME heddle-pragmas PREFIX "")
 target_link_libraries(pragmas PRIVATE Heddle::llvm)
 
-heddle_sources(runtime_sources runtime runtime/memory runtime/cuda runtime/cuda/simulator)
+heddle_sources(runtime_sources runtime runtime/memory runtime/cuda runtime/cuda/simulator runtime/cluster)
 add_library(runtime STATIC ${runtime_sources})
 set_target_properties(runtime PROPERTIES OUTPUT_NAME heddle_rt ARCHIVE_OUTPUT_DIRECTORY ${PROJECT_BINARY_DIR}/lib)
+
+if(MPI_FOUND)
+  heddle_sources(cluster_sources runtime/cluster/mpi)
+  add_library(cluster STATIC ${cluster_sources})
+  target_link_libraries(cluster PRIVATE PkgConfig::MPI)
+  set_target_properties(cluster PROPERTIES OUTPUT_NAME heddle_mpi ARCHIVE_OUTPUT_DIRECTORY ${PROJECT_BINARY_DIR}/lib)
+  install(TARGETS cluster ARCHIVE DESTINATION lib)
+  list(GET MPI_LINK_LIBRARIES 0 mpi_library)
+endif()
 
 add_subdirectory(driver)
 

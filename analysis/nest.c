@@ -86,7 +86,7 @@ static void examine(Nest *nest)
         verify_loads(nest);
     if (!is_settled(nest))
         separate_objects(nest);
-    if (!is_settled(nest) && !nest->blockers.count && nest->program->surroundings.device &&
+    if (!is_settled(nest) && !nest->blockers.count && nest->program->surroundings.has_spans &&
         nest->keeps_conflicts == nest->is_for_host)
         find_sections(nest);
     if (!is_settled(nest))

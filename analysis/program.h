@@ -12,6 +12,7 @@ typedef enum { HOIST_TO_CALLERS, HOIST_OUT_OF_LOOPS, HOIST_OVER_NEIGHBOURS, HOIS
 
 typedef struct {
     DeviceKind device;
+    bool is_cluster;
     Hoisting hoisting;
     bool strict_floating_point;
     bool keeps_loop_order;
@@ -21,13 +22,16 @@ typedef struct {
     bool assumes_in_bounds, assumes_no_overlap;
 } Options;
 
-/* What holds for the whole program, as far as devices are concerned. */
+/* What holds for the whole program, as far as devices and other ranks are concerned. */
 typedef struct {
     DeviceKind device;
+    bool is_cluster;
+    bool has_spans; /* for either */
     Hoisting hoisting;
     const char *hidden_access; /* a function through which memory is read at moments that cannot be known, or NULL */
     bool is_closed;            /* all its code is known, and it has no threads of its own */
     bool reads_errno, tests_exceptions;
+    bool has_epilogue; /* some of its code may run after `main` or `exit` */
 } Surroundings;
 
 typedef struct {

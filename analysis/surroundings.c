@@ -50,6 +50,7 @@ static void survey_declaration(Program *program, LLVMValueRef function, Surround
     const char *name = symbol_name(function);
     surroundings->reads_errno |= is_word_of(errno_readers, name);
     surroundings->tests_exceptions |= is_word_of(exception_tests, name);
+    surroundings->has_epilogue |= strstr(name, "atexit") != NULL;
     EACH_USER (user, function) {
         bool is_direct = callee_of(user) == function;
         surroundings->is_closed &=
@@ -61,11 +62,12 @@ static void survey_declaration(Program *program, LLVMValueRef function, Surround
     }
 }
 
-Surroundings survey_surroundings(Program *program, DeviceKind device, Hoisting hoisting)
+Surroundings survey_surroundings(Program *program, Options options)
 {
     LLVMValueRef entry = LLVMGetNamedFunction(program->module, "main");
-    Surroundings surroundings = {device, hoisting, .is_closed = entry && !LLVMIsDeclaration(entry)};
-    if (!device)
+    Surroundings surroundings = {options.device, options.is_cluster, options.device || options.is_cluster,
+                                 options.hoisting, .is_closed = entry && !LLVMIsDeclaration(entry)};
+    if (!surroundings.has_spans)
         return surroundings;
     EACH_FUNCTION (function, program->module) {
         if (!LLVMIsDeclaration(function))
@@ -80,6 +82,8 @@ Surroundings survey_surroundings(Program *program, DeviceKind device, Hoisting h
         surroundings.reads_errno |= text && has_conversion(text, length, 'm');
     }
     surroundings.reads_errno |= !surroundings.is_closed;
-    surroundings.hoisting = surroundings.hidden_access ? HOIST_NOWHERE : hoisting;
+    surroundings.hoisting = surroundings.hidden_access ? HOIST_NOWHERE : options.hoisting;
+    surroundings.has_epilogue |=
+        !surroundings.is_closed || LLVMGetFirstUse(entry) || LLVMGetNamedGlobal(program->module, "llvm.global_dtors");
     return surroundings;
 }

@@ -4,6 +4,7 @@
 
 #include "analysis/program.h"
 
-Surroundings survey_surroundings(Program *program, DeviceKind device, Hoisting hoisting);
+/* Of the options, only the target and the hoisting count. */
+Surroundings survey_surroundings(Program *program, Options options);
 
 #endif

@@ -4,7 +4,8 @@ heddle_sources(compiler_sources driver/compiler)
 add_library(driver STATIC arguments.c compile.c files.c installation.c process.c report.c ${compiler_sources})
 target_link_libraries(driver PUBLIC support PkgConfig::JSON_C)
 target_compile_definitions(driver PRIVATE
-  HEDDLE_LLVM_BIN="${llvm_bindir}" HEDDLE_OPENMP="${HEDDLE_openmp_LIBRARY}" HEDDLE_TRIPLE="${native_triple}")
+  HEDDLE_LLVM_BIN="${llvm_bindir}" HEDDLE_OPENMP="${HEDDLE_openmp_LIBRARY}" HEDDLE_TRIPLE="${native_triple}"
+  HEDDLE_MPI="${mpi_library}")
 
 heddle_sources(linker_sources driver/linker)
 add_executable(heddle-ld ${linker_sources})

@@ -3,6 +3,7 @@
 #include "driver/files.h"
 #include "driver/process.h"
 
+#include "driver/installation.h"
 #include <ctype.h>
 #include <errno.h>
 #include <libgen.h>
@@ -44,16 +45,16 @@ Strings split_words(Arena *arena, const char *text)
     return words;
 }
 
-static void check_target(const char *target)
+static void check_target(Arena *arena, const char *target)
 {
-    static const char *const later[] = {"mpi", "mpi+cuda", "mpi+cuda-sim"};
-    for (int i = 0; i < COUNT(later); i++)
-        if (strcmp(target, later[i]) == 0)
-            fail(STATUS_WRONG_CALL, "this version of Heddle has no '%s' target, only 'threads', 'cuda' and 'cuda-sim'",
-                 target);
-    if (strcmp(target, "threads") != 0 && strcmp(target, "cuda") != 0 && strcmp(target, "cuda-sim") != 0)
+    static const char *const targets[] = {"threads", "cuda", "cuda-sim", "mpi", "mpi+cuda", "mpi+cuda-sim"};
+    const Strings known = {(const char **)targets, COUNT(targets)};
+    if (!strings_contain(&known, target))
+        fail(STATUS_WRONG_CALL, "unknown target '%s' in -fheddle-target=; there are %s", target,
+             strings_join(arena, &known, ", "));
+    if (starts_with(target, "mpi") && !has_cluster_target(arena))
         fail(STATUS_WRONG_CALL,
-             "unknown target '%s' in -fheddle-target=; this version has 'threads', 'cuda' and 'cuda-sim'", target);
+             "the target '%s' needs Open MPI; install it (Debian: libopenmpi-dev), and build Heddle again", target);
 }
 
 static void check_hoisting(const char *value)
@@ -86,7 +87,7 @@ static void read_option(Arena *arena, CompilerArguments *arguments, const char *
 {
     const char *setting = option + strlen("-fheddle-"), *value = strchr(option, '=') ? strchr(option, '=') + 1 : "";
     if (starts_with(setting, "target=")) {
-        check_target(value);
+        check_target(arena, value);
         PUSH(arena, arguments->settings, setting);
     } else if (starts_with(setting, "hoist=")) {
         check_hoisting(value);

@@ -89,7 +89,10 @@ static void add_runtime(Arena *arena, Strings *words, const Strings *job)
     if (!strings_contain(job, "-shared") && strings_contain(job, "-lc"))
         PUSH(arena, *words, "-Wl,--undefined=heddle_launch");
     PUSH(arena, *words, "-Wl,--push-state,--as-needed");
-    Strings libraries = runtime_libraries(arena, strings_contain(job, "-static") || strings_contain(job, "-lgomp"));
+    /* Only the objects may know that the target is a cluster. */
+    bool is_static = strings_contain(job, "-static");
+    Strings libraries = is_static ? (Strings){0} : cluster_libraries(arena);
+    add_all(arena, &libraries, runtime_libraries(arena, is_static || strings_contain(job, "-lgomp")));
     EACH (library, libraries)
         add_words(arena, words, "-Xlinker", library, NULL);
     PUSH(arena, *words, "-Wl,--pop-state");

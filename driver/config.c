@@ -46,7 +46,8 @@ int show_config(Arena *arena, const Call *call)
         {"--cflags",
          arena_format(arena, "-fpass-plugin=%s -fplugin=%s", plugin, installed_path(arena, "lib/heddle-pragmas.so"))},
         {"--libs", strings_join(arena, &libraries, " ")},
-        {"--targets", "threads cuda cuda-sim"},
+        {"--targets",
+         has_cluster_target(arena) ? "threads cuda cuda-sim mpi mpi+cuda mpi+cuda-sim" : "threads cuda cuda-sim"},
     };
     if (shows_all)
         printf("%-8s %s\n%-8s %s\n", "version", HEDDLE_VERSION, "clang", llvm_tool(arena, "clang"));

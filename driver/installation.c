@@ -6,6 +6,7 @@
 #include <libgen.h>
 #include <stdlib.h>
 #include <string.h>
+#include <unistd.h>
 
 const char *installed_path(Arena *arena, const char *relative)
 {
@@ -24,6 +25,19 @@ const char *llvm_tool(Arena *arena, const char *name)
 const char *native_triple(void)
 {
     return HEDDLE_TRIPLE;
+}
+
+bool has_cluster_target(Arena *arena)
+{
+    return access(HEDDLE_MPI, R_OK) == 0 && access(installed_path(arena, "lib/libheddle_mpi.a"), R_OK) == 0;
+}
+
+Strings cluster_libraries(Arena *arena)
+{
+    Strings libraries = {0};
+    if (has_cluster_target(arena))
+        add_words(arena, &libraries, installed_path(arena, "lib/libheddle_mpi.a"), HEDDLE_MPI, NULL);
+    return libraries;
 }
 
 Strings runtime_libraries(Arena *arena, bool uses_gnu_openmp)

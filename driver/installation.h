@@ -14,4 +14,9 @@ const char *native_triple(void);
 /* What a link needs for the runtime. With `uses_gnu_openmp` that is GCC's OpenMP library, the only static one. */
 Strings runtime_libraries(Arena *arena, bool uses_gnu_openmp);
 
+/* Whether Heddle was built with MPI, and its library is still there. */
+bool has_cluster_target(Arena *arena);
+/* They come before the runtime's, and are none without that target. */
+Strings cluster_libraries(Arena *arena);
+
 #endif

@@ -1,6 +1,6 @@
 #include "passes/nests.h"
 
-#include "transform/device/device.h"
+#include "transform/device/cluster.h"
 #include "transform/extract.h"
 #include "transform/tiling.h"
 
@@ -13,33 +13,75 @@ typedef struct {
     LLVMMetadataRef on_device[HEDDLE_MAX_RANK]; /* the positions of the loops that a device splits */
 } Cover;
 
-typedef enum { SEQUENTIAL, THREADS, DEVICE } Way;
+typedef enum { SEQUENTIAL, THREADS, DEVICE, CLUSTER } Way;
 
 static void decide(Run *run, json_object *entry, Way way, const char *why)
 {
-    add_decision(run->findings, entry, (const char *[]){"sequential", "threads", "device"}[way], why);
+    add_decision(run->findings, entry, (const char *[]){"sequential", "threads", "device", "cluster"}[way], why);
 }
 
 static void remark(LLVMValueRef function, BridgeLoop *loop, Way way, const char *why)
 {
     SCOPED_ARENA *arena = arena_new();
     const char *text = arena_format(
-        arena, "loop %s: %s", (const char *[]){"stays sequential", "runs on threads", "runs on the device"}[way], why);
+        arena, "loop %s: %s",
+        (const char *[]){"stays sequential", "runs on threads", "runs on the device", "runs on the cluster"}[way], why);
     bridge_remark(function, bridge_loop_location(loop), way, way ? "Parallelized" : "Sequential", text);
 }
 
-/* Makes the nest of a plain plan a region, unless the returned plan has an obstacle. */
-static const DevicePlan *offload(Run *run, const Plan *plain, Lowered on_threads, Splice *site, json_object *entry)
+/* Where a plain plan's nest goes beyond threads, and why. */
+typedef struct {
+    Way way;
+    const char *why;
+    const DevicePlan *device; /* if it runs on one */
+} Offload;
+
+static bool is_wide(const Plan *plain, const DevicePlan *device)
 {
+    return !plain->is_pipeline && (!device || main_stage(device)->rank > 1 || !plain->nest->root->children.count);
+}
+
+static Offload offload(Run *run, const Plan *plain, Lowered on_threads, Splice *site)
+{
+    Arena *arena = plain->nest->arena;
     DevicePlan *device = plan_device(plain);
     if (!device->obstacle && on_threads.gate)
         site->device = gate_of(run->program.arena, plain->nest->extract, lower_device_plan(device, on_threads));
     if (device->obstacle)
-        return device;
-    const Stage *stage = main_stage(device);
-    add_region(&run->spans, plain->nest, entry,
-               stage->kind != HEDDLE_WAVEFRONT && (stage->rank > 1 || !plain->nest->root->children.count));
-    return device;
+        return (Offload){THREADS, arena_format(arena, "it stays off the device, since %s", device->obstacle)};
+    return (Offload){DEVICE, describe_mapping(device), device};
+}
+
+static Offload distribute(Run *run, const Plan *plain, Splice *site, json_object *entry)
+{
+    Arena *arena = plain->nest->arena;
+    ClusterPlan *cluster = plan_cluster(plain);
+    if (cluster->obstacle)
+        return (Offload){THREADS, arena_format(arena, "it stays on rank 0, since %s", cluster->obstacle)};
+    if (!run->program.options.only_analyze)
+        site->device = gate_of(run->program.arena, plain->nest->extract, lower_cluster_plan(cluster));
+    json_object_object_add(entry, "distribution", describe_distribution(plain->nest));
+    const char *why =
+        plain->is_pipeline
+            ? "where its span pays for the messages, blocks of its rows run on the ranks in stages"
+            : "where its span pays for the messages, each rank takes the block of iterations whose data it has";
+    if (!cluster->device)
+        return (Offload){CLUSTER, why};
+    const char *obstacle = cluster->device->obstacle;
+    return (Offload){CLUSTER,
+                     arena_format(arena, "%s; %s%s", why, obstacle ? "it stays off the device, since " : "",
+                                  obstacle ? obstacle : describe_mapping(cluster->device)),
+                     obstacle ? NULL : cluster->device};
+}
+
+/* Makes the nest a region if it can leave the program's own memory. */
+static Offload make_region(Run *run, const Plan *plain, Lowered on_threads, Splice *site, json_object *entry)
+{
+    Offload made = run->program.surroundings.is_cluster ? distribute(run, plain, site, entry)
+                                                        : offload(run, plain, on_threads, site);
+    if (made.way != THREADS)
+        add_region(&run->spans, plain->nest, entry, is_wide(plain, made.device));
+    return made;
 }
 
 static bool is_split_by_device(Arena *arena, const Cover *around, BridgeLoop *loop)
@@ -120,26 +162,27 @@ static Cover handle_loop(Run *run, LLVMValueRef function, BridgeFlow *flow, Brid
     Splice site = {0};
     bool lowers = !run->program.options.only_analyze;
     Lowered on_threads = plan->rank && lowers ? add_gate(run->program.arena, &site, plan) : (Lowered){0};
-    const DevicePlan *device = plan->rank && run->program.surroundings.device && around.line < 0
-                                   ? offload(run, plan, on_threads, &site, entry)
-                                   : NULL;
+    Offload region = plan->rank && run->program.surroundings.has_spans && around.line < 0
+                         ? make_region(run, plan, on_threads, &site, entry)
+                         : (Offload){0};
     const Plan *tiled = restructure(run, plan, around.tiled_line);
     if (tiled && lowers)
         add_gate(run->program.arena, &site, tiled);
     if (site.preheader)
         PUSH(run->program.arena, run->splices, site);
     const char *why = explain(arena, plan, tiled, around.tiled_line);
-    Way way = device && !device->obstacle ? DEVICE : plan->rank || tiled ? THREADS : SEQUENTIAL;
-    if (device)
-        why = way == DEVICE ? arena_format(arena, "%s; on threads, %s", describe_mapping(device), why)
-                            : arena_format(arena, "%s; it stays off the device, since %s", why, device->obstacle);
+    Way way = region.way ? region.way : plan->rank || tiled ? THREADS : SEQUENTIAL;
+    if (region.way)
+        why = way == THREADS ? arena_format(arena, "%s; %s", why, region.why)
+                             : arena_format(arena, "%s; on threads, %s", region.why, why);
     decide(run, entry, way, why);
     remark(function, loop, way, why);
     int line = position_of(arena, bridge_loop_location(loop)).line;
     inside.tiled_line = tiled ? line + !line : around.tiled_line;
     if (plan->rank)
         inside = (Cover){line, plan->rank - 1, plan->is_doubtful, inside.tiled_line};
-    for (int i = 0; way == DEVICE && i < HEDDLE_MAX_RANK; i++)
+    const DevicePlan *device = region.device;
+    for (int i = 0; device && i < HEDDLE_MAX_RANK; i++)
         inside.on_device[i] =
             main_stage(device)->loops[i] ? bridge_loop_location(source_loop(nest, main_stage(device)->loops[i])) : NULL;
     return inside;

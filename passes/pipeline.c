@@ -12,6 +12,7 @@
 #include "transform/lower.h"
 #include "transform/pragmas.h"
 
+#include "transform/device/cluster.h"
 #include <errno.h>
 #include <isl/options.h>
 #include <stdio.h>
@@ -57,17 +58,21 @@ static Map strict_functions(const WholeProgram *whole)
     return strict;
 }
 
-/* A program has a device if any of its units asks for one, and hoists as far as all allow. */
+/* A program has a device or a cluster if any of its units asks for one, and hoists as far as all allow. */
 static Surroundings surroundings_of(Program *program, const WholeProgram *whole)
 {
-    DeviceKind device = program->options.device;
-    Hoisting hoisting = program->options.hoisting;
+    Options all = program->options;
     for (int i = 0; whole && i < whole->units.count; i++) {
         const Options *own = &whole->units.items[i]->settings.options;
-        device = device ? device : own->device;
-        hoisting = own->hoisting > hoisting ? own->hoisting : hoisting;
+        all.device = all.device ? all.device : own->device;
+        all.is_cluster |= own->is_cluster;
+        all.hoisting = own->hoisting > all.hoisting ? own->hoisting : all.hoisting;
     }
-    return survey_surroundings(program, device, hoisting);
+    Surroundings surroundings = survey_surroundings(program, all);
+    /* A list of destructors stays in its unit. */
+    for (int i = 0; whole && i < whole->units.count; i++)
+        surroundings.has_epilogue |= LLVMGetNamedGlobal(whole->units.items[i]->module, "llvm.global_dtors") != NULL;
+    return surroundings;
 }
 
 static void hoist_transfers(Run *run)
@@ -87,6 +92,8 @@ static void change_hosts(Run *run)
         splice(&site);
     if (run->spans.regions.count)
         bracket_accesses(&run->spans);
+    if (run->program.surroundings.is_cluster)
+        enrol_in_cluster(&run->program);
 }
 
 static void parallelize(Run *run, const WholeProgram *whole)
@@ -112,7 +119,7 @@ static void parallelize(Run *run, const WholeProgram *whole)
         if (LLVMGetLinkage(function) != LLVMAvailableExternallyLinkage)
             handle_function(run, function);
     }
-    if (run->program.surroundings.device)
+    if (run->program.surroundings.has_spans)
         hoist_transfers(run);
     if (!run->program.options.only_analyze)
         change_hosts(run);

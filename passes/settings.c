@@ -15,17 +15,28 @@ static bool read_choice(const char *word, const char *const *choices, int count,
     return false;
 }
 
+/* The targets are each kind of device alone, and then each in a cluster. */
+static void set_target(Options *options, int target)
+{
+    options->is_cluster = target > DEVICE_SIMULATED;
+    options->device = (DeviceKind)(target % (DEVICE_SIMULATED + 1));
+}
+
 static bool read_setting(Settings *settings, const char *word)
 {
-    static const char *const targets[] = {
-        [DEVICE_NONE] = "target=threads", [DEVICE_CUDA] = "target=cuda", [DEVICE_SIMULATED] = "target=cuda-sim"};
+    static const char *const targets[] = {[DEVICE_NONE] = "target=threads",
+                                          [DEVICE_CUDA] = "target=cuda",
+                                          [DEVICE_SIMULATED] = "target=cuda-sim",
+                                          "target=mpi",
+                                          "target=mpi+cuda",
+                                          "target=mpi+cuda-sim"};
     static const char *const hoistings[] = {[HOIST_TO_CALLERS] = "hoist=calls",
                                             [HOIST_OUT_OF_LOOPS] = "hoist=loops",
                                             [HOIST_OVER_NEIGHBOURS] = "hoist=neighbours",
                                             [HOIST_NOWHERE] = "hoist=off"};
     int chosen;
     if (read_choice(word, targets, COUNT(targets), &chosen))
-        settings->options.device = (DeviceKind)chosen;
+        set_target(&settings->options, chosen);
     else if (read_choice(word, hoistings, COUNT(hoistings), &chosen))
         settings->options.hoisting = (Hoisting)chosen;
     else if (strcmp(word, "fp=strict") == 0 || strcmp(word, "fp=reorder") == 0)

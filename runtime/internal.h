@@ -29,6 +29,8 @@ _Noreturn void heddle_fail(const char *format, ...) __attribute__((format(printf
  * region or while another of the program's threads has them. */
 int heddle_reserve_team(void);
 void heddle_release_team(void);
+/* Whether a launch may go to a device or another rank, which round to nearest and never trap. */
+bool heddle_can_leave_thread(void);
 
 /* Runs `work` on up to `size` threads, of which the calling one is number 0. */
 void heddle_run_team(int size, void (*work)(void *context, int thread), void *context);
@@ -133,7 +135,7 @@ void heddle_learn(CostModel *model, int64_t work, int threads, double seconds, d
 typedef struct {
     char *file;
     int64_t line;
-    _Atomic int64_t nanoseconds, sequential, threads, tiled, device;
+    _Atomic int64_t nanoseconds, sequential, threads, tiled, device, cluster;
 } LoopCounters;
 
 /* What the runtime knows of a nest. It outlives the nest, which may be in a library that is unloaded. */
@@ -149,10 +151,13 @@ Site *heddle_new_site(const HeddleSourceLoop *loops, int64_t count);
 
 /* In bytes. */
 typedef struct {
-    _Atomic int64_t to_device, from_device;
+    _Atomic int64_t to_device, from_device, between_ranks;
+    int other_ranks;
+    const int64_t *other_peaks; /* of their resident memory */
 } Traffic;
 
 extern Traffic heddle_traffic;
+int64_t heddle_peak_bytes(void);
 
 double heddle_seconds(void);
 

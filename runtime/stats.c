@@ -64,7 +64,7 @@ static size_t list_loops(Site *first, LoopCounters **list)
     size_t count = 0;
     for (Site *site = first; site; site = site->next)
         for (LoopCounters *loop = site->loops; loop != site->loops + HEDDLE_MAX_RANK; loop++)
-            if (loop->file && (!list || loop->sequential || loop->threads || loop->device)) {
+            if (loop->file && (!list || loop->sequential || loop->threads || loop->device || loop->cluster)) {
                 if (list)
                     list[count] = loop;
                 count++;
@@ -82,21 +82,29 @@ static void print_loops(FILE *file)
     LoopCounters **loops = (LoopCounters **)calloc(list_loops(first, NULL) + 1, sizeof(LoopCounters *));
     size_t count = loops ? list_loops(first, loops) : 0;
     for (size_t i = 0, end = 0; i < count; i = end) {
-        int64_t nanoseconds = 0, sequential = 0, threads = 0, tiled = 0, device = 0;
+        int64_t nanoseconds = 0, sequential = 0, threads = 0, tiled = 0, device = 0, cluster = 0;
         for (; end < count && compare_loops((void *)&loops[i], (void *)&loops[end]) == 0; end++) {
             nanoseconds += loops[end]->nanoseconds;
             sequential += loops[end]->sequential;
             threads += loops[end]->threads;
             tiled += loops[end]->tiled;
             device += loops[end]->device;
+            cluster += loops[end]->cluster;
         }
         fprintf(file,
                 "%s\n  {\"file\": %s, \"line\": %" PRId64 ", \"seconds\": %" PRId64
                 "e-9, \"launches\": {\"sequential\": %" PRId64 ", \"threads\": %" PRId64 ", \"device\": %" PRId64
-                ", \"cluster\": 0}, \"tiled\": %" PRId64 "}",
-                i ? "," : "", loops[i]->file, loops[i]->line, nanoseconds, sequential, threads, device, tiled);
+                ", \"cluster\": %" PRId64 "}, \"tiled\": %" PRId64 "}",
+                i ? "," : "", loops[i]->file, loops[i]->line, nanoseconds, sequential, threads, device, cluster, tiled);
     }
     free((void *)loops);
+}
+
+int64_t heddle_peak_bytes(void)
+{
+    struct rusage usage;
+    getrusage(RUSAGE_SELF, &usage);
+    return usage.ru_maxrss * 1024;
 }
 
 __attribute__((destructor(101))) static void write_stats(void)
@@ -105,22 +113,25 @@ __attribute__((destructor(101))) static void write_stats(void)
         return;
     FILE *file = fopen(stats_path, "w");
     if (file) {
-        struct rusage usage;
-        getrusage(RUSAGE_SELF, &usage);
-        fprintf(file, "{\"schema\": %d, \"threads\": %d, \"ranks\": 1,\n \"loops\": [", STATS_SCHEMA, stats_threads);
+        fprintf(file, "{\"schema\": %d, \"threads\": %d, \"ranks\": %d,\n \"loops\": [", STATS_SCHEMA, stats_threads,
+                1 + heddle_traffic.other_ranks);
         print_loops(file);
         fprintf(file,
-                "],\n \"bytes\": {\"to_device\": %" PRId64 ", \"from_device\": %" PRId64
-                ", \"between_ranks\": 0},\n \"peak_rss_bytes\": "
-                "[%ld]}\n",
-                (int64_t)heddle_traffic.to_device, (int64_t)heddle_traffic.from_device, usage.ru_maxrss * 1024);
+                "],\n \"bytes\": {\"to_device\": %" PRId64 ", \"from_device\": %" PRId64 ", \"between_ranks\": %" PRId64
+                "},\n",
+                (int64_t)heddle_traffic.to_device, (int64_t)heddle_traffic.from_device,
+                (int64_t)heddle_traffic.between_ranks);
+        fprintf(file, " \"peak_rss_bytes\": [%" PRId64, heddle_peak_bytes());
+        for (int rank = 0; rank < heddle_traffic.other_ranks; rank++)
+            fprintf(file, ", %" PRId64, heddle_traffic.other_peaks[rank]);
+        fputs("]}\n", file);
     }
     if (!file || fclose(file) != 0)
         fprintf(stderr, "heddle: cannot write HEDDLE_STATS to '%s': %s\n", stats_path, strerror(errno));
 }
 
 /* The program may change its directory or its environment before it ends. */
-__attribute__((constructor(102))) static void note_stats_path(void)
+__attribute__((constructor(104))) static void note_stats_path(void)
 {
     const char *path = getenv("HEDDLE_STATS");
     if (!path || !*path)

@@ -118,3 +118,15 @@ void heddle_run_team(int size, void (*work)(void *context, int thread), void *co
     if (region.exceptions)
         feraiseexcept(region.exceptions);
 }
+
+bool heddle_can_leave_thread(void)
+{
+#ifdef __x86_64__
+    /* The C library looks at the x87 unit alone. */
+    enum { ROUNDING_AND_MASKS = 0x7f80, NEAREST_AND_MASKED = 0x1f80 };
+    if ((__builtin_ia32_stmxcsr() & ROUNDING_AND_MASKS) != NEAREST_AND_MASKED)
+        return false;
+#endif
+
+    return omp_get_level() == 0 && fegetround() == FE_TONEAREST && fegetexcept() <= 0;
+}

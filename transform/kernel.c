@@ -3,6 +3,7 @@
 #include "analysis/footprint.h"
 #include "transform/target.h"
 
+#include "runtime/device_call.h"
 #include <errno.h>
 #include <llvm-c/DebugInfo.h>
 #include <stddef.h>
@@ -180,11 +181,15 @@ static void build_either_loops(Kernel *kernel, LLVMValueRef is_clear)
     end_if(builder, after);
 }
 
-Kernel *build_kernel(const Plan *plan)
+Kernel *build_kernel(const Plan *plan, bool is_for_ranks)
 {
     Nest *nest = plan->nest;
     Kernel *kernel = NEW(nest->arena, Kernel);
-    *kernel = (Kernel){.plan = plan, .nest = nest, .partials = lay_out_partials(nest)};
+    *kernel = (Kernel){.plan = plan,
+                       .nest = nest,
+                       .partials = lay_out_partials(nest),
+                       .is_for_ranks = is_for_ranks,
+                       .environment_size = is_for_ranks ? offsetof(HeddleCall, scratch) : 0};
     begin_kernel(kernel, plan->cut ? "tile" : "kernel");
     Builder *builder = kernel->builder;
     LLVMValueRef is_clear = plan->clear_loops ? halve_unless_clear(kernel) : NULL;

@@ -30,11 +30,12 @@ typedef struct {
     Map metadata;          /* array -> its alias scope; the kernel -> their domain */
     LLVMMetadataRef access_group;
     bool is_for_device;
-    Map spreads; /* Copy -> how much further apart than in the original its elements lie */
+    bool is_for_ranks; /* it reaches the program's memory through a mirror */
+    Map spreads;       /* Copy -> how much further apart than in the original its elements lie */
 } Kernel;
 
 /* Builds the HeddleKernel of a plan. */
-Kernel *build_kernel(const Plan *plan);
+Kernel *build_kernel(const Plan *plan, bool is_for_ranks);
 
 /* The parts of that which a device's pieces share. A piece has the same parameters, but a Point in place of the box. */
 enum { KERNEL_ENVIRONMENT, KERNEL_BOX, KERNEL_PARTIAL, KERNEL_BASES, KERNEL_PARAMETERS };

@@ -46,8 +46,7 @@ void add_source_loops(Builder *builder, const Nest *nest, Loop *const *loops, in
     }
 }
 
-/* The HeddleNest. */
-static LLVMValueRef build_descriptor(Builder *builder, const Kernel *kernel)
+LLVMValueRef build_nest_descriptor(Builder *builder, const Kernel *kernel)
 {
     const Plan *plan = kernel->plan;
     Nest *nest = plan->nest;
@@ -62,7 +61,10 @@ static LLVMValueRef build_descriptor(Builder *builder, const Kernel *kernel)
     PUSH(nest->arena, fields, constant_word(builder, plan->rank));
     add_source_loops(builder, nest, plan->band, plan->rank, &fields);
     PUSH(nest->arena, fields, kernel->builder->function);
-    PUSH(nest->arena, fields, kernel->partials.size ? build_combine(nest, &kernel->partials, false) : null);
+    PUSH(nest->arena, fields,
+         kernel->partials.size
+             ? build_combine(nest, &kernel->partials, kernel->is_for_ranks ? COMBINE_PARTIALS : COMBINE_INTO_TOTAL)
+             : null);
     PUSH(nest->arena, fields, constant_word(builder, kernel->partials.size));
     PUSH(nest->arena, fields, constant_word(builder, kernel->frame_size));
     LLVMValueRef descriptor = constant_global(builder, constant_record(builder, fields));
@@ -184,7 +186,7 @@ static LLVMValueRef build_launcher(Lowered *lowered, const Formula *work_estimat
     const Kernel *kernel = lowered->kernel;
     Evaluator *evaluator = begin_launcher(kernel->nest, "launch");
     Builder *builder = evaluator->arithmetic.builder;
-    lowered->descriptor = build_descriptor(builder, kernel);
+    lowered->descriptor = build_nest_descriptor(builder, kernel);
 
     insist(evaluator, LLVMBuildICmp(builder->ir, LLVMIntSGE, build_trips(evaluator, kernel->plan->end),
                                     constant_word(builder, 2), ""));
@@ -215,8 +217,10 @@ static LLVMValueRef yield_to_device(Evaluator *estimator, const Plan *plan, LLVM
                                 LLVMBuildLoad2(builder->ir, builder->word, role, ""), work,
                                 build_trips(estimator, plan->end)};
     LLVMBasicBlockRef goes_on = begin_if(builder, LLVMBuildIsNotNull(builder->ir, arguments[1], ""));
-    LLVMValueRef yields =
-        call_span_function(builder, "heddle_threads_yield", builder->word, arguments, COUNT(arguments));
+    LLVMValueRef yields = call_span_function(
+        builder,
+        plan->nest->program->surroundings.is_cluster ? "heddle_threads_yield_to_cluster" : "heddle_threads_yield",
+        builder->word, arguments, COUNT(arguments));
     LLVMBuildCondBr(builder->ir, LLVMBuildIsNotNull(builder->ir, yields, ""), unlaunched, goes_on);
     build_in(builder, goes_on);
     return role;
@@ -238,12 +242,12 @@ Lowered lower_plan(const Plan *plan)
     Nest *nest = plan->nest;
     const Formula *work = estimate_work(nest, NULL);
     int probe_count;
-    Lowered lowered = {.kernel = build_kernel(plan)};
+    Lowered lowered = {.kernel = build_kernel(plan, false)};
     LLVMValueRef launcher = build_launcher(&lowered, work, &probe_count);
 
     Builder *builder = begin_like_extract(nest, "gate");
     Evaluator *estimator = evaluator_new(nest, builder, NULL);
-    estimator->announces = nest->program->surroundings.device;
+    estimator->announces = nest->program->surroundings.has_spans;
     LLVMValueRef estimate = evaluate_formula(estimator, work);
     /* Sizes for which tiles do not pay count as no work, which is enough only where launches are forced. */
     if (plan->pays)

@@ -21,6 +21,8 @@ Builder *begin_like_extract(Nest *nest, const char *suffix);
 /* Its refusal is still to be built. */
 Evaluator *begin_launcher(Nest *nest, const char *suffix);
 LLVMValueRef build_trips(Evaluator *evaluator, const Poly *end);
+/* The HeddleNest. */
+LLVMValueRef build_nest_descriptor(Builder *builder, const Kernel *kernel);
 /* Fills in a HeddleLaunch, and returns its `start`. */
 LLVMValueRef store_launch(Evaluator *evaluator, const Kernel *kernel, LLVMValueRef work, LLVMValueRef total,
                           LLVMValueRef launch);

@@ -125,10 +125,10 @@ static Builder *begin_helper(Nest *nest, const char *suffix, int words)
     return begin_function(nest->arena, model, name, procedure_type(model, 2, words));
 }
 
-LLVMValueRef build_combine(Nest *nest, const Partials *partials, bool is_for_device)
+LLVMValueRef build_combine(Nest *nest, const Partials *partials, Combining way)
 {
     Builder *builder = begin_helper(nest, "combine", 0);
-    if (is_for_device)
+    if (way == COMBINE_ON_DEVICE)
         mark_for_device(builder->function);
 
     Values combined = {0};
@@ -138,7 +138,7 @@ LLVMValueRef build_combine(Nest *nest, const Partials *partials, bool is_for_dev
         store_at(builder, LLVMGetParam(builder->function, 0), partials->list.items[i].offset, combined.items[i]);
     LLVMTypeRef byte = LLVMInt8TypeInContext(builder->context);
     EACH (partial, partials->list) {
-        if (!is_for_device || partial.flag_offset < 0)
+        if (way == COMBINE_INTO_TOTAL || partial.flag_offset < 0)
             continue;
         LLVMValueRef earlier = load_at(builder, byte, LLVMGetParam(builder->function, 0), partial.flag_offset);
         LLVMValueRef later = load_at(builder, byte, LLVMGetParam(builder->function, 1), partial.flag_offset);

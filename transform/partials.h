@@ -26,9 +26,11 @@ Partials lay_out_partials(Nest *nest);
 /* A constant record of the values that every block starts from. */
 LLVMValueRef build_start(Builder *builder, const Partials *partials);
 
-/* A HeddleCombine. A device's joins the flags too, so that what it leaves is a partial result again. */
-LLVMValueRef build_combine(Nest *nest, const Partials *partials, bool is_for_device);
+/* All but the first join the flags too, so that what they leave is a partial result again. */
+typedef enum { COMBINE_INTO_TOTAL, COMBINE_PARTIALS, COMBINE_ON_DEVICE } Combining;
 
+/* A HeddleCombine. */
+LLVMValueRef build_combine(Nest *nest, const Partials *partials, Combining way);
 /* A HeddleArrayStep that clears a copy of a reduction array, or merges one. */
 LLVMValueRef build_array_step(Nest *nest, const Copy *copy, bool merges);
 

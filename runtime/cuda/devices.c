@@ -10,6 +10,7 @@
 enum { LEAST_CAPABILITY = 75, MOST_MIRROR_BITS = 44, FEWEST_MIRROR_BITS = 32 };
 
 const HeddleDriver *heddle_driver;
+int heddle_first_device;
 
 static Device devices[MOST_SPACES];
 static _Atomic int device_count = -1;
@@ -132,7 +133,7 @@ static int open_all(HeddleDriverOpener *open_driver, const char **why)
         *why = error_text(error);
     for (int ordinal = 0; !error && ordinal < present && count < wanted; ordinal++) {
         devices[count + 1] = (Device){.space = count + 1};
-        const char *fault = open_device(&devices[count + 1], ordinal);
+        const char *fault = open_device(&devices[count + 1], (heddle_first_device + ordinal) % present);
         *why = fault ? fault : *why;
         count += !fault;
     }

@@ -46,6 +46,8 @@ typedef struct {
 } Device;
 
 extern const HeddleDriver *heddle_driver;
+/* Which of the GPUs is tried first. */
+extern int heddle_first_device;
 
 /* Opens the devices if that has not been tried, and returns their number. */
 int heddle_open_devices(HeddleDriverOpener *open_driver);
@@ -112,6 +114,7 @@ typedef struct {
     HeddleDeviceNest *nest;
     const HeddleDeviceLaunch *launch;
     DeviceSite *site;
+    int64_t begin, end; /* the root's iterations */
 } DeviceJob;
 
 /* How much of a launch can run at once, and how many kernels it takes. */
@@ -136,6 +139,13 @@ bool heddle_device_pays(const DeviceJob *job, const Needs *needs, Breadth breadt
 bool heddle_wants_timing(const DeviceJob *job);
 void heddle_learn_timing(const DeviceJob *job, Breadth breadth, double seconds);
 DeviceSite *heddle_device_site_of(HeddleDeviceNest *nest);
+
+/* Launches (offload.c) */
+
+/* Runs some iterations of the root on the devices, within a span. Returns false, having run none, if that does not pay.
+ */
+bool heddle_offload(HeddleDeviceNest *nest, const HeddleDeviceLaunch *launch, int64_t begin, int64_t end,
+                    int *last_errno);
 
 /* Shares (shares.c) */
 

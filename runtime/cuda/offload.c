@@ -2,17 +2,13 @@
 #include "runtime/cuda/devices.h"
 
 #include <errno.h>
-#include <fenv.h>
-
-int omp_get_level(void);
 
 /* The threads' part comes first, so its results go straight into the totals. */
 static void run_on_threads(const DeviceJob *job, const Part *part, int *last_errno)
 {
     HeddleLaunch launch = job->launch->on_threads;
-    const HeddleFootprint *whole = &job->launch->footprint;
-    launch.work =
-        (int64_t)((double)launch.work * (double)(part->end - part->begin) / (double)(whole->end - whole->begin));
+
+    launch.work = (int64_t)((double)launch.work * (double)(part->end - part->begin) / (double)(job->end - job->begin));
     launch.box.begin[0] = part->begin;
     launch.box.end[0] = part->end;
     errno = *last_errno;
@@ -82,8 +78,8 @@ static bool offload(const DeviceJob *job, int *last_errno)
     const HeddleFootprint *footprint = &job->launch->footprint;
     Breadth breadth;
     whole.space = 1;
-    whole.begin = footprint->begin;
-    whole.end = footprint->end;
+    whole.begin = job->begin;
+    whole.end = job->end;
     if (whole.end <= whole.begin || !heddle_measure_breadth(job, &breadth) ||
         !heddle_find_needs(&whole.needs, footprint, whole.begin, whole.end, false) ||
         !heddle_device_pays(job, &whole.needs, breadth) || !heddle_open_devices(job->nest->open_driver))
@@ -104,30 +100,22 @@ static bool offload(const DeviceJob *job, int *last_errno)
     return true;
 }
 
-/* A device rounds to nearest and never traps. */
-static bool can_leave_host(void)
+bool heddle_offload(HeddleDeviceNest *nest, const HeddleDeviceLaunch *launch, int64_t begin, int64_t end,
+                    int *last_errno)
 {
-#ifdef __x86_64__
-    /* The C library looks at the x87 unit alone. */
-    enum { ROUNDING_AND_MASKS = 0x7f80, NEAREST_AND_MASKED = 0x1f80 };
-    if ((__builtin_ia32_stmxcsr() & ROUNDING_AND_MASKS) != NEAREST_AND_MASKED)
-        return false;
-#endif
-
-    return heddle_known_devices() != 0 && omp_get_level() == 0 && fegetround() == FE_TONEAREST && fegetexcept() <= 0;
+    const DeviceJob job = {nest, launch, heddle_device_site_of(nest), begin, end};
+    return job.site && heddle_known_devices() != 0 && heddle_begin_span(&heddle_device_transport) &&
+           offload(&job, last_errno);
 }
 
 int64_t heddle_launch_on_device(HeddleDeviceNest *nest, const HeddleDeviceLaunch *launch)
 {
     int last_errno = errno;
-    const DeviceJob job = {nest, launch, heddle_device_site_of(nest)};
     bool was_in_span = heddle_in_span;
-    bool has_run =
-        job.site && can_leave_host() && heddle_begin_span(&heddle_device_transport) && offload(&job, &last_errno);
-    if (!has_run && was_in_span)
-        heddle_announce(&launch->footprint);
-    else if (!has_run && heddle_in_span)
-        heddle_end_span();
+    bool has_run = heddle_can_leave_thread() &&
+                   heddle_offload(nest, launch, launch->footprint.begin, launch->footprint.end, &last_errno);
+    if (!has_run)
+        heddle_stay_on_host(&launch->footprint, was_in_span);
     errno = last_errno;
     return has_run;
 }

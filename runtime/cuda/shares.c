@@ -42,17 +42,16 @@ void heddle_learn_share(const Part *part, double seconds, bool is_last)
 
 static int cut(const DeviceJob *job, Part *parts)
 {
-    const HeddleFootprint *footprint = &job->launch->footprint;
+
     int first = job->launch->on_threads.copy_count ? 1 : HOST, count = 0;
     double all = 0, before = 0;
     for (int space = first; space <= heddle_known_devices(); space++)
         all += share_of(space);
-    int64_t begin = footprint->begin;
+    int64_t begin = job->begin;
     for (int space = first; all > 0 && space <= heddle_known_devices(); space++) {
         before += share_of(space);
-        int64_t end = before >= all
-                          ? footprint->end
-                          : footprint->begin + (int64_t)((double)(footprint->end - footprint->begin) * (before / all));
+        int64_t end =
+            before >= all ? job->end : job->begin + (int64_t)((double)(job->end - job->begin) * (before / all));
         if (end <= begin)
             continue;
         parts[count].space = space;

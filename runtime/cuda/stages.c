@@ -64,7 +64,7 @@ bool heddle_measure_breadth(const DeviceJob *job, Breadth *breadth)
     const HeddleCall *call = job->launch->call;
     *breadth = (Breadth){1, 0};
     for (int64_t stage = 0; stage < job->nest->stage_count; stage++) {
-        set_box(job, stage, INT64_MIN, INT64_MAX);
+        set_box(job, stage, job->begin, job->end);
         double rows = (double)call->length[HEDDLE_Z] * (double)call->length[HEDDLE_Y],
                points = rows * (double)call->length[HEDDLE_X];
         for (int dimension = 0; dimension < HEDDLE_STAGE_RANK; dimension++)

@@ -60,25 +60,10 @@ static void send(int space, const Intervals *intervals, bool are_solid)
     for (size_t index = 0; index < intervals->count;) {
         Rows rows = take_rows(device, intervals, &index, &at, SIZE_MAX);
         for (size_t row = 0; !are_solid && row < rows.height; row++)
-            memcpy(rows.twin + (row * rows.pitch), (const char *)rows.begin + (row * rows.pitch), rows.width);
-        copy_rows(device, rows, are_solid ? (void *)rows.begin : rows.twin, rows.pitch, true);
+            memcpy(rows.twin + (row * rows.pitch), local(rows.begin) + (row * rows.pitch), rows.width);
+        copy_rows(device, rows, are_solid ? local(rows.begin) : rows.twin, rows.pitch, true);
     }
     heddle_leave(device);
-}
-
-/* An unchanged byte is stored to its twin, which spares a branch that could not be predicted. */
-static void write_changes(char *host, char *twin, const char *now, size_t size)
-{
-    enum { PIECE = 256 };
-    for (size_t begin = 0; begin < size; begin += PIECE) {
-        size_t length = size - begin < PIECE ? size - begin : PIECE;
-        if (memcmp(twin + begin, now + begin, length) == 0)
-            continue;
-        char *const targets[] = {twin, host};
-        for (size_t i = begin; i < begin + length; i++)
-            targets[twin[i] != now[i]][i] = now[i];
-        memcpy(twin + begin, now + begin, length);
-    }
 }
 
 static void receive(int space, const Intervals *intervals, bool are_solid)
@@ -91,14 +76,14 @@ static void receive(int space, const Intervals *intervals, bool are_solid)
     for (size_t index = 0; index < intervals->count;) {
         Rows rows = take_rows(device, intervals, &index, &at, are_solid ? SIZE_MAX : STAGING_BYTES);
         if (are_solid) {
-            copy_rows(device, rows, (void *)rows.begin, rows.pitch, false);
+            copy_rows(device, rows, local(rows.begin), rows.pitch, false);
             continue;
         }
         staging = heddle_reserve(staging, &staging_capacity, rows.width * rows.height, 1);
         copy_rows(device, rows, staging, rows.width, false);
         for (size_t row = 0; row < rows.height; row++)
-            write_changes((char *)rows.begin + (row * rows.pitch), rows.twin + (row * rows.pitch),
-                          staging + (row * rows.width), rows.width);
+            heddle_write_changes(local(rows.begin) + (row * rows.pitch), rows.twin + (row * rows.pitch),
+                                 staging + (row * rows.width), rows.width);
     }
     heddle_leave(device);
 }

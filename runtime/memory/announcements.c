@@ -48,12 +48,12 @@ void heddle_get_actual(const void *address, int64_t size)
         return;
     Interval interval = interval_at(address, size);
     const Intervals where = {&interval, size != 0, 1};
-    bool has_missed = heddle_bring_home(&where);
+    bool has_missed = heddle_fetch(&where);
     if (has_missed && ++misses > EXACT_MISSES) {
         uintptr_t window = (uintptr_t)FIRST_WINDOW << clamp(misses - EXACT_MISSES, 0, MOST_DOUBLINGS);
         interval.begin -= interval.begin % window;
         interval.end = interval.begin + window;
-        heddle_bring_home(&where);
+        heddle_fetch(&where);
     }
     spend(has_missed ? seconds_per_copy : seconds_per_call);
 }
@@ -65,7 +65,7 @@ void heddle_actual(const void *address, int64_t size)
     int saved_errno = errno;
     Interval interval = interval_at(address, size);
     size_t before = heddle_segment_count();
-    heddle_note_writes(HOST, &(Intervals){&interval, size != 0, 1}, false);
+    heddle_claim(&(Intervals){&interval, size != 0, 1});
     errno = saved_errno;
     spend(seconds_per_call + (heddle_segment_count() == before ? 0 : (double)before * seconds_per_segment));
 }
@@ -100,11 +100,19 @@ void heddle_announce(const HeddleFootprint *footprint)
     static Needs needs;
     int saved_errno = errno;
     if (heddle_find_needs(&needs, footprint, footprint->begin, footprint->end, true)) {
-        bool has_missed = heddle_bring_home(&needs.all);
-        heddle_note_writes(HOST, &needs.written, false);
+        bool has_missed = heddle_fetch(&needs.all);
+        heddle_claim(&needs.written);
         spend((has_missed ? seconds_per_copy : 0) + ((double)(needs.all.count + 4) * seconds_per_interval));
     } else {
         heddle_end_span();
     }
     errno = saved_errno;
+}
+
+void heddle_stay_on_host(const HeddleFootprint *footprint, bool was_in_span)
+{
+    if (was_in_span && heddle_in_span)
+        heddle_announce(footprint);
+    else
+        heddle_end_span();
 }

@@ -9,7 +9,7 @@ void *heddle_reserve(void *items, size_t *capacity, size_t count, size_t item_si
     *capacity = (2 * count) + 16;
     void *larger = reallocarray(items, *capacity, item_size);
     if (!larger)
-        heddle_fail("there is no memory left to keep track of the device's data");
+        heddle_fail("there is no memory left to keep track of the program's data");
     return larger;
 }
 
@@ -58,24 +58,58 @@ bool heddle_intervals_meet(const Intervals *a, const Intervals *b)
     return false;
 }
 
-static int compare_to_interval(const void *address, const void *interval)
-{
-    uintptr_t at = *(const uintptr_t *)address;
-    return (at >= ((const Interval *)interval)->end) - (at < ((const Interval *)interval)->begin);
-}
-
-bool heddle_intervals_hold(const Intervals *intervals, uintptr_t begin, uintptr_t end)
-{
-    const Interval *found =
-        intervals->count ? bsearch(&begin, intervals->items, intervals->count, sizeof(Interval), compare_to_interval)
-                         : NULL;
-    return found && end <= found->end;
-}
-
 int64_t heddle_bytes_in(const Intervals *intervals)
 {
     uintptr_t bytes = 0;
     for (size_t i = 0; i < intervals->count; i++)
         bytes += intervals->items[i].end - intervals->items[i].begin;
     return (int64_t)bytes;
+}
+
+static size_t first_ending_after(const Intervals *intervals, uintptr_t address)
+{
+    size_t low = 0, high = intervals->count;
+    while (low < high) {
+        size_t middle = (low + high) / 2;
+        if (intervals->items[middle].end > address)
+            high = middle;
+        else
+            low = middle + 1;
+    }
+    return low;
+}
+
+bool heddle_intervals_hold(const Intervals *intervals, uintptr_t begin, uintptr_t end)
+{
+    size_t found = first_ending_after(intervals, begin);
+    return found < intervals->count && intervals->items[found].begin <= begin && end <= intervals->items[found].end;
+}
+
+void heddle_select_bytes(Intervals *result, const Intervals *a, const Intervals *b, bool are_inside)
+{
+    static Intervals selected;
+    selected.count = 0;
+    for (const Interval *own = a->items; own != a->items + a->count; own++) {
+        uintptr_t at = own->begin;
+        for (size_t k = first_ending_after(b, at); k < b->count && b->items[k].begin < own->end; k++) {
+            Interval other = b->items[k];
+            if (are_inside)
+                heddle_add_interval(&selected, other.begin > at ? other.begin : at,
+                                    other.end < own->end ? other.end : own->end);
+            else
+                heddle_add_interval(&selected, at, other.begin);
+            at = other.end;
+        }
+        if (!are_inside)
+            heddle_add_interval(&selected, at, own->end);
+    }
+    result->count = 0;
+    heddle_add_all(result, &selected);
+}
+
+void heddle_add_all(Intervals *intervals, const Intervals *more)
+{
+    for (size_t i = 0; i < more->count; i++)
+        heddle_add_interval(intervals, more->items[i].begin, more->items[i].end);
+    heddle_normalize(intervals);
 }

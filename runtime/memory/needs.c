@@ -61,13 +61,14 @@ static bool follow(const Walk *walk, int64_t level, uintptr_t base)
         return true;
     Interval entries = {base + (uintptr_t)table->begin, base + (uintptr_t)table->end - 1 + sizeof(void *)};
     if (entries.end < entries.begin ||
-        (!section->tables_exist &&
-         !heddle_readable((const void *)entries.begin, (int64_t)(entries.end - entries.begin))))
+        (!section->tables_exist && !heddle_readable(local(entries.begin), (int64_t)(entries.end - entries.begin))))
         return false;
-    heddle_bring_home(&(Intervals){&entries, 1, 1});
+    heddle_fetch(&(Intervals){&entries, 1, 1});
+    if (walk->needs)
+        heddle_add_interval(&walk->needs->tables, entries.begin, entries.end);
     for (int64_t offset = 0; offset < span; offset += table->stride) {
         uintptr_t entry;
-        memcpy(&entry, (const char *)entries.begin + offset, sizeof entry);
+        memcpy(&entry, local(entries.begin) + offset, sizeof entry);
         if (entry && !follow(walk, level + 1, entry))
             return false;
     }
@@ -141,7 +142,8 @@ static bool add_accesses(Needs *needs, const HeddleFootprint *footprint, Part pa
 
 bool heddle_find_needs(Needs *needs, const HeddleFootprint *footprint, int64_t begin, int64_t end, bool on_host)
 {
-    Intervals *const lists[] = {&needs->all, &needs->written, &needs->covered, &needs->solid, &needs->loose};
+    Intervals *const lists[] = {&needs->all,   &needs->written, &needs->covered,
+                                &needs->solid, &needs->loose,   &needs->tables};
     enum { LIST_COUNT = sizeof lists / sizeof lists[0] };
     for (int i = 0; i < LIST_COUNT; i++)
         lists[i]->count = 0;

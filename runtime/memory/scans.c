@@ -36,7 +36,7 @@ int64_t heddle_scan_actual(const char *base, const HeddleRange *range, int64_t w
 {
     Interval bytes = bytes_of(base, range, width);
     if (heddle_in_span && range->begin < range->end)
-        heddle_bring_home(&(Intervals){&bytes, 1, 1});
+        heddle_fetch(&(Intervals){&bytes, 1, 1});
     return heddle_scan(base, range, width, flags, extremes);
 }
 

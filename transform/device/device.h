@@ -40,6 +40,8 @@ typedef struct {
 
 /* Maps the nest of a plain plan that launches it. The result lasts as long as the nest (mapping.c). */
 DevicePlan *plan_device(const Plan *plain);
+/* Why a nest cannot leave the program's own memory at all, or NULL (mapping.c). */
+const char *obstacle_to_leaving(Nest *nest);
 /* In words (mapping.c). */
 const char *describe_mapping(const DevicePlan *device);
 /* The stage that does most of the work (mapping.c). */
@@ -70,6 +72,8 @@ void fold_atomically(Instance *instance);
 
 /* Makes a piece stand alone, with only what a device can run. Returns what stands in the way, or NULL (porting.c). */
 const char *port_piece(Kernel *kernel, bool reports_errno);
+/* The first step of that, which a kernel for ranks takes too (porting.c). */
+const char *inline_callees(Kernel *kernel);
 /* Gives a call of the mathematical library or an intrinsic its form for a device, or says why it has none (math.c). */
 const char *port_call(Kernel *kernel, LLVMValueRef call, bool reports_errno);
 /* The path of NVIDIA's mathematical library, or NULL (math.c). */
@@ -86,6 +90,19 @@ LLVMValueRef build_codes(Builder *builder, DevicePlan *device, const Stage *stag
 LLVMValueRef emit_ptx(Builder *builder, LLVMModuleRef module, int capability, int64_t call_bytes, int least_blocks);
 LLVMValueRef emit_simulated(Builder *builder, LLVMModuleRef module, int64_t call_bytes, bool synchronizes);
 
+/* The HeddleDeviceNest; or NULL, with an obstacle (launching.c). */
+LLVMValueRef build_device_descriptor(Builder *builder, DevicePlan *device, Lowered on_threads);
+
+/* A launch that leaves the calling thread's memory: on a device, on a cluster, or on a cluster's devices. */
+typedef struct {
+    const Kernel *kernel; /* for threads */
+    const DevicePlan *device;
+    LLVMValueRef descriptor;
+    const char *appeals, *launch; /* the runtime's functions */
+} Departure;
+
+/* Finishes the launcher that `evaluator` has begun, and returns its gate (launching.c). */
+LLVMValueRef lower_departure(Evaluator *evaluator, Departure departure);
 /* Returns the gate that launches the nest on a device; or NULL, with an obstacle (launching.c). */
 LLVMValueRef lower_device_plan(DevicePlan *device, Lowered on_threads);
 

@@ -9,7 +9,9 @@ bool is_host_only(Nest *nest, const Section *section)
     EACH (reference, section->references)
         EACH (access, reference->accesses) {
             const Copy *copy = reference->copy;
-            bool is_private = copy && !copy->reduction.op && (!copy->is_live_after || !reference->writes);
+            /* On a cluster, all copied arrays travel with the launch. */
+            bool is_private = copy && (nest->program->surroundings.is_cluster ||
+                                       (!copy->reduction.op && (!copy->is_live_after || !reference->writes)));
             if (access->block->loop && !is_private && !is_loaded_before(nest, access->instruction))
                 return false;
         }

@@ -1,4 +1,4 @@
-/* The launcher and the gate of a nest for a device. */
+/* The launcher and the gate of a nest for a device or a cluster. */
 #include "transform/device/device.h"
 #include "transform/results.h"
 #include "transform/spans/announcing.h"
@@ -21,9 +21,12 @@ static LLVMValueRef build_stages(Builder *builder, DevicePlan *device)
     return constant_global(builder, constant_record(builder, stages));
 }
 
-/* The HeddleDeviceNest. */
-static LLVMValueRef build_descriptor(Builder *builder, DevicePlan *device, Lowered on_threads, LLVMValueRef stages)
+LLVMValueRef build_device_descriptor(Builder *builder, DevicePlan *device, Lowered on_threads)
 {
+    LLVMValueRef stages = build_stages(builder, device);
+    if (!stages)
+        return NULL;
+
     Nest *nest = device->plan.nest;
     const Partials *partials = &on_threads.kernel->partials;
     const Stage *heavy = main_stage(device);
@@ -40,7 +43,8 @@ static LLVMValueRef build_descriptor(Builder *builder, DevicePlan *device, Lower
     PUSH(nest->arena, fields, on_threads.descriptor);
     PUSH(nest->arena, fields, constant_word(builder, count));
     add_source_loops(builder, nest, loops, count, &fields);
-    PUSH(nest->arena, fields, partials->size ? build_combine(nest, partials, false) : LLVMConstNull(builder->pointer));
+    PUSH(nest->arena, fields,
+         partials->size ? build_combine(nest, partials, COMBINE_PARTIALS) : LLVMConstNull(builder->pointer));
     PUSH(nest->arena, fields, constant_word(builder, partials->size));
     PUSH(nest->arena, fields, constant_word(builder, device->reports_errno));
     PUSH(nest->arena, fields, constant_word(builder, device->stages.count));
@@ -74,14 +78,16 @@ static LLVMValueRef store_device_launch(Evaluator *evaluator, const DevicePlan *
 {
     Builder *builder = evaluator->arithmetic.builder;
     LLVMValueRef launch = build_record(builder, sizeof(HeddleDeviceLaunch)),
-                 call = build_record(builder, device->last_piece->environment_size);
-    LLVMValueRef start = store_launch(evaluator, on_threads, work, total, launch);
-    LLVMBuildMemCpy(builder->ir, offset_pointer(builder, call, constant_word(builder, sizeof(HeddleCall))), 1, start, 1,
-                    constant_word(builder, on_threads->partials.size));
-    store_captures(evaluator, device->last_piece, call);
+                 start = store_launch(evaluator, on_threads, work, total, launch);
     store_footprint(evaluator,
                     offset_pointer(builder, launch, constant_word(builder, offsetof(HeddleDeviceLaunch, footprint))),
                     NULL);
+    if (!device)
+        return launch;
+    LLVMValueRef call = build_record(builder, device->last_piece->environment_size);
+    LLVMBuildMemCpy(builder->ir, offset_pointer(builder, call, constant_word(builder, sizeof(HeddleCall))), 1, start, 1,
+                    constant_word(builder, on_threads->partials.size));
+    store_captures(evaluator, device->last_piece, call);
     store_at(builder, launch, offsetof(HeddleDeviceLaunch, boxes), store_boxes(evaluator, device));
     store_at(builder, launch, offsetof(HeddleDeviceLaunch, call), call);
     store_at(builder, launch, offsetof(HeddleDeviceLaunch, scratch_bytes),
@@ -93,20 +99,20 @@ static LLVMValueRef store_device_launch(Evaluator *evaluator, const DevicePlan *
 
 /* If a guard fails the footprint means nothing, so the span ends. Otherwise the loop is announced as the host's, even
  * where it has no iterations. */
-static void build_launcher(Evaluator *evaluator, const DevicePlan *device, const Kernel *on_threads,
-                           LLVMValueRef descriptor)
+static void build_launcher(Evaluator *evaluator, Departure departure)
 {
-    Nest *nest = device->plan.nest;
+    const Kernel *on_threads = departure.kernel;
+    Nest *nest = on_threads->nest;
     Builder *builder = evaluator->arithmetic.builder;
     evaluator->announces = evaluator->remembers_scans = true;
     LLVMValueRef work = evaluate_formula(evaluator, estimate_work(nest, NULL));
     check_guards(evaluator, work);
     LLVMValueRef total = build_record(builder, on_threads->partials.size),
-                 launch = store_device_launch(evaluator, device, on_threads, work, total);
+                 launch = store_device_launch(evaluator, departure.device, on_threads, work, total);
     Results results = prepare_results(evaluator, on_threads);
     insist(evaluator, constant_truth(builder, true));
     LLVMValueRef has_run =
-        call_span_function(builder, "heddle_launch_on_device", builder->word, (LLVMValueRef[]){descriptor, launch}, 2);
+        call_span_function(builder, departure.launch, builder->word, (LLVMValueRef[]){departure.descriptor, launch}, 2);
     LLVMBasicBlockRef unlaunched = begin_if(builder, LLVMBuildIsNotNull(builder->ir, has_run, ""));
     store_results(evaluator, &results, total);
     if (nest->program->surroundings.hoisting == HOIST_NOWHERE)
@@ -120,15 +126,18 @@ static void build_launcher(Evaluator *evaluator, const DevicePlan *device, const
 }
 
 /* Within a span even the smallest nest goes to the launcher, since its data may be on a device. */
-static LLVMValueRef build_gate(Nest *nest, LLVMValueRef launcher, LLVMValueRef descriptor)
+LLVMValueRef lower_departure(Evaluator *evaluator, Departure departure)
 {
+    Nest *nest = departure.kernel->nest;
+    LLVMValueRef launcher = evaluator->arithmetic.builder->function;
+    build_launcher(evaluator, departure);
     Builder *builder = begin_like_extract(nest, "device_gate");
     LLVMBasicBlockRef launch = begin_if(builder, LLVMBuildNot(builder->ir, build_is_in_span(builder), ""));
     LLVMValueRef work = evaluate_formula(evaluator_new(nest, builder, NULL), estimate_work(nest, NULL));
     LLVMBasicBlockRef unlaunched =
         begin_if(builder, LLVMBuildICmp(builder->ir, LLVMIntSGE, work, load_work_floor(builder), ""));
     LLVMValueRef appeals =
-        call_span_function(builder, "heddle_device_appeals", builder->word, (LLVMValueRef[]){descriptor, work}, 2);
+        call_span_function(builder, departure.appeals, builder->word, (LLVMValueRef[]){departure.descriptor, work}, 2);
     LLVMBuildCondBr(builder->ir, LLVMBuildIsNotNull(builder->ir, appeals, ""), launch, unlaunched);
     build_in(builder, launch);
     return_call(builder, launcher);
@@ -141,12 +150,10 @@ LLVMValueRef lower_device_plan(DevicePlan *device, Lowered on_threads)
 {
     Evaluator *evaluator = begin_launcher(device->plan.nest, "offload");
     Builder *builder = evaluator->arithmetic.builder;
-    LLVMValueRef stages = build_stages(builder, device);
-    if (!stages) {
-        LLVMDeleteFunction(builder->function);
-        return NULL;
-    }
-    LLVMValueRef descriptor = build_descriptor(builder, device, on_threads, stages);
-    build_launcher(evaluator, device, on_threads.kernel, descriptor);
-    return build_gate(device->plan.nest, builder->function, descriptor);
+    LLVMValueRef descriptor = build_device_descriptor(builder, device, on_threads);
+    if (descriptor)
+        return lower_departure(evaluator, (Departure){on_threads.kernel, device, descriptor, "heddle_device_appeals",
+                                                      "heddle_launch_on_device"});
+    LLVMDeleteFunction(builder->function);
+    return NULL;
 }

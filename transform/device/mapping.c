@@ -22,13 +22,13 @@ bool is_rectangular(const Loop *loop)
     return !poly_scope(loop->first) && !poly_scope(loop->end);
 }
 
-static const char *first_obstacle(Nest *nest)
+const char *obstacle_to_leaving(Nest *nest)
 {
     const Surroundings *surroundings = &nest->program->surroundings;
     if (has_attribute(nest->extract->host, "sanitize_address"))
         return "the address sanitizer cannot follow it there";
     if (surroundings->tests_exceptions)
-        return "the program tests floating-point exceptions, which a device does not raise";
+        return "the program tests floating-point exceptions, which are not raised elsewhere";
     if (nest->error_slice.count)
         return "the test for its error path needs its data on the host";
     if (calls_unknown_code(nest))
@@ -37,7 +37,7 @@ static const char *first_obstacle(Nest *nest)
         if (!is_bounded_section(&section))
             return arena_format(nest->arena, "the part of `%s` that it touches cannot be known beforehand",
                                 object_name(nest, section.object));
-    return obstacle_in_copies(nest);
+    return NULL;
 }
 
 /* Each thread has private arrays of its own, and updates reduction arrays atomically. */
@@ -286,7 +286,7 @@ DevicePlan *plan_device(const Plan *plain)
     DevicePlan *device = NEW(nest->arena, DevicePlan);
     device->plan = (Plan){.nest = nest, .rank = HEDDLE_MAX_RANK, .end = plain->end};
     device->reports_errno = nest->errno_setters.count && nest->program->surroundings.reads_errno;
-    if ((device->obstacle = first_obstacle(nest)))
+    if ((device->obstacle = obstacle_to_leaving(nest)) || (device->obstacle = obstacle_in_copies(nest)))
         return device;
     isl_ctx_reset_error(nest->program->isl);
     isl_ctx_reset_operations(nest->program->isl);

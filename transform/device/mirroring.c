@@ -2,6 +2,7 @@
  * used to reach memory runs a second one, which starts from the mirror of the same base. */
 #include "analysis/footprint.h"
 #include "transform/device/device.h"
+#include <stddef.h>
 
 enum { LARGEST_PORTABLE_CONSTANT = 1 << 20, MOST_UNDERLYING = 32 };
 
@@ -40,9 +41,28 @@ static LLVMValueRef captured_constant(Mirroring *mirroring, LLVMValueRef constan
     return map_get(&mirroring->captured, constant);
 }
 
-static bool is_devices_own(LLVMValueRef base)
+/* A call can only be one that makes memory, or finds `errno`. */
+static bool is_kernels_own(LLVMValueRef base)
 {
-    return LLVMIsAAllocaInst(base) || LLVMIsAArgument(base);
+    LLVMValueRef table = opcode(base) == LLVMLoad ? bridge_strip_constant_offset(LLVMGetGlobalParent(function_of(base)),
+                                                                                 accessed_pointer(base), &(int64_t){0})
+                                                  : NULL;
+    bool is_copy = LLVMIsAArgument(table) && argument_index(table) == KERNEL_BASES && !is_for_device(function_of(base));
+    return LLVMIsAAllocaInst(base) || LLVMIsAArgument(base) || is_copy || is_call(base);
+}
+
+static LLVMValueRef build_mirrored(Builder *builder, LLVMValueRef pointer)
+{
+    LLVMValueRef call = LLVMGetParam(builder->function, KERNEL_ENVIRONMENT);
+    LLVMValueRef shifted = LLVMBuildAdd(builder->ir, LLVMBuildPtrToInt(builder->ir, pointer, builder->word, ""),
+                                        constant_word(builder, HEDDLE_MIRROR_SHIFT), "");
+    LLVMValueRef place =
+        LLVMBuildAnd(builder->ir, shifted, load_at(builder, builder->word, call, offsetof(HeddleCall, mask)), "");
+    LLVMValueRef address =
+        LLVMBuildAdd(builder->ir, load_at(builder, builder->word, call, offsetof(HeddleCall, mirror)), place, "");
+    if (is_for_device(builder->function))
+        return call_external(builder, "heddle_device_memory", builder->pointer, &address, 1);
+    return LLVMBuildIntToPtr(builder->ir, address, builder->pointer, "");
 }
 
 /* The footprint leaves out the constants that callees read. */
@@ -56,19 +76,18 @@ static LLVMValueRef mirror_base(Mirroring *mirroring, LLVMValueRef base)
     Builder *builder = mirroring->builder;
     if (LLVMIsAConstant(base) && mentions_global(base)) {
         LLVMValueRef global = bridge_strip_constant_offset(builder->module, base, &(int64_t){0});
-        if (is_portable_constant(global))
+        if (is_portable_constant(global) || LLVMIsAFunction(global))
             return base;
         if (!has_section(mirroring->kernel->nest, global))
             mirroring->obstacle = "a function that it calls reads a table of pointers, or a very large one";
         base = captured_constant(mirroring, base);
     }
-    if (LLVMIsAConstant(base) || is_devices_own(base))
+    if (LLVMIsAConstant(base) || is_kernels_own(base))
         return base;
     if (opcode(base) == LLVMIntToPtr)
         mirroring->obstacle = "it makes a pointer from an integer";
     build_before(builder, LLVMGetNextInstruction(base));
-    return call_external(builder, "heddle_mirrored", builder->pointer,
-                         (LLVMValueRef[]){LLVMGetParam(builder->function, KERNEL_ENVIRONMENT), base}, 2);
+    return build_mirrored(builder, base);
 }
 
 static LLVMValueRef mirror_of(Mirroring *mirroring, LLVMValueRef pointer)
@@ -98,7 +117,7 @@ static bool stores_own_pointer(LLVMValueRef instruction)
                     ? bridge_underlying_objects(operand(instruction, 0), bases, MOST_UNDERLYING)
                     : 0;
     for (int i = 0; i < count; i++)
-        if (is_devices_own(bases[i]))
+        if (is_kernels_own(bases[i]))
             return true;
     return count < 0;
 }

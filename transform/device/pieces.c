@@ -44,7 +44,7 @@ static void build_sweep_pieces(DevicePlan *device, Stage *stage)
     transfer_partials(kernel);
     end_piece(device, stage, kernel, "heddle_body");
     if (kernel->partials.size)
-        add_piece(nest, stage, "heddle_fold", build_combine(nest, &kernel->partials, true));
+        add_piece(nest, stage, "heddle_fold", build_combine(nest, &kernel->partials, COMBINE_ON_DEVICE));
     stage->traits = (FrameTraits){.rank = stage->rank,
                                   .is_unrolled = stage->kind == HEDDLE_UNROLLED_SWEEP,
                                   .partial_words = kernel->partials.size / (int64_t)sizeof(int64_t),

@@ -13,15 +13,24 @@ static Values instructions_of(Arena *arena, LLVMValueRef function)
     return instructions;
 }
 
-/* A device's stack is small, and cannot grow. */
-static const char *inline_callees(Kernel *kernel)
+/* A function that only computes is the same on every rank. A device's stack is small, and cannot grow. */
+static bool must_inline(const Kernel *kernel, LLVMValueRef call)
+{
+    if (!has_known_body(callee_of(call)))
+        return false;
+    Effects effects = effects_of_call(kernel->nest->program, call);
+    return kernel->is_for_device || effects.reads || effects.writes || effects.reads_anything ||
+           effects.read_globals.count || effects.written_globals.count || is_pointer(call);
+}
+
+const char *inline_callees(Kernel *kernel)
 {
     Nest *nest = kernel->nest;
     int budget = MOST_INLINED_INSTRUCTIONS;
     for (bool has_inlined = true; has_inlined;) {
         Values calls = {0}, all = instructions_of(nest->arena, kernel->builder->function);
         EACH (instruction, all)
-            if (has_known_body(callee_of(instruction)))
+            if (must_inline(kernel, instruction))
                 PUSH(nest->arena, calls, instruction);
         EACH (call, calls) {
             const char *name = arena_format(nest->arena, "%s", symbol_name(callee_of(call)));
@@ -33,6 +42,9 @@ static const char *inline_callees(Kernel *kernel)
         }
         has_inlined = calls.count > 0;
     }
+    BridgePasses *passes = bridge_passes_new("sroa<modify-cfg>,early-cse,dce");
+    bridge_passes_run(passes, kernel->builder->function);
+    bridge_passes_free(passes);
     return NULL;
 }
 
@@ -77,10 +89,6 @@ const char *port_piece(Kernel *kernel, bool reports_errno)
     bridge_tidy_blocks(function);
     const char *obstacle = inline_callees(kernel);
     bridge_strip_locations(function);
-    BridgePasses *passes = bridge_passes_new("sroa<modify-cfg>,early-cse,dce");
-    bridge_passes_run(passes, function);
-    bridge_passes_free(passes);
-
     uint64_t frame = 0;
     Values instructions = instructions_of(arena, function);
     EACH (instruction, instructions) {

@@ -4,9 +4,9 @@
 /* Linux's, since the GPU has no C library. */
 enum { DOMAIN_ERROR = 33, RANGE_ERROR = 34 };
 
-char *heddle_mirrored(const HeddleCall *call, const char *pointer)
+char *heddle_device_memory(uint64_t address)
 {
-    return device_memory(call->mirror + (((uint64_t)pointer + HEDDLE_MIRROR_SHIFT) & call->mask));
+    return device_memory(address);
 }
 
 /* Notes what the host's library would have left in errno after such a result. */

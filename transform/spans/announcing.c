@@ -42,6 +42,8 @@ void call_in_span(Builder *builder, const char *name, LLVMValueRef *arguments, i
 
 LLVMValueRef driver_opener(Builder *builder, DeviceKind kind)
 {
+    if (!kind)
+        return LLVMConstNull(builder->pointer);
     const char *name = kind == DEVICE_CUDA ? "heddle_open_cuda" : "heddle_open_simulator";
     LLVMValueRef opener = LLVMGetNamedFunction(builder->module, name);
     return opener ? opener

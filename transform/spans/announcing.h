@@ -11,7 +11,7 @@ LLVMValueRef call_span_function(Builder *builder, const char *name, LLVMTypeRef 
 LLVMValueRef build_is_in_span(Builder *builder);
 /* Calls one without a result if the thread is in a span. The builder may stand anywhere, and goes on after the call. */
 void call_in_span(Builder *builder, const char *name, LLVMValueRef *arguments, int count);
-/* The HeddleDriverOpener for the program's kind of device. */
+/* The HeddleDriverOpener for the program's kind of device, or a null pointer. */
 LLVMValueRef driver_opener(Builder *builder, DeviceKind kind);
 
 #endif

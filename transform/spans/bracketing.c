@@ -95,7 +95,10 @@ static void bracket(const Body *body, Touch touch)
                      (LLVMValueRef[]){arguments[0], constant_word(builder, touch.kind == TOUCH_MOVE)}, 2);
     if (touch.kind == TOUCH_UNSTACK)
         release_stack(builder, arguments[0]);
-    if (touch.kind == TOUCH_ANYTHING)
+    if (touch.kind == TOUCH_NOTHING_MORE)
+        call_in_span(builder, "heddle_actual",
+                     (LLVMValueRef[]){LLVMConstNull(builder->pointer), constant_word(builder, INT64_MAX)}, 2);
+    if (touch.kind >= TOUCH_ANYTHING)
         call_in_span(builder, "heddle_end_span", NULL, 0);
 }
 

@@ -35,7 +35,7 @@ static bool stays_open(Reach *reach, LLVMBasicBlockRef block)
     Touches touches = {0};
     walk_block(reach->spans, block, true, &touches, &(Values){0});
     EACH (touch, touches)
-        if (touch.kind == TOUCH_ANYTHING)
+        if (touch.kind >= TOUCH_ANYTHING)
             return false;
     return true;
 }
@@ -126,8 +126,9 @@ void describe_spans(Spans *spans, Findings *findings)
         EACH_BLOCK (block, function)
             walk_block(spans, block, map_get(&spans->open_blocks, block), &touches, &(Values){0});
         EACH (touch, touches) {
-            bool gets = touch.kind != TOUCH_OVERWRITE && touch.kind != TOUCH_FREE && touch.kind != TOUCH_UNSTACK;
-            const char *extent = touch.kind == TOUCH_ANYTHING                                         ? "all"
+            bool gets = touch.kind != TOUCH_OVERWRITE && touch.kind != TOUCH_FREE && touch.kind != TOUCH_UNSTACK &&
+                        touch.kind != TOUCH_NOTHING_MORE;
+            const char *extent = touch.kind >= TOUCH_ANYTHING                                         ? "all"
                                  : is_call(touch.instruction) || opcode(touch.instruction) == LLVMRet ? "section"
                                                                                                       : "element";
             add_transfer(arena, transfers, LLVMInstructionGetDebugLoc(touch.instruction), function, gets,

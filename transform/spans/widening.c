@@ -116,6 +116,14 @@ static bool stops_span(Spans *spans, LLVMValueRef instruction)
     return loop && bridge_loop_latch(loop) == block_of(instruction) && launches_inside(spans, loop);
 }
 
+static bool ends_program(const Spans *spans, LLVMValueRef instruction)
+{
+    LLVMValueRef callee = callee_of(instruction);
+    bool is_exit = callee && LLVMIsDeclaration(callee) && is_word_of(" exit _exit _Exit ", symbol_name(callee));
+    return !spans->program->surroundings.has_epilogue &&
+           (is_exit || (opcode(instruction) == LLVMRet && is_word_of(" main ", symbol_name(function_of(instruction)))));
+}
+
 bool walk_block(Spans *spans, LLVMBasicBlockRef block, bool is_open, Touches *touches, Values *calls)
 {
     Arena *arena = spans->program->arena;
@@ -126,12 +134,14 @@ bool walk_block(Spans *spans, LLVMBasicBlockRef block, bool is_open, Touches *to
         if (callee && is_generated(callee))
             continue;
         int known = touches->count;
-        if (is_open && stops_span(spans, instruction))
+        if (is_open && ends_program(spans, instruction))
+            PUSH(arena, *touches, (Touch){TOUCH_NOTHING_MORE, instruction});
+        else if (is_open && stops_span(spans, instruction))
             PUSH(arena, *touches, (Touch){TOUCH_ANYTHING, instruction});
         else if (is_open)
             find_touches(spans, instruction, touches);
         for (int i = known; i < touches->count; i++)
-            is_open &= touches->items[i].kind != TOUCH_ANYTHING;
+            is_open &= touches->items[i].kind < TOUCH_ANYTHING;
         if (is_open && has_known_body(callee))
             PUSH(arena, *calls, instruction);
         if (is_launching(spans, callee))

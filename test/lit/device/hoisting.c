@@ -39,7 +39,7 @@ int main(int argc, char **argv)
 // NEIGHBOURS: "merged_with":["{{[^"]*}}hoisting.c:24:9"],"hoisted_out_of":[],"moved_to":[]
 // LOOPS: 24000bytesin,48000out
 // LOOPS: "hoisted_out_of":[{"file":"{{[^"]*}}","line":21,"column":5,"function":"relax"}],"moved_to":[]
-// CALLS: 8000bytesin,16000out
+// CALLS: 8000bytesin,8out
 // CALLS: "region":{"in":["a"],"out":["b"],"local":[]
 // CALLS-SAME: "function":"relax"},{"file":"{{[^"]*}}","line":31,"column":5,"function":"main"}],"moved_to":[{"file":"{{[^"]*}}","line":32,
 // CALLS-SAME: "transfers":[{"file":"{{[^"]*}}","line":33,"column":20,"function":"main","get_actual":true,"actual":false,"extent":"element"}

@@ -1,0 +1,253 @@
+/* Rank 0's side: whether a launch goes to the cluster, and the program's own accesses meanwhile. */
+#include "runtime/cluster/mpi/ranks.h"
+#include "runtime/cuda/devices.h"
+
+#include <errno.h>
+#include <math.h>
+#include <stdlib.h>
+#include <string.h>
+
+int omp_get_max_threads(void);
+
+enum { WINDOWS = 16, MOST_DOUBLINGS = 20, LEAST_WORK_PER_STEP = 1 << 17 };
+
+static const double seconds_per_work = 0.15e-9, seconds_per_hop = 1.5e-6, seconds_per_byte = 2.5e-10;
+
+typedef struct {
+    Site *counters;
+    double paid, earned_then; /* for its last move, and what the cluster had earned by then */
+    int doublings;            /* of the credit that a move needs */
+} ClusterSite;
+
+/* As for a device, data moves once what the cluster would have saved covers the cost. */
+static double credit, earned;
+/* For each stretch of addresses that the mirror takes whole, the places in it that are used. */
+static Interval windows[WINDOWS];
+
+static bool fetch(const Intervals *where)
+{
+    static Transfers receives;
+    static Intervals missing;
+    heddle_find_sources(&heddle_ledger, where, &receives);
+    if (!receives.count)
+        return false;
+    int saved_errno = errno;
+    missing.count = 0;
+    for (size_t i = 0; i < receives.count; i++)
+        heddle_add_all(&missing, &receives.items[i].bytes);
+    heddle_put_intervals(heddle_begin_order(ORDER_FETCH), &missing);
+    heddle_send_order();
+    heddle_transfer(&(Transfers){0}, &receives);
+    heddle_note_transfers(&heddle_ledger, &(Transfers){0}, &receives);
+    errno = saved_errno;
+    return true;
+}
+
+static void claim(const Intervals *where)
+{
+    if (heddle_settle_claim(&heddle_ledger, where))
+        heddle_defer_claim(where);
+    heddle_drop_twins(where);
+}
+
+static void end_span(void)
+{
+    claim(&(Intervals){&(Interval){0, UINTPTR_MAX}, 1, 1});
+    memset(windows, 0, sizeof windows);
+}
+
+static int64_t bytes_away(void)
+{
+    return heddle_ledger.owners.bytes;
+}
+
+/* Returns whether no two of the addresses so far fall on one place of the mirror. */
+static bool find_places(const Needs *needs)
+{
+    uintptr_t mask = heddle_rank_mirror.mask;
+    for (const Interval *bytes = needs->all.items;
+         needs->spread <= mask && bytes != needs->all.items + needs->all.count; bytes++) {
+        uintptr_t window = (bytes->begin + HEDDLE_MIRROR_SHIFT) / (mask + 1),
+                  begin = (bytes->begin + HEDDLE_MIRROR_SHIFT) & mask;
+        if (window >= WINDOWS)
+            return false;
+        Interval *used = &windows[window];
+        uintptr_t end = begin + (bytes->end - bytes->begin);
+        *used = (Interval){used->end && used->begin < begin ? used->begin : begin, used->end > end ? used->end : end};
+    }
+    for (const Interval *a = windows; a != windows + WINDOWS; a++)
+        for (const Interval *b = a + 1; a->end && b != windows + WINDOWS; b++)
+            if (a->begin < b->end && b->begin < a->end)
+                return false;
+    return needs->spread <= mask;
+}
+
+static Slot *slot_for(HeddleClusterNest *nest, const HeddleFootprint *footprint, const Needs *needs)
+{
+    static Message description;
+    static int next;
+    heddle_describe_launch(&description, nest, footprint, &needs->tables);
+    for (Slot *slot = heddle_slots; slot != heddle_slots + EXCHANGE_SLOTS; slot++)
+        if (slot->nest == nest && slot->description.size == description.size &&
+            memcmp(slot->description.bytes, description.bytes, description.size) == 0)
+            return slot;
+    Slot *slot = &heddle_slots[next++ % EXCHANGE_SLOTS];
+    next %= EXCHANGE_SLOTS;
+    slot->description.size = 0;
+    heddle_put(&slot->description, description.bytes, description.size);
+    slot->cuts =
+        slot->cuts ? slot->cuts : heddle_reserve(NULL, &(size_t){0}, (size_t)heddle_ledger.size + 1, sizeof(int64_t));
+    heddle_choose_cuts(footprint, slot->cuts);
+    slot->exchange.epoch = 0;
+    slot->is_sent = false;
+    return slot;
+}
+
+static double gain_of(int64_t work)
+{
+    double alone = (double)work * seconds_per_work / omp_get_max_threads();
+    return (alone * (1 - (1.0 / heddle_ledger.size))) - (seconds_per_hop * (1 + log2(heddle_ledger.size)));
+}
+
+static bool pays(ClusterSite *site, const Exchange *exchange, const Needs *needs, int64_t work)
+{
+    static Intervals away;
+    static Transfers sends, receives;
+    heddle_select_owned(&heddle_ledger, &away, &needs->all, 0, false);
+    heddle_select_bytes(&away, &away, &heddle_ledger.copies, false);
+    heddle_find_transfers(&heddle_ledger, exchange, &sends, &receives);
+    int64_t moving = exchange->moving_bytes;
+    for (size_t i = 0; i < exchange->wanted.count; i++)
+        moving -= heddle_bytes_in(&exchange->wanted.items[i].bytes) -
+                  (i < sends.count ? heddle_bytes_in(&sends.items[i].bytes) : 0);
+    double gain = gain_of(work), to_move = (double)moving * seconds_per_byte,
+           to_stay = 2 * (double)heddle_bytes_in(&away) * seconds_per_byte;
+    if (gain + to_stay <= to_move) {
+        double price = 2 * to_move * (double)(1 << site->doublings);
+        credit += gain > 0 ? gain : 0;
+        if (gain <= 0 || credit < price)
+            return false;
+        credit -= price;
+        site->doublings =
+            (int)clamp(site->doublings + (earned - site->earned_then < site->paid ? 1 : -1), 0, MOST_DOUBLINGS);
+        site->paid = 2 * to_move;
+        site->earned_then = earned;
+    }
+    earned += gain;
+    return true;
+}
+
+/* Loose bytes may not exist. Those that another rank is to own are sent afresh, so that it starts from their twin. */
+static bool prepare_loose_bytes(const Exchange *exchange, const Needs *needs)
+{
+    static Transfers sends, receives;
+    static Intervals loose;
+    if (!needs->loose.count)
+        return true;
+    claim(&exchange->loose_leaving);
+    heddle_find_transfers(&heddle_ledger, exchange, &sends, &receives);
+    for (size_t i = 0; i < sends.count; i++) {
+        heddle_select_bytes(&loose, &sends.items[i].bytes, &needs->loose, true);
+        if (!heddle_are_readable(&loose))
+            return false;
+    }
+    heddle_bring_home(&exchange->loose_leaving);
+    heddle_keep_twins(&exchange->loose_leaving);
+    return true;
+}
+
+/* The originals of copied arrays stay with rank 0. */
+static bool prepare_copies(const HeddleClusterNest *nest, const HeddleLaunch *launch)
+{
+    for (const HeddleCopy *copy = launch->copies; copy != launch->copies + launch->copy_count; copy++) {
+        Interval bytes = {(uintptr_t)copy->base + (uintptr_t)copy->begin, (uintptr_t)copy->base + (uintptr_t)copy->end};
+        const Intervals where = {&bytes, copy->begin < copy->end, 1};
+        bool is_sent = copy->copy_in || nest->kept_copies >> (copy - launch->copies) & 1;
+        if (copy->begin < copy->end &&
+            ((uint64_t)copy->end - (uint64_t)copy->begin > INT32_MAX || (is_sent && !heddle_are_readable(&where))))
+            return false;
+        if (is_sent || copy->merge) {
+            heddle_fetch(&where);
+            heddle_claim(&where);
+        }
+    }
+    return true;
+}
+
+static void count_launch(const ClusterSite *site, double seconds)
+{
+    site->counters->loops[0].cluster++;
+    site->counters->loops[0].nanoseconds += (int64_t)(seconds * 1e9);
+}
+
+static bool distribute(HeddleClusterNest *nest, const HeddleDeviceLaunch *launch, int *last_errno)
+{
+    static const OtherRanks other_ranks = {fetch, claim, end_span, bytes_away};
+    static Needs needs;
+    const HeddleFootprint *footprint = &launch->footprint;
+    double start = heddle_seconds();
+    ClusterSite *site = nest->site ? nest->site : (nest->site = calloc(1, sizeof(ClusterSite)));
+    if (!site || (!site->counters && !(site->counters = heddle_new_site(nest->on_ranks->loops, 1))))
+        return false;
+    heddle_other_ranks = &other_ranks;
+    if (footprint->end <= footprint->begin ||
+        !heddle_find_needs(&needs, footprint, footprint->begin, footprint->end, false) || !find_places(&needs) ||
+        !prepare_copies(nest, &launch->on_threads))
+        return false;
+    Slot *slot = slot_for(nest, footprint, &needs);
+    heddle_plan_slot(slot);
+    if (!slot->exchange.is_possible || !(is_forced() || pays(site, &slot->exchange, &needs, launch->on_threads.work)) ||
+        !prepare_loose_bytes(&slot->exchange, &needs))
+        return false;
+    Message *order = heddle_begin_order(ORDER_LAUNCH);
+    heddle_order_launch(order, slot, launch);
+    heddle_send_order();
+    heddle_run_part(order, launch, last_errno);
+    heddle_forget_scans(&needs.written);
+    heddle_renew_span();
+    count_launch(site, heddle_seconds() - start);
+    return true;
+}
+
+/* What cannot be distributed may still suit rank 0's device. */
+static bool offload_whole(HeddleClusterNest *nest, const HeddleDeviceLaunch *launch, int *last_errno)
+{
+    static Needs needs;
+    const HeddleFootprint *footprint = &launch->footprint;
+    if (!nest->on_device || !heddle_find_needs(&needs, footprint, footprint->begin, footprint->end, false))
+        return false;
+    if (heddle_other_ranks) {
+        fetch(&needs.all);
+        claim(&needs.written);
+    }
+    memcpy((void *)launch->on_threads.environment, &heddle_own_mirror, sizeof heddle_own_mirror);
+    return heddle_offload(nest->on_device, launch, footprint->begin, footprint->end, last_errno);
+}
+
+int64_t heddle_launch_on_cluster(HeddleClusterNest *nest, const HeddleDeviceLaunch *launch)
+{
+    int last_errno = errno;
+    bool was_in_span = heddle_in_span;
+    bool has_run =
+        nest->version <= HEDDLE_CLUSTER_ABI_VERSION && heddle_can_leave_thread() && heddle_begin_span(NULL) &&
+        ((heddle_ledger.size > 1 && distribute(nest, launch, &last_errno)) || offload_whole(nest, launch, &last_errno));
+    if (!has_run)
+        heddle_stay_on_host(&launch->footprint, was_in_span);
+    errno = last_errno;
+    return has_run;
+}
+
+int64_t heddle_cluster_appeals(HeddleClusterNest *nest, int64_t work)
+{
+    return (heddle_ledger.size > 1 && (is_forced() || gain_of(work) > 0)) ||
+           (nest->on_device && heddle_device_appeals(nest->on_device, work));
+}
+
+int64_t heddle_threads_yield_to_cluster(HeddleDriverOpener *open_driver, int64_t role, int64_t work, int64_t trips)
+{
+    bool is_worth = role == HEDDLE_THREADS_INSTEAD_OF_DEVICE && trips > 0 &&
+                    (heddle_in_span || work / trips / heddle_ledger.size >= LEAST_WORK_PER_STEP);
+    if (heddle_ledger.size > 1 && role >= HEDDLE_THREADS_AROUND_DEVICE && (is_worth || is_forced()))
+        return 1;
+    return heddle_threads_yield(open_driver, open_driver ? role : HEDDLE_THREADS_END_SPAN, work, trips);
+}

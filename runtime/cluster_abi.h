@@ -1,0 +1,38 @@
+/* The launch ABI's part for clusters, under the rules of abi.h. Its spans are those of device_abi.h.
+ *
+ * Rank 0 runs the program, and the others run parts of its launches. All run the same executable. */
+#ifndef HEDDLE_RUNTIME_CLUSTER_ABI_H
+#define HEDDLE_RUNTIME_CLUSTER_ABI_H
+
+#include "device_abi.h"
+
+enum { HEDDLE_CLUSTER_ABI_VERSION = 1 };
+
+typedef struct {
+    int64_t version;
+    void *site; /* the runtime's own; starts as NULL */
+    /* Its environment starts with the `mirror` and the `mask` of a HeddleCall, and it combines partial results into
+     * partial results. */
+    HeddleNest *on_ranks;
+    int64_t environment_size, reports_errno;
+    int64_t kept_copies;         /* a bit for each private array that is read later */
+    HeddleDeviceNest *on_device; /* or NULL */
+    int64_t call_size;
+} HeddleClusterNest;
+
+#pragma GCC visibility push(hidden)
+
+/* As their namesakes for devices. Without a nest for a device, only `on_threads` and `footprint` of the launch count.
+ * The copies are in no section but as host-only. */
+int64_t heddle_cluster_appeals(HeddleClusterNest *nest, int64_t work);
+int64_t heddle_launch_on_cluster(HeddleClusterNest *nest, const HeddleDeviceLaunch *launch);
+int64_t heddle_threads_yield_to_cluster(HeddleDriverOpener *open_driver, int64_t role, int64_t work, int64_t trips);
+
+/* Does nothing. A program that calls it has the cluster's runtime, and so runs only once. */
+void heddle_join_cluster(void);
+/* Dismisses the other ranks, before an exit that runs no handlers. */
+void heddle_leave_cluster(void);
+
+#pragma GCC visibility pop
+
+#endif

@@ -1,0 +1,148 @@
+#include "transform/device/cluster.h"
+
+#include "analysis/effects.h"
+#include "analysis/names.h"
+#include "runtime/cluster_abi.h"
+#include "transform/spans/announcing.h"
+
+#include <llvm-c/DebugInfo.h>
+
+enum { MOST_COPIES = 63 };
+
+static const char *obstacle_in_sections(Nest *nest)
+{
+    EACH (section, nest->sections)
+        if (section.writes && !section.slope && !is_host_only(nest, &section))
+            return arena_format(nest->arena, "the parts of `%s` that its iterations write are no blocks",
+                                object_name(nest, section.object));
+    return nest->copies.count > MOST_COPIES ? "it has too many private arrays" : NULL;
+}
+
+/* Any other pointer from a call would be a rank's own, and yet be compared with the program's. */
+static const char *obstacle_in_calls(Kernel *kernel)
+{
+    Nest *nest = kernel->nest;
+    EACH_BLOCK (block, kernel->builder->function)
+        EACH_INSTRUCTION (call, block) {
+            if (!is_call(call))
+                continue;
+            const char *name = callee_of(call) ? symbol_name(callee_of(call)) : NULL;
+            if (!name || is_word_of(" qsort bsearch ", name))
+                return "it calls through a pointer";
+            if (is_pointer(call) && LLVMGetFirstUse(call) &&
+                !is_word_of(" malloc calloc aligned_alloc __errno_location ", name) &&
+                !calls_intrinsic(call, "llvm.stacksave"))
+                return arena_format(nest->arena, "`%s` returns a pointer", name);
+        }
+    return NULL;
+}
+
+static void delete_unless_used(void *function)
+{
+    if (!LLVMGetFirstUse(function))
+        LLVMDeleteFunction(function);
+}
+
+/* On a cluster, the originals of copied arrays are not where a device would update them. */
+static const char *obstacle_to_devices(const Plan *plain)
+{
+    EACH (copy, plain->nest->copies)
+        if (copy->reduction.op || copy->is_live_after)
+            return "ranks return their copies of arrays from the host";
+    return plain->is_pipeline ? "its stages pass between the ranks' hosts" : NULL;
+}
+
+ClusterPlan *plan_cluster(const Plan *plain)
+{
+    Nest *nest = plain->nest;
+    ClusterPlan *cluster = NEW(nest->arena, ClusterPlan);
+    if ((cluster->obstacle = obstacle_to_leaving(nest)) || (cluster->obstacle = obstacle_in_sections(nest)))
+        return cluster;
+    isl_ctx_reset_error(nest->program->isl);
+    isl_ctx_set_max_operations(nest->program->isl, 0);
+    Kernel *kernel = cluster->kernel = build_kernel(plain, true);
+    arena_defer(nest->arena, delete_unless_used, kernel->builder->function);
+    if ((cluster->obstacle = inline_callees(kernel)) || (cluster->obstacle = obstacle_in_calls(kernel)) ||
+        (cluster->obstacle = mirror_accesses(kernel)) || !nest->program->surroundings.device)
+        return cluster;
+    cluster->device = obstacle_to_devices(plain) ? NEW(nest->arena, DevicePlan) : plan_device(plain);
+    cluster->device->obstacle = obstacle_to_devices(plain) ? obstacle_to_devices(plain) : cluster->device->obstacle;
+    return cluster;
+}
+
+LLVMValueRef lower_cluster_plan(ClusterPlan *cluster)
+{
+    const Kernel *kernel = cluster->kernel;
+    Nest *nest = kernel->nest;
+    Evaluator *evaluator = begin_launcher(nest, "distribute");
+    Builder *builder = evaluator->arithmetic.builder;
+    Lowered on_ranks = {.descriptor = build_nest_descriptor(builder, kernel), .kernel = kernel};
+    LLVMValueRef on_device = cluster->device && !cluster->device->obstacle
+                                 ? build_device_descriptor(builder, cluster->device, on_ranks)
+                                 : NULL;
+    int64_t kept_copies = 0;
+    for (int i = 0; i < kernel->copies.count; i++)
+        kept_copies |= (int64_t)(!kernel->copies.items[i]->reduction.op && kernel->copies.items[i]->is_live_after) << i;
+    LLVMValueRef null = LLVMConstNull(builder->pointer);
+    LLVMValueRef fields[] = {
+        constant_word(builder, HEDDLE_CLUSTER_ABI_VERSION),
+        null,
+        on_ranks.descriptor,
+        constant_word(builder, kernel->environment_size),
+        constant_word(builder, nest->errno_setters.count && nest->program->surroundings.reads_errno),
+        constant_word(builder, kept_copies),
+        on_device ? on_device : null,
+        constant_word(builder, on_device ? cluster->device->last_piece->environment_size : 0)};
+    LLVMValueRef descriptor = constant_global(builder, constant_record(builder, (Values){fields, COUNT(fields)}));
+    LLVMSetGlobalConstant(descriptor, false);
+    return lower_departure(evaluator, (Departure){kernel, on_device ? cluster->device : NULL, descriptor,
+                                                  "heddle_cluster_appeals", "heddle_launch_on_cluster"});
+}
+
+json_object *describe_distribution(Nest *nest)
+{
+    json_object *arrays = json_object_new_array();
+    EACH (object, nest->objects) {
+        bool is_needed = false, is_copied = false, is_whole = false;
+        EACH (section, nest->sections) {
+            bool is_own = section.object == object, travels = is_own && !is_host_only(nest, &section);
+            is_needed |= travels;
+            is_whole |= travels && !section.slope;
+            is_copied |= is_own && section.references.items[0]->copy;
+        }
+        if (!is_needed && !is_copied)
+            continue;
+        json_object *array = json_object_new_object();
+        json_object_object_add(array, "name", json_object_new_string(object_name(nest, object)));
+        json_object_object_add(array, "layout",
+                               json_object_new_string(!is_needed ? "copies"
+                                                      : is_whole ? "replicated"
+                                                                 : "blocks"));
+        json_object_array_add(arrays, array);
+    }
+    return arrays;
+}
+
+static void call_before(Arena *arena, LLVMValueRef instruction, const char *name)
+{
+    Builder *builder = builder_for(arena, function_of(instruction));
+    build_before(builder, instruction);
+    call_span_function(builder, name, LLVMVoidTypeInContext(builder->context), NULL, 0);
+}
+
+void enrol_in_cluster(Program *program)
+{
+    EACH_FUNCTION (function, program->module) {
+        const char *name = symbol_name(function);
+        if (!LLVMIsDeclaration(function) && is_word_of(" main ", name))
+            call_before(program->arena, LLVMGetBasicBlockTerminator(LLVMGetEntryBasicBlock(function)),
+                        "heddle_join_cluster");
+        else if (LLVMGetFirstUse(function) && is_word_of(" MPI_Init MPI_Init_thread ", name))
+            bridge_error(program->module, "the program calls MPI itself, so it cannot have the target 'mpi'; with "
+                                          "-fheddle-target=threads or cuda, each of its ranks gets threads or a GPU");
+        else if (LLVMIsDeclaration(function) && is_word_of(" _exit _Exit quick_exit ", name))
+            EACH_USER (user, function)
+                if (callee_of(user) == function)
+                    call_before(program->arena, user, "heddle_leave_cluster");
+    }
+}
