@@ -65,6 +65,10 @@ if(MPI_FOUND)
   target_link_libraries(cluster PRIVATE PkgConfig::MPI)
   set_target_properties(cluster PROPERTIES OUTPUT_NAME heddle_mpi ARCHIVE_OUTPUT_DIRECTORY ${PROJECT_BINARY_DIR}/lib)
   install(TARGETS cluster ARCHIVE DESTINATION lib)
+  # benchmarks/ranks builds these itself; the target gives the linter their flags.
+  heddle_sources(rival_sources benchmarks/mpi)
+  add_library(rivals OBJECT EXCLUDE_FROM_ALL ${rival_sources})
+  target_link_libraries(rivals PRIVATE PkgConfig::MPI)
   list(GET MPI_LINK_LIBRARIES 0 mpi_library)
 endif()
 

@@ -60,15 +60,23 @@ bool has_conversion(const char *format, size_t length, char conversion)
     return false;
 }
 
+/* A variadic function's last fixed argument, if it is a constant string. */
+static const char *constant_format(LLVMValueRef call, size_t *length)
+{
+    LLVMTypeRef type = LLVMGetCalledFunctionType(call);
+    int fixed = (int)LLVMCountParamTypes(type);
+    return fixed && LLVMIsFunctionVarArg(type) ? constant_text(operand(call, fixed - 1), length) : NULL;
+}
+
 /* The arguments that a `%n` in the call's format may store through. */
 static uint64_t counted_arguments(LLVMValueRef call)
 {
     LLVMTypeRef type = LLVMGetCalledFunctionType(call);
-    unsigned fixed = LLVMCountParamTypes(type);
-    size_t length;
-    const char *format =
-        fixed && LLVMIsFunctionVarArg(type) ? constant_text(operand(call, (int)fixed - 1), &length) : NULL;
-    return !LLVMIsFunctionVarArg(type) || (format && !has_conversion(format, length, 'n')) ? 0 : UINT64_MAX << fixed;
+    size_t length = 0;
+    const char *format = constant_format(call, &length);
+    return !LLVMIsFunctionVarArg(type) || (format && !has_conversion(format, length, 'n'))
+               ? 0
+               : UINT64_MAX << LLVMCountParamTypes(type);
 }
 
 bool is_shallow_call(Program *program, LLVMValueRef call, Effects *effects)
@@ -100,4 +108,15 @@ bool uses_own_stream(LLVMValueRef call)
         return false;
     LLVMValueRef stream = operand(call, position);
     return opcode(stream) != LLVMLoad || !is_word_of(" stdout stderr ", symbol_name(operand(stream, 0)));
+}
+
+bool reads_only_strings(LLVMValueRef call)
+{
+    const char *name = symbol_name(callee_of(call));
+    if (is_word_of(" printf fprintf __printf_chk __fprintf_chk ", name)) {
+        size_t length = 0;
+        const char *format = constant_format(call, &length);
+        return format && !memmem(format, length, "ls", 2) && !has_conversion(format, length, 'S');
+    }
+    return is_word_of(printers, name) || is_word_of(" fputs strlen strcmp strchr strrchr strstr ", name);
 }

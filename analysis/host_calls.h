@@ -11,6 +11,9 @@ bool is_shallow_call(Program *program, LLVMValueRef call, Effects *effects);
 /* Whether a shallow call is given a stream other than the standard output or error. */
 bool uses_own_stream(LLVMValueRef call);
 
+/* Whether a shallow call reads each of its arguments up to a zero byte at most. */
+bool reads_only_strings(LLVMValueRef call);
+
 /* The bytes of a constant string, or NULL. */
 const char *constant_text(LLVMValueRef value, size_t *length);
 bool has_conversion(const char *format, size_t length, char conversion);

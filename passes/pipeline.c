@@ -77,6 +77,8 @@ static Surroundings surroundings_of(Program *program, const WholeProgram *whole)
 
 static void hoist_transfers(Run *run)
 {
+    EACH (site, run->splices)
+        map_mark(run->program.arena, &run->spans.gated, site.preheader);
     widen_spans(&run->spans);
     if (run->program.explains)
         describe_spans(&run->spans, run->findings);

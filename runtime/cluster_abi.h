@@ -6,6 +6,8 @@
 
 #include "device_abi.h"
 
+#include <stdio.h>
+
 enum { HEDDLE_CLUSTER_ABI_VERSION = 1 };
 
 typedef struct {
@@ -27,6 +29,13 @@ typedef struct {
 int64_t heddle_cluster_appeals(HeddleClusterNest *nest, int64_t work);
 int64_t heddle_launch_on_cluster(HeddleClusterNest *nest, const HeddleDeviceLaunch *launch);
 int64_t heddle_threads_yield_to_cluster(HeddleDriverOpener *open_driver, int64_t role, int64_t work, int64_t trips);
+
+/* heddle_announce, for a loop that can take its data a window at a time. If it is to, these return how many passes
+ * through its header there are up to and including the next that must call heddle_advance_window first; otherwise 0. */
+int64_t heddle_announce_in_windows(const HeddleFootprint *footprint);
+int64_t heddle_advance_window(void);
+/* `fwrite`, likewise. It announces its own reads. */
+size_t heddle_write_in_windows(const void *items, size_t size, size_t count, FILE *stream);
 
 /* Does nothing. A program that calls it has the cluster's runtime, and so runs only once. */
 void heddle_join_cluster(void);

@@ -99,10 +99,12 @@ typedef enum {
 /* A program and each of its libraries have spans of their own. */
 #pragma GCC visibility push(hidden)
 
-/* Whether the calling thread is in a span. Outside one, the four functions after it do nothing. */
+/* Whether the calling thread is in a span. Outside one, the five functions after it do nothing. */
 extern _Thread_local int64_t heddle_in_span;
 /* The host is about to read these bytes. */
 void heddle_get_actual(const void *address, int64_t size);
+/* The same up to a zero byte. The pointer need not be valid. */
+void heddle_get_actual_string(const char *string);
 /* The host is about to overwrite these bytes, or their life ends. */
 void heddle_actual(const void *address, int64_t size);
 /* The same for a block from `malloc`, or NULL. With `is_read`, its contents are needed first. */

@@ -10,6 +10,11 @@ CLANG = os.environ.get("HEDDLE_CLANG", "clang-22")
 DEVICE_WAYS = [{}, {"HEDDLE_SIM_DEVICES": "2", "HEDDLE_SHARES": "1,2,3", "HEDDLE_SIM_CAPABILITY": "90"},
                {"HEDDLE_SIM_MEMORY": "300000"}]
 
+# Ranks talk over shared memory, and find each other over loopback.
+LOCAL_MPI = {"OMPI_ALLOW_RUN_AS_ROOT": "1", "OMPI_ALLOW_RUN_AS_ROOT_CONFIRM": "1", "OMPI_MCA_btl": "self,vader",
+             "OMPI_MCA_pml": "ob1", "OMPI_MCA_oob_tcp_if_include": "lo", "OMPI_MCA_rmaps_base_oversubscribe": "1",
+             "OMPI_MCA_mpi_yield_when_idle": "1", "OMPI_MCA_hwloc_base_binding_policy": "none"}
+
 
 def run(*command, cwd=None, **variables):
     """Returns the standard output of a command, which must succeed."""
@@ -30,11 +35,12 @@ def build_parallel(program, *arguments):
     return program
 
 
-def run_counted(program, arguments, threads, force, **variables):
+def run_counted(program, arguments, threads, force, ranks=None, **variables):
     """Returns the output, and the counters of each loop."""
     stats = program.with_suffix(".stats")
-    output = run(program, *arguments, cwd=program.parent, HEDDLE_FORCE=force, HEDDLE_STATS=str(stats),
-                 OMP_NUM_THREADS=str(threads), OMP_WAIT_POLICY="passive", **variables)
+    launcher = ["mpirun", "-n", ranks] if ranks else []
+    output = run(*launcher, program, *arguments, cwd=program.parent, HEDDLE_FORCE=force, HEDDLE_STATS=str(stats),
+                 OMP_NUM_THREADS=str(threads), OMP_WAIT_POLICY="passive", **LOCAL_MPI, **variables)
     return output, json.loads(stats.read_text())["loops"]
 
 

@@ -19,6 +19,7 @@ GENERATORS = {"loops": nest_generator, "tiles": tile_generator}
 TRANSFORMATIONS = ["skewed tiles", "along wavefronts", "expanded into arrays", "contraction", "side by side",
                    "innermost", "off the diagonals"]
 MAPPINGS = ["neighbouring threads", "run in wavefronts", "shared memory", " kernels"]
+DISTRIBUTIONS = ["each rank takes", "in stages"]
 
 
 def variant(generator, seed):
@@ -40,14 +41,16 @@ def what_ran(counters, findings, seed_at):
     return Counter(threaded=len(threaded)) + Counter(words for why in whys for words in TRANSFORMATIONS if words in why)
 
 
-def what_ran_on_device(counters, findings, seed_at):
-    launched = {loop["line"] for loop in counters if loop["launches"]["device"]}
+def what_ran_away(counters, findings, seed_at):
+    launched = {loop["line"] for loop in counters if loop["launches"]["device"] or loop["launches"]["cluster"]}
     whys = [loop["decisions"][0]["why"] for loop in findings if loop["line"] in launched]
     return Counter(offloaded=len({seed_at[line] for line in launched if line in seed_at})) + Counter(
-        words for why in whys for words in MAPPINGS if words in why)
+        words for why in whys for words in MAPPINGS + DISTRIBUTIONS if words in why)
 
 
 def run_all_ways(parallel, target, is_tiled):
+    if target == "mpi":
+        return [run_counted(parallel, [], 1, "1", ranks) for ranks in (3, 4)]
     if target != "threads":
         return [run_counted(parallel, [], 2, "1", **variables) for variables in DEVICE_WAYS]
     # Forced launches have small tiles; only the others have tiles of their real size.
@@ -75,13 +78,13 @@ def check(generator, target, seeds):
         wrong = {line for output, _ in runs for line in set(output.splitlines()) ^ set(expected.splitlines())}
         faults = [f"seed {seed}: the output differs" for seed in sorted({line.split()[0] for line in wrong})]
         findings = json.loads(report.read_text())["loops"] if is_tiled else []
-        return faults, (what_ran if target == "threads" else what_ran_on_device)(runs[0][1], findings, seed_at)
+        return faults, (what_ran if target == "threads" else what_ran_away)(runs[0][1], findings, seed_at)
 
 
 def main():
     parser = argparse.ArgumentParser(description=__doc__)
     parser.add_argument("--kind", choices=GENERATORS, default="loops", help="of any form, or the affine ones of tiles")
-    parser.add_argument("--target", choices=["threads", "cuda-sim"], default="threads")
+    parser.add_argument("--target", choices=["threads", "cuda-sim", "mpi"], default="threads")
     parser.add_argument("--first", type=int, default=0, help="the first seed")
     parser.add_argument("--count", type=int, default=60)
     parser.add_argument("--jobs", type=int, default=os.cpu_count())
@@ -101,7 +104,8 @@ def main():
             fault_count += len(faults)
             ran += counts
     print(f"{len(seeds)} nests, {fault_count} faults;", ", ".join(f"{what}: {count}" for what, count in ran.items()))
-    ways, place = (TRANSFORMATIONS, "threaded") if options.target == "threads" else (MAPPINGS, "offloaded")
+    ways = {"threads": TRANSFORMATIONS, "cuda-sim": MAPPINGS, "mpi": DISTRIBUTIONS}[options.target]
+    place = "threaded" if options.target == "threads" else "offloaded"
     is_covering = options.kind != "tiles" or all(ran[words] for words in ways)
     return not fault_count and is_covering and ran[place] >= LEAST_SHARE_LAUNCHED * len(seeds)
 

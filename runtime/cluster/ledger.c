@@ -211,3 +211,9 @@ bool heddle_settle_claim(Ledger *ledger, const Intervals *where)
     ledger->epoch += gained.count > 0;
     return drop_copies(ledger, where) || gained.count;
 }
+
+void heddle_settle_forgetting(Ledger *ledger, const Intervals *where)
+{
+    Intervals *copies = ledger->rank ? heddle_transfer_with(&ledger->lent, 0) : &ledger->copies;
+    heddle_select_bytes(copies, copies, where, false);
+}

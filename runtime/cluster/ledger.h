@@ -63,6 +63,8 @@ void heddle_note_transfers(Ledger *ledger, const Transfers *sends, const Transfe
 void heddle_settle_exchange(Ledger *ledger, const Exchange *exchange);
 /* Notes writes of rank 0's alone. Returns whether other ranks need to know, if this is rank 0. */
 bool heddle_settle_claim(Ledger *ledger, const Intervals *where);
+/* Notes that rank 0 has given up its copies there. */
+void heddle_settle_forgetting(Ledger *ledger, const Intervals *where);
 
 #pragma GCC visibility pop
 

@@ -8,6 +8,7 @@
 #include <errno.h>
 #include <malloc.h>
 #include <stdlib.h>
+#include <string.h>
 
 /* After this many misses since a launch, the host is taken to be sweeping, and each miss fetches more than the last. */
 enum { EXACT_MISSES = 8, FIRST_WINDOW = 256, MOST_DOUBLINGS = 18 };
@@ -56,6 +57,16 @@ void heddle_get_actual(const void *address, int64_t size)
         heddle_fetch(&where);
     }
     spend(has_missed ? seconds_per_copy : seconds_per_call);
+}
+
+void heddle_get_actual_string(const char *string)
+{
+    for (size_t size; heddle_in_span; string += size) {
+        size = FIRST_WINDOW - ((uintptr_t)string % FIRST_WINDOW);
+        heddle_get_actual(string, (int64_t)size);
+        if (!heddle_readable(string, (int64_t)size) || memchr(string, 0, size))
+            return;
+    }
 }
 
 void heddle_actual(const void *address, int64_t size)

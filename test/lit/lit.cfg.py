@@ -1,9 +1,11 @@
 import os
 import platform
+import runpy
 import shutil
 import sys
 
 import lit.formats
+
 
 config, lit_config = globals()["config"], globals()["lit_config"]
 here = os.path.dirname(__file__)
@@ -30,6 +32,7 @@ config.substitutions += [
     ("%offloaded", f"{sys.executable} {here}/Inputs/offloaded.py"),
     ("%simulated", "heddle-cc -O2 -fheddle-verify -fheddle-target=cuda-sim"),
     ("%cuda", cuda),
+    ("%ranked", f"{sys.executable} {here}/Inputs/ranked.py"),
     ("%exits", f"bash {here}/Inputs/exits"),
     ("%terminal", f"{sys.executable} {here}/Inputs/terminal.py"),
 ]
@@ -37,3 +40,6 @@ if shutil.which("dpkg-deb"):
     config.available_features.add("dpkg")
 if os.path.exists(f"{cuda}/include/cudaTypedefs.h"):
     config.available_features.add("cuda-toolkit")
+if os.path.exists(os.path.join(os.path.dirname(commands), "lib", "libheddle_mpi.a")):
+    config.available_features.add("mpi")
+config.environment.update(runpy.run_path(os.path.join(here, "..", "harness.py"))["LOCAL_MPI"])

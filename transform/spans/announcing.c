@@ -40,13 +40,16 @@ void call_in_span(Builder *builder, const char *name, LLVMValueRef *arguments, i
         end_if(builder, after);
 }
 
+LLVMValueRef span_function(Builder *builder, const char *name, LLVMTypeRef type)
+{
+    LLVMValueRef function = LLVMGetNamedFunction(builder->module, name);
+    return function ? function : as_runtimes_own(LLVMAddFunction(builder->module, name, type));
+}
+
 LLVMValueRef driver_opener(Builder *builder, DeviceKind kind)
 {
     if (!kind)
         return LLVMConstNull(builder->pointer);
-    const char *name = kind == DEVICE_CUDA ? "heddle_open_cuda" : "heddle_open_simulator";
-    LLVMValueRef opener = LLVMGetNamedFunction(builder->module, name);
-    return opener ? opener
-                  : as_runtimes_own(LLVMAddFunction(builder->module, name,
-                                                    LLVMFunctionType(builder->pointer, &builder->pointer, 1, false)));
+    return span_function(builder, kind == DEVICE_CUDA ? "heddle_open_cuda" : "heddle_open_simulator",
+                         LLVMFunctionType(builder->pointer, &builder->pointer, 1, false));
 }

@@ -5,7 +5,8 @@
 #include "analysis/program.h"
 #include "transform/builder.h"
 
-/* Calls one of the functions of device_abi.h. */
+/* Declare, or call, one of the functions of device_abi.h or cluster_abi.h. */
+LLVMValueRef span_function(Builder *builder, const char *name, LLVMTypeRef type);
 LLVMValueRef call_span_function(Builder *builder, const char *name, LLVMTypeRef result, LLVMValueRef *arguments,
                                 int count);
 LLVMValueRef build_is_in_span(Builder *builder);

@@ -29,6 +29,25 @@ static Builder *builder_before(Arena *arena, LLVMValueRef instruction)
     return builder;
 }
 
+/* Has the loop's header count its passes down from what `answer` holds, and advance the window at zero. */
+static void count_down(Builder *builder, LLVMValueRef answer)
+{
+    LLVMValueRef passes = build_variable(builder, builder->word);
+    LLVMBuildStore(builder->ir, LLVMBuildLoad2(builder->ir, builder->word, answer, ""), passes);
+    Builder *step =
+        begin_function(builder->arena, builder->function, "heddle.count_down", procedure_type(builder->function, 1, 0));
+    add_attribute(step->function, LLVMAttributeFunctionIndex, "alwaysinline");
+    LLVMValueRef variable = LLVMGetParam(step->function, 0),
+                 left = build_sum(step, LLVMBuildLoad2(step->ir, step->word, variable, ""), constant_word(step, -1));
+    LLVMBuildStore(step->ir, left, variable);
+    LLVMBasicBlockRef after = begin_if(step, LLVMBuildIsNull(step->ir, left, ""));
+    LLVMBuildStore(step->ir, call_span_function(step, "heddle_advance_window", step->word, NULL, 0), variable);
+    end_if(step, after);
+    LLVMBuildRetVoid(step->ir);
+    build_after_phis(builder, LLVMGetSuccessor(LLVMGetBasicBlockTerminator(current_block(builder)), 0));
+    build_call(builder, step->function, &passes, 1);
+}
+
 /* The preheader keeps its end, where the gates go. The announcer is called only in a span through a function that is
  * inlined later. */
 void bracket_loops(const Spans *spans)
@@ -48,8 +67,13 @@ void bracket_loops(const Spans *spans)
         Values arguments = {0};
         EACH (input, announcement.gate.inputs)
             PUSH(arena, arguments, input);
-        PUSH(arena, arguments, LLVMConstNull(builder->pointer));
+        PUSH(arena, arguments,
+             announcement.has_windows ? build_variable(builder, builder->word) : LLVMConstNull(builder->pointer));
+        if (announcement.has_windows)
+            LLVMBuildStore(builder->ir, constant_word(builder, 0), LAST(arguments));
         build_call(builder, gate->function, arguments.items, arguments.count);
+        if (announcement.has_windows)
+            count_down(builder, LAST(arguments));
     }
 }
 
@@ -88,6 +112,8 @@ static void bracket(const Body *body, Touch touch)
                          LLVMBuildIntCast2(builder->ir, in_copy(body, touch.factors[i]), builder->word, false, ""), "");
     if (touch.kind == TOUCH_READ || touch.kind == TOUCH_UPDATE)
         call_in_span(builder, "heddle_get_actual", arguments, COUNT(arguments));
+    if (touch.kind == TOUCH_READ_STRING)
+        call_in_span(builder, "heddle_get_actual_string", arguments, 1);
     if (touch.kind == TOUCH_OVERWRITE || touch.kind == TOUCH_UPDATE)
         call_in_span(builder, "heddle_actual", arguments, COUNT(arguments));
     if (touch.kind == TOUCH_FREE || touch.kind == TOUCH_MOVE)
@@ -100,6 +126,20 @@ static void bracket(const Body *body, Touch touch)
                      (LLVMValueRef[]){LLVMConstNull(builder->pointer), constant_word(builder, INT64_MAX)}, 2);
     if (touch.kind >= TOUCH_ANYTHING)
         call_in_span(builder, "heddle_end_span", NULL, 0);
+}
+
+/* Hands a call of `fwrite` to the runtime, and returns whether it was one. */
+static bool writes_in_windows(const Body *body, Touch touch)
+{
+    LLVMValueRef call = in_copy(body, touch.instruction), callee = callee_of(call);
+    if (touch.kind != TOUCH_READ || !callee || strcmp(symbol_name(callee), "fwrite") != 0 ||
+        LLVMGetNumArgOperands(call) != 4 || opcode(call) != LLVMCall)
+        return false;
+    SCOPED_ARENA *arena = arena_new();
+    LLVMSetOperand(
+        call, LLVMGetNumArgOperands(call),
+        span_function(builder_before(arena, call), "heddle_write_in_windows", LLVMGetCalledFunctionType(call)));
+    return true;
 }
 
 /* The runtime writes memory that the function's attributes say it leaves alone, through pointers that it was never
@@ -183,7 +223,8 @@ void bracket_accesses(Spans *spans)
             LLVMSetOperand(call, (unsigned)LLVMGetNumOperands(call) - 1, callee->bracketed);
         }
         EACH (touch, body->touches)
-            bracket(body, touch);
+            if (!spans->program->surroundings.is_cluster || !writes_in_windows(body, touch))
+                bracket(body, touch);
     }
     for (Body *body = bodies; body->function; body++)
         if (body->needs_brackets)

@@ -7,7 +7,7 @@
 #include "transform/spans/announcing.h"
 #include "transform/spans/spans.h"
 
-enum { DEEPEST_CALL = 8 };
+enum { DEEPEST_CALL = 8, MOST_ITERATIONS_AT_ONCE = 1 << 16 };
 
 static bool touches_anything(Spans *spans, BridgeLoop *loop)
 {
@@ -20,7 +20,7 @@ static bool touches_anything(Spans *spans, BridgeLoop *loop)
 }
 
 /* If a guard fails the sections mean nothing, so the span ends. */
-static LLVMValueRef build_announcer(Nest *nest, const bool *is_wanted)
+static LLVMValueRef build_announcer(Nest *nest, const bool *is_wanted, bool has_windows)
 {
     Evaluator *evaluator = begin_launcher(nest, "announce");
     Builder *builder = evaluator->arithmetic.builder;
@@ -29,7 +29,14 @@ static LLVMValueRef build_announcer(Nest *nest, const bool *is_wanted)
     LLVMValueRef footprint = build_record(builder, sizeof(HeddleFootprint)), announcer = builder->function;
     store_footprint(evaluator, footprint, is_wanted);
     insist(evaluator, constant_truth(builder, true));
-    call_in_span(builder, "heddle_announce", &footprint, 1);
+    if (has_windows) {
+        insist(evaluator, build_is_in_span(builder));
+        LLVMBuildStore(builder->ir,
+                       call_span_function(builder, "heddle_announce_in_windows", builder->word, &footprint, 1),
+                       LLVMGetLastParam(announcer));
+    } else {
+        call_in_span(builder, "heddle_announce", &footprint, 1);
+    }
     LLVMBuildRet(builder->ir, constant_truth(builder, true));
     build_in(builder, evaluator->refusal);
     call_in_span(builder, "heddle_end_span", NULL, 0);
@@ -53,13 +60,17 @@ static bool plan_announcement(Spans *spans, BridgeLoop *loop)
     for (int i = 0; i < nest->sections.count; i++) {
         is_wanted[i] = must_announce_section(&spans->memory, nest, &nest->sections.items[i]);
         announcement.writes |= is_wanted[i] && nest->sections.items[i].writes;
+        announcement.has_windows |= is_wanted[i] && !nest->sections.items[i].writes && nest->sections.items[i].slope;
         if (is_wanted[i] && !is_bounded_section(&nest->sections.items[i]))
             return false;
     }
+    announcement.has_windows &= program->surroundings.is_cluster && !map_get(&spans->gated, announcement.preheader) &&
+                                constant_iterations(nest) > MOST_ITERATIONS_AT_ONCE;
     isl_ctx_reset_error(program->isl);
     isl_ctx_set_max_operations(program->isl, 0);
     if (!program->options.only_analyze)
-        announcement.gate = gate_of(program->arena, extract, build_announcer(nest, is_wanted));
+        announcement.gate =
+            gate_of(program->arena, extract, build_announcer(nest, is_wanted, announcement.has_windows));
     PUSH(program->arena, spans->announcements, announcement);
     return true;
 }

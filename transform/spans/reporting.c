@@ -132,7 +132,7 @@ void describe_spans(Spans *spans, Findings *findings)
                                  : is_call(touch.instruction) || opcode(touch.instruction) == LLVMRet ? "section"
                                                                                                       : "element";
             add_transfer(arena, transfers, LLVMInstructionGetDebugLoc(touch.instruction), function, gets,
-                         touch.kind != TOUCH_READ, extent);
+                         touch.kind > TOUCH_READ_STRING, extent);
         }
     }
 }

@@ -19,6 +19,7 @@ typedef struct {
 
 typedef enum {
     TOUCH_READ,
+    TOUCH_READ_STRING,
     TOUCH_OVERWRITE,
     TOUCH_UPDATE,
     TOUCH_FREE,    /* of a block from `malloc` */
@@ -46,6 +47,7 @@ typedef struct {
     Gate gate;
     LLVMMetadataRef location;
     bool writes;
+    bool has_windows; /* its gate's last argument gets what heddle_announce_in_windows answers */
 } Announcement;
 
 typedef struct {
@@ -56,6 +58,7 @@ typedef struct {
     Map region_at; /* preheader -> Region */
     Map flows;     /* function -> its BridgeFlow, before any is changed */
 
+    Map gated;     /* the preheaders of loops that may be launched */
     Map announced; /* the blocks of loops that need no announcements inside */
     LIST(Announcement) announcements;
     bool is_spliced;

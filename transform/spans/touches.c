@@ -8,7 +8,7 @@ static void add(Spans *spans, Touches *touches, Touch touch)
 {
     bool is_own = touch.pointer &&
                   holds_results(bridge_strip_constant_offset(spans->program->module, touch.pointer, &(int64_t){0}));
-    if (!touch.pointer || (!is_own && must_announce(&spans->memory, touch.pointer, touch.kind != TOUCH_READ)))
+    if (!touch.pointer || (!is_own && must_announce(&spans->memory, touch.pointer, touch.kind > TOUCH_READ_STRING)))
         PUSH(spans->program->arena, *touches, touch);
 }
 
@@ -37,7 +37,9 @@ static void add_argument(Spans *spans, Touches *touches, LLVMValueRef call, int 
             touch.factors[count++] = i < (int)LLVMGetNumArgOperands(call) ? operand(call, i) : call;
             touch.bytes *= touch.factors[count - 1] != call && integer_width(touch.factors[count - 1]);
         }
-    if (!touch.bytes) {
+    if (!writes && reads_only_strings(call)) {
+        touch.kind = TOUCH_READ_STRING;
+    } else if (!touch.bytes) {
         LLVMValueRef variable;
         bool is_one = bridge_underlying_objects(touch.pointer, &variable, 1) == 1 && size_of_variable(spans, variable);
         touch = is_one ? (Touch){writes ? TOUCH_UPDATE : TOUCH_READ, call, variable, size_of_variable(spans, variable)}

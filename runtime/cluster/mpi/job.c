@@ -92,6 +92,8 @@ static _Noreturn void serve(void)
             break;
         if (kind == ORDER_FETCH)
             send_fetched(order);
+        else if (kind == ORDER_FORGET)
+            heddle_settle_forgetting(&heddle_ledger, (Intervals[]){heddle_take_intervals(order)});
         else
             heddle_run_part(order, NULL, &(int){0});
     }

@@ -107,7 +107,7 @@ Message *heddle_receive_order(OrderKind *kind)
     if (claimed.count) {
         heddle_settle_claim(&heddle_ledger, &claimed);
         heddle_note_writes(HOST, &claimed, false);
-        heddle_release_lost();
+        heddle_release_pages(&heddle_ledger.lost);
     }
     return &order;
 }

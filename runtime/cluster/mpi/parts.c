@@ -302,6 +302,6 @@ void heddle_run_part(Message *order, const HeddleDeviceLaunch *launch, int *last
     run_iterations(&share);
     heddle_settle_exchange(&heddle_ledger, exchange);
     heddle_note_writes(HOST, &heddle_ledger.lost, false);
-    heddle_release_lost();
+    heddle_release_pages(&heddle_ledger.lost);
     return_results(&share, launch, last_errno);
 }

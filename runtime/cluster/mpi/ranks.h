@@ -20,7 +20,7 @@ void heddle_finish_job(void);
 
 /* Orders, which rank 0 sends to all (orders.c) */
 
-typedef enum { ORDER_LAUNCH, ORDER_FETCH, ORDER_QUIT } OrderKind;
+typedef enum { ORDER_LAUNCH, ORDER_FETCH, ORDER_FORGET, ORDER_QUIT } OrderKind;
 
 /* Bytes that are written, or read from the start on. Each item is aligned as a word is. */
 typedef struct {
@@ -55,8 +55,8 @@ void heddle_receive_bytes(void *bytes, size_t size, int peer);
 /* On rank 0: keeps twins of loose bytes that other ranks will own, or stops doing so. */
 void heddle_keep_twins(const Intervals *where);
 void heddle_drop_twins(const Intervals *where);
-/* Gives the memory of what this rank has just lost back to the system. */
-void heddle_release_lost(void);
+/* Gives the memory of bytes that this rank no longer holds back to the system. */
+void heddle_release_pages(const Intervals *where);
 
 /* A rank's part of a launch (parts.c) */
 

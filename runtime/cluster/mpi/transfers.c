@@ -9,7 +9,7 @@
 #include <sys/mman.h>
 #include <unistd.h>
 
-enum { LONG_INTERVAL = 1 << 15, LONGEST_MESSAGE = 1 << 28, LEAST_RELEASED = 1 << 20, DATA_TAG = 1, RESULT_TAG = 2 };
+enum { LONG_INTERVAL = 1 << 15, LONGEST_MESSAGE = 1 << 28, LEAST_RELEASED = 1 << 17, DATA_TAG = 1, RESULT_TAG = 2 };
 
 /* One message: some intervals of a transfer, or a piece of one. */
 typedef struct {
@@ -144,11 +144,11 @@ void heddle_receive_bytes(void *bytes, size_t size, int peer)
 }
 
 /* Twinned bytes stay, since only those that change come back. */
-void heddle_release_lost(void)
+void heddle_release_pages(const Intervals *where)
 {
     static Intervals released;
     uintptr_t page = (uintptr_t)getpagesize();
-    heddle_select_bytes(&released, &heddle_ledger.lost, &twinned, false);
+    heddle_select_bytes(&released, where, &twinned, false);
     for (const Interval *bytes = released.items; bytes != released.items + released.count; bytes++) {
         uintptr_t begin = (bytes->begin + page - 1) & -page;
         if (bytes->end - bytes->begin >= LEAST_RELEASED)
