@@ -19,7 +19,7 @@ _heddle() {
     if [[ ${before[0]} != *heddle || $line == *' -- '* ]]; then
         [[ $typed == -* ]] || return 0
         _heddle_offer "$typed" -fheddle-fp={reorder,strict} -fheddle-assume={in-bounds,no-overlap} -fheddle-report= \
-            -fheddle-scope={program,file} -fheddle-target={threads,cuda,cuda-sim} \
+            -fheddle-scope={program,file} -fheddle-target={threads,{,mpi+}cuda{,-sim},mpi} \
             -fheddle-hoist={calls,loops,neighbours,off} -fheddle-verify \
             -fheddle-math={exact,vector} -fheddle-restructure={on,off} -Rpass=heddle -Rpass-missed=heddle
         [[ $typed != -fheddle-report=* ]] || COMPREPLY=()

@@ -123,14 +123,23 @@ static void start_mpi(void)
     pthread_sigmask(SIG_SETMASK, &before, NULL);
 }
 
-/* Without a launcher there is one rank, which needs no MPI. */
+/* After `pthread_exit` in `main`, MPI's threads would keep the process alive. */
+static void leave_with_thread(void *unused)
+{
+    (void)unused;
+    heddle_leave_cluster();
+}
+
+/* Without a launcher there is one rank, which needs no MPI. So it is for a program that this one starts. */
 __attribute__((constructor(103))) static void start_job(void)
 {
     int has_started;
     MPI_Initialized(&has_started);
-    if (has_started || !(getenv("OMPI_COMM_WORLD_SIZE") || getenv("PMI_SIZE") || getenv("PMIX_RANK")))
+    if (has_started || getenv("HEDDLE_IN_JOB") ||
+        !(getenv("OMPI_COMM_WORLD_SIZE") || getenv("PMI_SIZE") || getenv("PMIX_RANK")))
         return;
     start_mpi();
+    setenv("HEDDLE_IN_JOB", "1", true);
     MPI_Comm_rank(MPI_COMM_WORLD, &heddle_ledger.rank);
     MPI_Comm_size(MPI_COMM_WORLD, &heddle_ledger.size);
     if (heddle_ledger.size == 1) {
@@ -142,6 +151,9 @@ __attribute__((constructor(103))) static void start_job(void)
             serve();
         read_weights();
         pthread_atfork(NULL, NULL, leave_alone);
+        pthread_key_t key;
+        if (pthread_key_create(&key, leave_with_thread) == 0)
+            pthread_setspecific(key, &heddle_ledger);
     }
     errno = 0;
 }
