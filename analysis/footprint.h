@@ -35,6 +35,8 @@ Interval table_entries(Nest *nest, const Object *object, int levels, const Formu
 
 /* Bounds what the nest touches of each object that outlives an iteration (sections.c). */
 void find_sections(Nest *nest);
+/* Finds the `part_bytes` of the sections that have any (indexed_sections.c). */
+void narrow_indexed_sections(Nest *nest);
 bool is_bounded_section(const Section *section);
 
 /* What the host function has for an argument of the extract; any other value as it is. */

@@ -158,6 +158,8 @@ typedef struct {
     const Poly *slope;
     Interval rest;
     bool moves_in_table;
+    /* Of a read through indices, on a cluster: the bytes that the root's iterations between the `part_ends` reach. */
+    Interval part_bytes;
 } Section;
 
 typedef enum { SCALAR_CARRIED, SCALAR_INDUCTION, SCALAR_REDUCTION, SCALAR_LAST, SCALAR_POSITION } ScalarKind;
@@ -260,6 +262,8 @@ typedef struct {
     Scalars scalars;
     LIST(Copy *) copies;
     LIST(Section) sections; /* in a program with devices */
+    Symbol *part_ends[2];
+    const Condition *part; /* unless NULL, places hold only these iterations of the root */
     LIST(Guard) guards;
     LIST(Separation) separations;
     LIST(Object *) in_place; /* for two objects that may coincide, their references as those of one */

@@ -200,6 +200,8 @@ void find_sections(Nest *nest)
     EACH (object, nest->objects)
         if (!object->is_local)
             add_sections(nest, object);
+    if (nest->program->surroundings.is_cluster && !nest->is_for_host)
+        narrow_indexed_sections(nest);
 }
 
 bool is_bounded_section(const Section *section)

@@ -201,7 +201,10 @@ isl_set *place_set(Nest *nest, Place *place)
     if (place->set && place->set_generation == nest->generation)
         return isl_set_copy(place->set);
     int dimensions = depth_of(place->loop);
-    isl_set *set = condition_set(nest, place->condition, dimensions, AT_LEAST);
+    bool is_cut = nest->part && dimensions == 1 && !depth_of(place->parent->loop);
+    isl_set *set =
+        condition_set(nest, is_cut ? condition_and(nest->arena, place->condition, nest->part) : place->condition,
+                      dimensions, AT_LEAST);
     if (place->parent) {
         isl_set *around = place_set(nest, place->parent);
         around = isl_set_add_dims(around, isl_dim_set, (unsigned)(dimensions - depth_of(place->parent->loop)));

@@ -10,6 +10,10 @@
 
 enum { HEDDLE_CLUSTER_ABI_VERSION = 1 };
 
+/* Stores in `bytes[k]` what the root's iterations from `begin` to `end` reach of the footprint's k-th section, where it
+ * can tell by their indices. It leaves the others alone. */
+typedef void HeddleNarrowing(const void *arguments, HeddleRange *bytes, int64_t begin, int64_t end);
+
 typedef struct {
     int64_t version;
     void *site; /* the runtime's own; starts as NULL */
@@ -20,6 +24,7 @@ typedef struct {
     int64_t kept_copies;         /* a bit for each private array that is read later */
     HeddleDeviceNest *on_device; /* or NULL */
     int64_t call_size;
+    HeddleNarrowing *narrow; /* or NULL */
 } HeddleClusterNest;
 
 #pragma GCC visibility push(hidden)
@@ -36,6 +41,10 @@ int64_t heddle_announce_in_windows(const HeddleFootprint *footprint);
 int64_t heddle_advance_window(void);
 /* `fwrite`, likewise. It announces its own reads. */
 size_t heddle_write_in_windows(const void *items, size_t size, size_t count, FILE *stream);
+
+/* heddle_scan, for a HeddleNarrowing. */
+int64_t heddle_scan_watched(const char *base, const HeddleRange *range, int64_t width, int64_t flags,
+                            int64_t extremes[2]);
 
 /* Does nothing. A program that calls it has the cluster's runtime, and so runs only once. */
 void heddle_join_cluster(void);

@@ -86,6 +86,7 @@ typedef struct {
     const HeddleStageBox *boxes;
     HeddleCall *call;
     int64_t scratch_bytes, bytes_per_thread;
+    const void *arguments; /* for a HeddleNarrowing */
 } HeddleDeviceLaunch;
 
 /* What a launch on threads means for the span and for the nests inside it. */

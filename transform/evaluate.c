@@ -141,7 +141,8 @@ LLVMValueRef evaluate_value(Evaluator *evaluator, LLVMValueRef value)
 
 static LLVMValueRef evaluate_leaf(Arithmetic *arithmetic, Symbol *symbol)
 {
-    return evaluate_value((Evaluator *)arithmetic, symbol->value);
+    Evaluator *evaluator = (Evaluator *)arithmetic;
+    return symbol->value ? evaluate_value(evaluator, symbol->value) : map_get(&evaluator->values, symbol);
 }
 
 Evaluator *evaluator_new(Nest *nest, Builder *builder, LLVMBasicBlockRef refusal)
@@ -228,9 +229,9 @@ static LLVMValueRef evaluate_scan(Evaluator *evaluator, const Scan *scan)
     extremes = build_record(builder, 2 * sizeof(int64_t));
     LLVMValueRef arguments[] = {base, range, constant_word(builder, width), all_flags, extremes};
     insist_on_answer(evaluator,
-                     evaluator->remembers_scans ? "heddle_scan_once"
-                     : evaluator->announces     ? "heddle_scan_actual"
-                                                : "heddle_scan",
+                     evaluator->scanner     ? evaluator->scanner
+                     : evaluator->announces ? "heddle_scan_actual"
+                                            : "heddle_scan",
                      arguments, COUNT(arguments));
     if (scan->must_differ)
         insist_on_answer(evaluator, "heddle_distinct", (LLVMValueRef[]){base, range, arguments[2], extremes}, 4);

@@ -12,9 +12,9 @@ typedef struct {
     LLVMBasicBlockRef refusal; /* where a failed test leads; NULL to only estimate, with no tests and no probes */
     LLVMValueRef all_loaded;   /* whether every load so far was made */
     Map values;
-    int probe_count;      /* of loads that will always need a probe */
-    bool announces;       /* its loads, since it may run within a span */
-    bool remembers_scans; /* every write to their indices is announced */
+    int probe_count;     /* of loads that will always need a probe */
+    bool announces;      /* its loads, since it may run within a span */
+    const char *scanner; /* the function in place of heddle_scan, or NULL */
 } Evaluator;
 
 /* Builds into a function that takes the same arguments as the nest's extract. */

@@ -72,12 +72,31 @@ bool heddle_is_planned(const Ledger *ledger, const Exchange *exchange)
     return exchange->epoch == ledger->epoch + 1;
 }
 
+HeddleFootprint heddle_footprint_for(const Exchange *exchange, int rank)
+{
+    static HeddleAccess *accesses;
+    static size_t capacity;
+    HeddleFootprint footprint = exchange->footprint;
+    if (!exchange->narrowed)
+        return footprint;
+    accesses = heddle_reserve(accesses, &capacity, (size_t)footprint.count, sizeof(HeddleAccess));
+    for (int64_t i = 0; i < footprint.count; i++) {
+        const HeddleRange *reach = &exchange->narrowed[(rank * footprint.count) + i];
+        HeddleRange *bytes = &accesses[i].section.bytes;
+        accesses[i] = footprint.accesses[i];
+        bytes->begin = reach->begin > bytes->begin ? reach->begin : bytes->begin;
+        bytes->end = reach->end < bytes->end ? reach->end : bytes->end;
+    }
+    footprint.accesses = accesses;
+    return footprint;
+}
+
 static bool find_part(Ledger *ledger, const Exchange *exchange, int rank, Needs *needs)
 {
-    bool is_empty = exchange->cuts[rank] >= exchange->cuts[rank + 1];
+    int64_t begin = exchange->cuts[rank], end = exchange->cuts[rank + 1];
+    const HeddleFootprint footprint = begin < end ? heddle_footprint_for(exchange, rank) : (HeddleFootprint){0};
     ledger->steps++;
-    return heddle_find_needs(needs, is_empty ? &(HeddleFootprint){0} : &exchange->footprint, exchange->cuts[rank],
-                             exchange->cuts[rank + 1], false);
+    return heddle_find_needs(needs, &footprint, begin, end, false);
 }
 
 static void find_inputs(Intervals *inputs, const Needs *needs)

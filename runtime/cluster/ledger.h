@@ -33,7 +33,8 @@ typedef struct {
 /* What a launch means for one rank. It is worked out again only when an owner has changed. */
 typedef struct {
     HeddleFootprint footprint;
-    const int64_t *cuts; /* rank r runs the iterations from cuts[r] to cuts[r + 1] */
+    const int64_t *cuts;         /* rank r runs the iterations from cuts[r] to cuts[r + 1] */
+    const HeddleRange *narrowed; /* unless NULL, for each rank and access, bytes beyond which it reads nothing */
     bool is_pipeline;
 
     uint64_t epoch;   /* plus one; 0 for a new exchange */
@@ -54,6 +55,8 @@ void heddle_select_owned(const Ledger *ledger, Intervals *result, const Interval
 /* Sorts the bytes of `where` that are neither this rank's nor among its copies by their owners. */
 void heddle_find_sources(Ledger *ledger, const Intervals *where, Transfers *sources);
 
+/* The footprint as far as one rank's indices reach. It lasts until the next call. */
+HeddleFootprint heddle_footprint_for(const Exchange *exchange, int rank);
 bool heddle_is_planned(const Ledger *ledger, const Exchange *exchange);
 void heddle_plan_exchange(Ledger *ledger, Exchange *exchange);
 /* What must be sent and received before the launch. */

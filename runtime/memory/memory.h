@@ -153,6 +153,8 @@ void heddle_stay_on_host(const HeddleFootprint *footprint, bool was_in_span);
 /* Remembered scans (scans.c) */
 
 void heddle_forget_scans(const Intervals *written);
+/* Rises when indices that heddle_scan_watched has read may have changed. */
+extern int64_t heddle_watched_changes;
 
 #pragma GCC visibility pop
 

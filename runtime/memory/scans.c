@@ -1,6 +1,7 @@
 /* Scans of index arrays within a span, which need not be repeated while the indices stay unwritten. */
 #include "runtime/memory/memory.h"
 
+#include "runtime/cluster_abi.h"
 #include <string.h>
 
 enum { MOST_SCANS = 32 };
@@ -17,9 +18,16 @@ typedef struct {
 
 static Answer answers[MOST_SCANS];
 static int answer_count, next_replaced;
+static Intervals watched;
+
+int64_t heddle_watched_changes;
 
 void heddle_forget_scans(const Intervals *written)
 {
+    if (heddle_intervals_meet(&watched, written)) {
+        watched.count = 0;
+        heddle_watched_changes++;
+    }
     for (int i = answer_count; i-- > 0;)
         if (heddle_intervals_meet(&(Intervals){&answers[i].question.bytes, 1, 1}, written))
             answers[i] = answers[--answer_count];
@@ -56,4 +64,13 @@ int64_t heddle_scan_once(const char *base, const HeddleRange *range, int64_t wid
     answers[answer_count < MOST_SCANS ? answer_count++ : next_replaced] =
         (Answer){question, {extremes[0], extremes[1]}};
     return 1;
+}
+
+int64_t heddle_scan_watched(const char *base, const HeddleRange *range, int64_t width, int64_t flags,
+                            int64_t extremes[2])
+{
+    Interval bytes = bytes_of(base, range, width);
+    int64_t has_scanned = heddle_scan_actual(base, range, width, flags, extremes);
+    heddle_add_all(&watched, &(Intervals){&bytes, range->begin < range->end, 1});
+    return has_scanned;
 }

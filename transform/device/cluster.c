@@ -83,7 +83,7 @@ LLVMValueRef lower_cluster_plan(ClusterPlan *cluster)
     int64_t kept_copies = 0;
     for (int i = 0; i < kernel->copies.count; i++)
         kept_copies |= (int64_t)(!kernel->copies.items[i]->reduction.op && kernel->copies.items[i]->is_live_after) << i;
-    LLVMValueRef null = LLVMConstNull(builder->pointer);
+    LLVMValueRef null = LLVMConstNull(builder->pointer), narrow = build_narrowing(nest);
     LLVMValueRef fields[] = {
         constant_word(builder, HEDDLE_CLUSTER_ABI_VERSION),
         null,
@@ -92,22 +92,25 @@ LLVMValueRef lower_cluster_plan(ClusterPlan *cluster)
         constant_word(builder, nest->errno_setters.count && nest->program->surroundings.reads_errno),
         constant_word(builder, kept_copies),
         on_device ? on_device : null,
-        constant_word(builder, on_device ? cluster->device->last_piece->environment_size : 0)};
+        constant_word(builder, on_device ? cluster->device->last_piece->environment_size : 0),
+        narrow ? narrow : null};
     LLVMValueRef descriptor = constant_global(builder, constant_record(builder, (Values){fields, COUNT(fields)}));
     LLVMSetGlobalConstant(descriptor, false);
-    return lower_departure(evaluator, (Departure){kernel, on_device ? cluster->device : NULL, descriptor,
-                                                  "heddle_cluster_appeals", "heddle_launch_on_cluster"});
+    return lower_departure(evaluator,
+                           (Departure){kernel, on_device ? cluster->device : NULL, descriptor, "heddle_cluster_appeals",
+                                       "heddle_launch_on_cluster", narrow != NULL});
 }
 
 json_object *describe_distribution(Nest *nest)
 {
     json_object *arrays = json_object_new_array();
     EACH (object, nest->objects) {
-        bool is_needed = false, is_copied = false, is_whole = false;
+        bool is_needed = false, is_copied = false, is_whole = false, is_indexed = false;
         EACH (section, nest->sections) {
             bool is_own = section.object == object, travels = is_own && !is_host_only(nest, &section);
             is_needed |= travels;
-            is_whole |= travels && !section.slope;
+            is_whole |= travels && !section.slope && !section.part_bytes.low;
+            is_indexed |= travels && section.part_bytes.low;
             is_copied |= is_own && section.references.items[0]->copy;
         }
         if (!is_needed && !is_copied)
@@ -115,9 +118,10 @@ json_object *describe_distribution(Nest *nest)
         json_object *array = json_object_new_object();
         json_object_object_add(array, "name", json_object_new_string(object_name(nest, object)));
         json_object_object_add(array, "layout",
-                               json_object_new_string(!is_needed ? "copies"
-                                                      : is_whole ? "replicated"
-                                                                 : "blocks"));
+                               json_object_new_string(!is_needed   ? "copies"
+                                                      : is_whole   ? "replicated"
+                                                      : is_indexed ? "indexed"
+                                                                   : "blocks"));
         json_object_array_add(arrays, array);
     }
     return arrays;

@@ -16,6 +16,8 @@ typedef struct {
 ClusterPlan *plan_cluster(const Plan *plain);
 /* Returns the gate. */
 LLVMValueRef lower_cluster_plan(ClusterPlan *cluster);
+/* The HeddleNarrowing, or NULL (narrowing.c). */
+LLVMValueRef build_narrowing(Nest *nest);
 /* How the nest wants each array that it touches, for the findings. */
 json_object *describe_distribution(Nest *nest);
 

@@ -99,6 +99,7 @@ typedef struct {
     const DevicePlan *device;
     LLVMValueRef descriptor;
     const char *appeals, *launch; /* the runtime's functions */
+    bool narrows;                 /* the launch needs the extract's arguments, RESULT_SLOT_BYTES apart */
 } Departure;
 
 /* Finishes the launcher that `evaluator` has begun, and returns its gate (launching.c). */

@@ -97,6 +97,14 @@ static LLVMValueRef store_device_launch(Evaluator *evaluator, const DevicePlan *
     return launch;
 }
 
+static LLVMValueRef store_arguments(Builder *builder)
+{
+    LLVMValueRef record = build_record(builder, (int64_t)LLVMCountParams(builder->function) * RESULT_SLOT_BYTES);
+    for (unsigned i = 0; i < LLVMCountParams(builder->function); i++)
+        store_at(builder, record, (int64_t)i * RESULT_SLOT_BYTES, LLVMGetParam(builder->function, i));
+    return record;
+}
+
 /* If a guard fails the footprint means nothing, so the span ends. Otherwise the loop is announced as the host's, even
  * where it has no iterations. */
 static void build_launcher(Evaluator *evaluator, Departure departure)
@@ -104,11 +112,14 @@ static void build_launcher(Evaluator *evaluator, Departure departure)
     const Kernel *on_threads = departure.kernel;
     Nest *nest = on_threads->nest;
     Builder *builder = evaluator->arithmetic.builder;
-    evaluator->announces = evaluator->remembers_scans = true;
+    evaluator->announces = true;
+    evaluator->scanner = "heddle_scan_once";
     LLVMValueRef work = evaluate_formula(evaluator, estimate_work(nest, NULL));
     check_guards(evaluator, work);
     LLVMValueRef total = build_record(builder, on_threads->partials.size),
                  launch = store_device_launch(evaluator, departure.device, on_threads, work, total);
+    if (departure.narrows)
+        store_at(builder, launch, offsetof(HeddleDeviceLaunch, arguments), store_arguments(builder));
     Results results = prepare_results(evaluator, on_threads);
     insist(evaluator, constant_truth(builder, true));
     LLVMValueRef has_run =

@@ -35,7 +35,7 @@ static bool follow_owners(const HeddleFootprint *single, int64_t *cuts)
     return true;
 }
 
-void heddle_choose_cuts(const HeddleFootprint *footprint, int64_t *cuts)
+static void choose_cuts(const HeddleFootprint *footprint, int64_t *cuts)
 {
     cuts[0] = footprint->begin;
     for (int64_t writes = HEDDLE_ACCESS_WRITES; writes >= 0; writes--)
@@ -53,4 +53,18 @@ void heddle_choose_cuts(const HeddleFootprint *footprint, int64_t *cuts)
                   cuts[rank], footprint->end);
     }
     cuts[heddle_ledger.size] = footprint->end;
+}
+
+void heddle_lay_out(Message *layout, const HeddleClusterNest *nest, const HeddleDeviceLaunch *launch)
+{
+    size_t ranks = (size_t)heddle_ledger.size, count = nest->narrow ? (size_t)launch->footprint.count : 0;
+    layout->size = 0;
+    int64_t *cuts = heddle_put(layout, NULL, ((ranks + 1) * sizeof(int64_t)) + (ranks * count * sizeof(HeddleRange)));
+    choose_cuts(&launch->footprint, cuts);
+    HeddleRange *narrowed = (HeddleRange *)(cuts + ranks + 1);
+    for (size_t i = 0; i < ranks * count; i++)
+        narrowed[i] = (HeddleRange){INT64_MIN, INT64_MAX};
+    for (size_t rank = 0; nest->narrow && rank < ranks; rank++)
+        if (cuts[rank] < cuts[rank + 1])
+            nest->narrow(launch->arguments, narrowed + (rank * count), cuts[rank], cuts[rank + 1]);
 }

@@ -82,11 +82,11 @@ static bool find_places(const Needs *needs)
     return needs->spread <= mask;
 }
 
-static Slot *slot_for(HeddleClusterNest *nest, const HeddleFootprint *footprint, const Needs *needs)
+static Slot *slot_for(HeddleClusterNest *nest, const HeddleDeviceLaunch *launch, const Needs *needs)
 {
     static Message description;
     static int next;
-    heddle_describe_launch(&description, nest, footprint, &needs->tables);
+    heddle_describe_launch(&description, nest, &launch->footprint, &needs->tables);
     for (Slot *slot = heddle_slots; slot != heddle_slots + EXCHANGE_SLOTS; slot++)
         if (slot->nest == nest && slot->description.size == description.size &&
             memcmp(slot->description.bytes, description.bytes, description.size) == 0)
@@ -95,9 +95,7 @@ static Slot *slot_for(HeddleClusterNest *nest, const HeddleFootprint *footprint,
     next %= EXCHANGE_SLOTS;
     slot->description.size = 0;
     heddle_put(&slot->description, description.bytes, description.size);
-    slot->cuts =
-        slot->cuts ? slot->cuts : heddle_reserve(NULL, &(size_t){0}, (size_t)heddle_ledger.size + 1, sizeof(int64_t));
-    heddle_choose_cuts(footprint, slot->cuts);
+    heddle_lay_out(&slot->layout, nest, launch);
     slot->exchange.epoch = 0;
     slot->is_sent = false;
     return slot;
@@ -194,7 +192,7 @@ static bool distribute(HeddleClusterNest *nest, const HeddleDeviceLaunch *launch
         !heddle_find_needs(&needs, footprint, footprint->begin, footprint->end, false) || !find_places(&needs) ||
         !prepare_copies(nest, &launch->on_threads))
         return false;
-    Slot *slot = slot_for(nest, footprint, &needs);
+    Slot *slot = slot_for(nest, launch, &needs);
     heddle_plan_slot(slot);
     if (!slot->exchange.is_possible || !(is_forced() || pays(site, &slot->exchange, &needs, launch->on_threads.work)) ||
         !prepare_loose_bytes(&slot->exchange, &needs))

@@ -41,6 +41,7 @@ void heddle_describe_launch(Message *description, HeddleClusterNest *nest, const
                                                                      : cleaned(access);
         heddle_put(description, &clean, sizeof clean);
     }
+    heddle_put_word(description, nest->narrow ? heddle_watched_changes : 0);
     heddle_put_intervals(description, tables);
     for (const Interval *table = tables->items; table != tables->items + tables->count; table++)
         heddle_put(description, local(table->begin), table->end - table->begin);
@@ -55,7 +56,9 @@ void heddle_plan_slot(Slot *slot)
     slot->nest = heddle_take_symbol(description);
     exchange->footprint = *(const HeddleFootprint *)heddle_take(description, sizeof(HeddleFootprint));
     exchange->footprint.accesses = heddle_take(description, (size_t)exchange->footprint.count * sizeof(HeddleAccess));
-    exchange->cuts = slot->cuts;
+    heddle_take_word(description);
+    exchange->cuts = slot->cuts = (const int64_t *)slot->layout.bytes;
+    exchange->narrowed = slot->nest->narrow ? (const HeddleRange *)(slot->cuts + heddle_ledger.size + 1) : NULL;
     exchange->is_pipeline = slot->nest->on_ranks->flags & HEDDLE_NEST_PIPELINE;
     const Intervals tables = heddle_take_intervals(description);
     for (const Interval *table = tables.items; heddle_ledger.rank && table != tables.items + tables.count; table++)
@@ -89,10 +92,10 @@ void heddle_order_launch(Message *order, Slot *slot, const HeddleDeviceLaunch *l
     const HeddleClusterNest *nest = slot->nest;
     const HeddleLaunch *own = &launch->on_threads;
     heddle_put_word(order, slot - heddle_slots);
-    heddle_put_word(order, slot->is_sent ? 0 : (int64_t)slot->description.size);
-    if (!slot->is_sent) {
-        heddle_put(order, slot->description.bytes, slot->description.size);
-        heddle_put(order, slot->cuts, (size_t)(heddle_ledger.size + 1) * sizeof(int64_t));
+    const Message *const parts[] = {&slot->description, &slot->layout};
+    for (int i = 0; i < 2; i++) {
+        heddle_put_word(order, slot->is_sent ? 0 : (int64_t)parts[i]->size);
+        heddle_put(order, parts[i]->bytes, slot->is_sent ? 0 : parts[i]->size);
     }
     slot->is_sent = true;
     heddle_put_word(order, slot->exchange.is_pipeline ? count_stages(slot, own) : 1);
@@ -115,14 +118,15 @@ void heddle_order_launch(Message *order, Slot *slot, const HeddleDeviceLaunch *l
 static Slot *take_slot(Message *order)
 {
     Slot *slot = &heddle_slots[heddle_take_word(order)];
-    size_t size = (size_t)heddle_take_word(order), cut_bytes = (size_t)(heddle_ledger.size + 1) * sizeof(int64_t);
-    const void *description = heddle_take(order, size), *cuts = heddle_take(order, size ? cut_bytes : 0);
-    if (heddle_ledger.rank && size) {
-        slot->description.size = 0;
-        heddle_put(&slot->description, description, size);
-        slot->cuts =
-            memcpy(heddle_reserve(slot->cuts, &(size_t){slot->cuts ? cut_bytes : 0}, cut_bytes, 1), cuts, cut_bytes);
-        slot->exchange.epoch = 0;
+    Message *const parts[] = {&slot->description, &slot->layout};
+    for (int i = 0; i < 2; i++) {
+        size_t size = (size_t)heddle_take_word(order);
+        const void *bytes = heddle_take(order, size);
+        if (heddle_ledger.rank && size) {
+            parts[i]->size = 0;
+            heddle_put(parts[i], bytes, size);
+            slot->exchange.epoch = 0;
+        }
     }
     if (heddle_ledger.rank)
         heddle_plan_slot(slot);
@@ -172,7 +176,7 @@ static void take_launch(Message *order, Share *share)
     launch->copies = share->copies;
     for (int64_t number = 0; number < launch->copy_count; number++)
         take_copy(order, share, number);
-    share->launch.footprint = share->slot->exchange.footprint;
+
     if (nest->on_device) {
         share->launch.boxes = heddle_take(order, (size_t)nest->on_device->stage_count * sizeof(HeddleStageBox));
         share->launch.call = heddle_take(order, (size_t)nest->call_size);
@@ -226,6 +230,7 @@ static void run_iterations(Share *share)
         (int64_t)((double)launch->work * (double)(end - begin) / (double)(launch->box.end[0] - launch->box.begin[0]));
     launch->box.begin[0] = begin;
     launch->box.end[0] = end;
+    share->launch.footprint = heddle_footprint_for(&share->slot->exchange, heddle_ledger.rank);
     int error = errno = 0;
     bool is_offloaded =
         begin < end && nest->on_device && heddle_offload(nest->on_device, &share->launch, begin, end, &error);

@@ -65,7 +65,8 @@ enum { EXCHANGE_SLOTS = 64 };
 /* An exchange, and the bytes that describe it: the nest, the footprint and the tables that it leads through. */
 typedef struct {
     Message description;
-    int64_t *cuts;
+    Message layout; /* the cuts, and then perhaps what is narrowed */
+    const int64_t *cuts;
     HeddleClusterNest *nest;
     Exchange exchange;
     bool is_sent;
@@ -83,8 +84,9 @@ void heddle_run_part(Message *order, const HeddleDeviceLaunch *launch, int *last
 
 /* Distribution (distribution.c) */
 
-/* Cuts the root's iterations as the data that they touch lies, if that is balanced, and else by the weights. */
-void heddle_choose_cuts(const HeddleFootprint *footprint, int64_t *cuts);
+/* Writes a slot's layout. The root's iterations are cut as the data that they touch lies, if that is balanced, and else
+ * by the weights. */
+void heddle_lay_out(Message *layout, const HeddleClusterNest *nest, const HeddleDeviceLaunch *launch);
 
 #pragma GCC visibility pop
 

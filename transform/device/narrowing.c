@@ -1,0 +1,57 @@
+/* The code that finds what one rank reads through index arrays. */
+#include "transform/device/cluster.h"
+
+/* Takes the extract's arguments, but the last points to the ends of a part and then to the array for its bytes. */
+static LLVMValueRef build_part_finder(Nest *nest)
+{
+    Evaluator *evaluator = begin_launcher(nest, "find_part");
+    Builder *builder = evaluator->arithmetic.builder;
+    LLVMValueRef part = LLVMGetLastParam(builder->function);
+
+    evaluator->scanner = "heddle_scan_watched";
+    for (int end = 0; end < 2; end++)
+        map_put(nest->arena, &evaluator->values, nest->part_ends[end],
+                load_at(builder, builder->word, part, end * (int64_t)sizeof(int64_t)));
+    LLVMValueRef bytes = load_at(builder, builder->pointer, part, 2 * sizeof(int64_t));
+    for (int i = 0; i < nest->sections.count; i++) {
+        Interval found = nest->sections.items[i].part_bytes;
+        if (!found.low)
+            continue;
+        evaluate_formula(evaluator, found.low);
+        evaluate_formula(evaluator, found.high);
+        insist(evaluator, constant_truth(builder, true));
+        store_interval(evaluator, bytes, i * (int64_t)sizeof(HeddleRange), found);
+    }
+    end_if(builder, evaluator->refusal);
+    LLVMBuildRet(builder->ir, constant_truth(builder, true));
+    return builder->function;
+}
+
+LLVMValueRef build_narrowing(Nest *nest)
+{
+    const Extract *extract = nest->extract;
+    bool has_any = false;
+    EACH (section, nest->sections)
+        has_any |= section.part_bytes.low != NULL;
+    EACH (input, extract->inputs)
+        has_any &= store_size(nest->program->module, LLVMTypeOf(input)) <= RESULT_SLOT_BYTES;
+    if (!has_any)
+        return NULL;
+    LLVMValueRef finder = build_part_finder(nest);
+    Builder *builder = begin_function(nest->arena, extract->host,
+                                      arena_format(nest->arena, "%s.narrow", symbol_name(extract->function)),
+                                      procedure_type(extract->host, 2, 2));
+    Values arguments = {0};
+    for (int i = 0; i < extract->inputs.count; i++)
+        PUSH(nest->arena, arguments,
+             load_at(builder, LLVMTypeOf(extract->inputs.items[i]), LLVMGetParam(builder->function, 0),
+                     (int64_t)i * RESULT_SLOT_BYTES));
+    PUSH(nest->arena, arguments, build_record(builder, 3 * sizeof(int64_t)));
+    static const unsigned parameters[] = {2, 3, 1};
+    for (int i = 0; i < COUNT(parameters); i++)
+        store_at(builder, LAST(arguments), i * (int64_t)sizeof(int64_t),
+                 LLVMGetParam(builder->function, parameters[i]));
+    build_call(builder, finder, arguments.items, arguments.count);
+    LLVMBuildRetVoid(builder->ir);
+    return builder->function;
+}
