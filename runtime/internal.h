@@ -29,7 +29,7 @@ _Noreturn void heddle_fail(const char *format, ...) __attribute__((format(printf
  * region or while another of the program's threads has them. */
 int heddle_reserve_team(void);
 void heddle_release_team(void);
-/* Whether a launch may go to a device or another rank, which round to nearest and never trap. */
+/* Whether a launch may go to a device or another rank, which round to nearest, never flush and never trap. */
 bool heddle_can_leave_thread(void);
 
 /* Runs `work` on up to `size` threads, of which the calling one is number 0. */

@@ -119,14 +119,24 @@ void heddle_run_team(int size, void (*work)(void *context, int thread), void *co
         feraiseexcept(region.exceptions);
 }
 
+#ifdef __x86_64__
+/* The C library looks at the x87 unit alone, so the vector unit's mode is read here. */
+enum { ROUNDING_AND_MASKS = 0x7f80, NEAREST_AND_MASKED = 0x1f80, FLUSHING = 0x8040 };
+
+static unsigned flushing_at_start;
+
+/* With `-ffast-math`, start-up code has subnormal numbers flushed to zero, and the program may not count on that. */
+__attribute__((constructor)) static void note_flushing(void)
+{
+    flushing_at_start = __builtin_ia32_stmxcsr() & FLUSHING;
+}
+#endif
+
 bool heddle_can_leave_thread(void)
 {
 #ifdef __x86_64__
-    /* The C library looks at the x87 unit alone. */
-    enum { ROUNDING_AND_MASKS = 0x7f80, NEAREST_AND_MASKED = 0x1f80 };
-    if ((__builtin_ia32_stmxcsr() & ROUNDING_AND_MASKS) != NEAREST_AND_MASKED)
+    if ((__builtin_ia32_stmxcsr() & (ROUNDING_AND_MASKS | (FLUSHING & ~flushing_at_start))) != NEAREST_AND_MASKED)
         return false;
 #endif
-
     return omp_get_level() == 0 && fegetround() == FE_TONEAREST && fegetexcept() <= 0;
 }

@@ -63,7 +63,8 @@ typedef struct {
     uintptr_t spread;       /* the address bits in which some byte differs from its base, after the mirror's shift */
 } Needs;
 
-/* Finds the needs of the root's iterations from `begin` to `end`. Returns false if they cannot be known. */
+/* Finds the needs of the root's iterations from `begin` to `end`. Returns false if they cannot be known.
+ * It fetches the row tables that it follows, from other ranks too. */
 bool heddle_find_needs(Needs *needs, const HeddleFootprint *footprint, int64_t begin, int64_t end, bool on_host);
 
 /* Segments (segments.c) */

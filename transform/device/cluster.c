@@ -65,8 +65,10 @@ ClusterPlan *plan_cluster(const Plan *plain)
     if ((cluster->obstacle = inline_callees(kernel)) || (cluster->obstacle = obstacle_in_calls(kernel)) ||
         (cluster->obstacle = mirror_accesses(kernel)) || !nest->program->surroundings.device)
         return cluster;
-    cluster->device = obstacle_to_devices(plain) ? NEW(nest->arena, DevicePlan) : plan_device(plain);
-    cluster->device->obstacle = obstacle_to_devices(plain) ? obstacle_to_devices(plain) : cluster->device->obstacle;
+    const char *obstacle = obstacle_to_devices(plain);
+    cluster->device = obstacle ? NEW(nest->arena, DevicePlan) : plan_device(plain);
+    if (obstacle)
+        cluster->device->obstacle = obstacle;
     return cluster;
 }
 
@@ -144,7 +146,8 @@ void enrol_in_cluster(Program *program)
         else if (LLVMGetFirstUse(function) && is_word_of(" MPI_Init MPI_Init_thread ", name))
             bridge_error(program->module, "the program calls MPI itself, so it cannot have the target 'mpi'; with "
                                           "-fheddle-target=threads or cuda, each of its ranks gets threads or a GPU");
-        else if (LLVMIsDeclaration(function) && is_word_of(" _exit _Exit quick_exit ", name))
+        else if (LLVMIsDeclaration(function) &&
+                 is_word_of(" _exit _Exit quick_exit execl execle execlp execv execve execvp execvpe fexecve ", name))
             EACH_USER (user, function)
                 if (callee_of(user) == function)
                     call_before(program->arena, user, "heddle_leave_cluster");

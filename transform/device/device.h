@@ -80,6 +80,7 @@ const char *port_call(Kernel *kernel, LLVMValueRef call, bool reports_errno);
 const char *find_libdevice(Arena *arena);
 /* Makes every access to the host's memory go to its mirror. Returns what stands in the way, or NULL (mirroring.c). */
 const char *mirror_accesses(Kernel *kernel);
+bool mentions_global(LLVMValueRef constant);
 /* Whether a device gets a constant with its code (mirroring.c). */
 bool is_portable_constant(LLVMValueRef value);
 

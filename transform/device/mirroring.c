@@ -13,7 +13,7 @@ typedef struct {
     const char *obstacle;
 } Mirroring;
 
-static bool mentions_global(LLVMValueRef constant)
+bool mentions_global(LLVMValueRef constant)
 {
     bool does = LLVMIsAGlobalValue(constant) || LLVMIsABlockAddress(constant);
     for (int i = 0; !does && i < LLVMGetNumOperands(constant); i++)

@@ -13,14 +13,52 @@ static Values instructions_of(Arena *arena, LLVMValueRef function)
     return instructions;
 }
 
-/* A function that only computes is the same on every rank. A device's stack is small, and cannot grow. */
+static bool holds_pointer(LLVMTypeRef type)
+{
+    LLVMTypeKind kind = LLVMGetTypeKind(type);
+    if (kind == LLVMVectorTypeKind || kind == LLVMArrayTypeKind)
+        return holds_pointer(LLVMGetElementType(type));
+    for (unsigned i = 0; kind == LLVMStructTypeKind && i < LLVMCountStructElementTypes(type); i++)
+        if (holds_pointer(LLVMStructGetTypeAtIndex(type, i)))
+            return true;
+    return kind == LLVMPointerTypeKind;
+}
+
+/* Whether a function, or one that it calls, makes a number of an address. */
+static bool exposes_address(Arena *arena, Map *seen, LLVMValueRef function)
+{
+    if (!has_known_body(function) || map_get(seen, function))
+        return false;
+    map_put(arena, seen, function, function);
+    EACH_BLOCK (block, function)
+        EACH_INSTRUCTION (instruction, block) {
+            if (opcode(instruction) == LLVMPtrToInt ||
+                (is_call(instruction) && exposes_address(arena, seen, callee_of(instruction))))
+                return true;
+            for (int i = 0; i < LLVMGetNumOperands(instruction); i++)
+                if (LLVMIsAConstant(operand(instruction, i)) && !is_pointer(operand(instruction, i)) &&
+                    mentions_global(operand(instruction, i)))
+                    return true;
+        }
+    return false;
+}
+
+static bool handles_addresses(Arena *arena, LLVMValueRef call)
+{
+    for (int i = 0; i < (int)LLVMGetNumArgOperands(call); i++)
+        if (holds_pointer(LLVMTypeOf(operand(call, i))))
+            return true;
+    return holds_pointer(LLVMTypeOf(call)) || exposes_address(arena, &(Map){0}, callee_of(call));
+}
+
+/* A function that only computes with numbers is the same on every rank. A device's stack is small, and cannot grow. */
 static bool must_inline(const Kernel *kernel, LLVMValueRef call)
 {
     if (!has_known_body(callee_of(call)))
         return false;
     Effects effects = effects_of_call(kernel->nest->program, call);
     return kernel->is_for_device || effects.reads || effects.writes || effects.reads_anything ||
-           effects.read_globals.count || effects.written_globals.count || is_pointer(call);
+           effects.read_globals.count || effects.written_globals.count || handles_addresses(kernel->nest->arena, call);
 }
 
 const char *inline_callees(Kernel *kernel)

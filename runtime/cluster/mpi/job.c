@@ -19,6 +19,7 @@ enum { MIRROR_BITS = 44 };
 Ledger heddle_ledger = {.size = 1};
 Mirror heddle_rank_mirror;
 double *heddle_weights;
+static pid_t leader; /* which the child of a `vfork` is not, though it shares this memory */
 
 void heddle_join_cluster(void)
 {
@@ -150,6 +151,7 @@ __attribute__((constructor(103))) static void start_job(void)
         if (heddle_ledger.rank)
             serve();
         read_weights();
+        leader = getpid();
         pthread_atfork(NULL, NULL, leave_alone);
         pthread_key_t key;
         if (pthread_key_create(&key, leave_with_thread) == 0)
@@ -174,7 +176,7 @@ void heddle_finish_job(void)
 /* Another thread may be in a span, and talking to the other ranks; then the launcher ends them. */
 __attribute__((destructor(103))) void heddle_leave_cluster(void)
 {
-    if (heddle_ledger.size == 1 || !heddle_begin_span(NULL))
+    if (heddle_ledger.size == 1 || getpid() != leader || !heddle_begin_span(NULL))
         return;
     heddle_begin_order(ORDER_QUIT);
     heddle_send_order();

@@ -154,7 +154,7 @@ static bool prepare_loose_bytes(const Exchange *exchange, const Needs *needs)
     return true;
 }
 
-/* The originals of copied arrays stay with rank 0. */
+/* The originals of copied arrays stay with rank 0. A copy travels in one message, which bounds its size. */
 static bool prepare_copies(const HeddleClusterNest *nest, const HeddleLaunch *launch)
 {
     for (const HeddleCopy *copy = launch->copies; copy != launch->copies + launch->copy_count; copy++) {
@@ -170,6 +170,16 @@ static bool prepare_copies(const HeddleClusterNest *nest, const HeddleLaunch *la
         }
     }
     return true;
+}
+
+/* A launch may have lent out the originals that rank 0 then changed, as part of another section. */
+static void claim_originals(const HeddleClusterNest *nest, const HeddleLaunch *launch)
+{
+    for (const HeddleCopy *copy = launch->copies; copy != launch->copies + launch->copy_count; copy++)
+        if (copy->begin < copy->end && (copy->merge || nest->kept_copies >> (copy - launch->copies) & 1))
+            heddle_claim(&(Intervals){&(Interval){(uintptr_t)copy->base + (uintptr_t)copy->begin,
+                                                  (uintptr_t)copy->base + (uintptr_t)copy->end},
+                                      1, 1});
 }
 
 static void count_launch(const ClusterSite *site, double seconds)
@@ -188,8 +198,10 @@ static bool distribute(HeddleClusterNest *nest, const HeddleDeviceLaunch *launch
     if (!site || (!site->counters && !(site->counters = heddle_new_site(nest->on_ranks->loops, 1))))
         return false;
     heddle_other_ranks = &other_ranks;
+    /* Ranks follow the row tables while they settle the launch, so those must not change owners in it. */
     if (footprint->end <= footprint->begin ||
-        !heddle_find_needs(&needs, footprint, footprint->begin, footprint->end, false) || !find_places(&needs) ||
+        !heddle_find_needs(&needs, footprint, footprint->begin, footprint->end, false) ||
+        heddle_intervals_meet(&needs.tables, &needs.written) || !find_places(&needs) ||
         !prepare_copies(nest, &launch->on_threads))
         return false;
     Slot *slot = slot_for(nest, launch, &needs);
@@ -201,6 +213,7 @@ static bool distribute(HeddleClusterNest *nest, const HeddleDeviceLaunch *launch
     heddle_order_launch(order, slot, launch);
     heddle_send_order();
     heddle_run_part(order, launch, last_errno);
+    claim_originals(nest, &launch->on_threads);
     heddle_forget_scans(&needs.written);
     heddle_renew_span();
     count_launch(site, heddle_seconds() - start);
@@ -217,6 +230,8 @@ static bool offload_whole(HeddleClusterNest *nest, const HeddleDeviceLaunch *lau
     if (heddle_other_ranks) {
         fetch(&needs.all);
         claim(&needs.written);
+        if (!prepare_copies(nest, &launch->on_threads))
+            return false;
     }
     memcpy((void *)launch->on_threads.environment, &heddle_own_mirror, sizeof heddle_own_mirror);
     return heddle_offload(nest->on_device, launch, footprint->begin, footprint->end, last_errno);
