@@ -54,7 +54,8 @@ def run_all_ways(parallel, target, is_tiled):
     if target != "threads":
         return [run_counted(parallel, [], 2, "1", **variables) for variables in DEVICE_WAYS]
     # Forced launches have small tiles; only the others have tiles of their real size.
-    return [run_counted(parallel, [], threads, force) for threads, force in [(2, "1"), (5, "1")] + [(3, "0")] * is_tiled]
+    ways = [(2, "1"), (5, "1")] + [(3, "0")] * is_tiled
+    return [run_counted(parallel, [], threads, force) for threads, force in ways]
 
 
 def check(generator, target, seeds):

@@ -136,7 +136,7 @@ static Shape shape_stage(const DeviceJob *job, const Part *part, int64_t number)
         shape.most_blocks = clamp(MOST_PRIVATE_BYTES / private_bytes / shape.threads, 1, shape.most_blocks);
     if (stage->kind == HEDDLE_ORDERED_SWEEP) {
         /* Each block has one tile, so that their results are in order. */
-        call->run = divide_up(call->tiles, shape.most_blocks);
+        call->run = clamp(divide_up(call->tiles, shape.most_blocks), 1, INT64_MAX);
         call->run =
             private_bytes
                 ? call->run

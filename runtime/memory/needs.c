@@ -55,7 +55,8 @@ static bool follow(const Walk *walk, int64_t level, uintptr_t base)
         return !walk->needs || add_row(walk, base);
     const HeddleRange *table = &section->tables[level];
     int64_t span;
-    if (__builtin_sub_overflow(table->end, table->begin, &span) || span / table->stride > MOST_ROWS)
+    if (table->stride <= 0 || __builtin_sub_overflow(table->end, table->begin, &span) ||
+        span / table->stride > MOST_ROWS)
         return false;
     if (span <= 0)
         return true;

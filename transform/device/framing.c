@@ -89,7 +89,7 @@ static void release_module(void *module)
 static LLVMModuleRef frame_pieces(Builder *builder, const Stage *stage, Frame frame, bool is_simulated)
 {
     LLVMMemoryBufferRef bitcode = LLVMCreateMemoryBufferWithMemoryRange(
-        heddle_frames, (size_t)(heddle_frames_end - heddle_frames), "frames", false);
+        heddle_frames, (uintptr_t)heddle_frames_end - (uintptr_t)heddle_frames, "frames", false);
     LLVMModuleRef module;
     LLVMParseBitcodeInContext2(builder->context, bitcode, &module);
     LLVMDisposeMemoryBuffer(bitcode);

@@ -141,9 +141,10 @@ static Stage collapse(Nest *nest)
     EACH (scalar, nest->scalars)
         keeps_order |= !can_be_tiled(nest, scalar);
     Loops parallel = {0};
-    for (Loop *loop = nest->root; loop && !(keeps_order && parallel.count == HEDDLE_MAX_RANK);
-         loop = collapsible_child(nest, loop)) {
-        if (loop->parent && (is_short(loop) || !is_parallel_on_device(nest, loop)))
+    PUSH(nest->arena, parallel, nest->root);
+    while (!(keeps_order && parallel.count == HEDDLE_MAX_RANK)) {
+        Loop *loop = collapsible_child(nest, LAST(parallel));
+        if (!loop || is_short(loop) || !is_parallel_on_device(nest, loop))
             break;
         PUSH(nest->arena, parallel, loop);
     }
@@ -241,6 +242,7 @@ static isl_ast_node *schedule_point(const Plan *plan, const Stage *stage)
     Arena *arena = nest->arena;
     Statement *statement = stage->statement;
     const Condition *inside = condition_constant(arena, true);
+    const int depth = statement->loop->depth;
     Loops left = {0};
     for (Loop *loop = statement->loop; loop; loop = loop->parent) {
         int dimension = 0;
@@ -256,8 +258,7 @@ static isl_ast_node *schedule_point(const Plan *plan, const Stage *stage)
             !poly_equal(stage->coordinates[dimension], poly_symbol(arena, loop->counter)))
             inside = condition_and(arena, inside, place_of_iterations(nest, loop)->condition);
     }
-    isl_schedule *schedule =
-        schedule_of(nest, statement, condition_set(nest, inside, statement->loop->depth, AT_LEAST));
+    isl_schedule *schedule = schedule_of(nest, statement, condition_set(nest, inside, depth, AT_LEAST));
     const Poly **axis = NEW_ARRAY(arena, const Poly *, statement->index + 1);
     EACH (loop, left) {
         axis[statement->index] = poly_symbol(arena, loop->counter);

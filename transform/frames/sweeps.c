@@ -66,7 +66,7 @@ static void end_block(const HeddleCall *call, Results *results)
 {
     if (!word_count())
         return;
-    Results later;
+    Results later = {0};
     UNROLLED for (unsigned distance = 1; distance < HEDDLE_WARP; distance *= 2)
     {
         UNROLLED for (unsigned i = 0; i < word_count(); i++) later.words[i] =

@@ -85,10 +85,9 @@ static void add_library_call(Spans *spans, Touches *touches, LLVMValueRef call)
         if (has_variable_array(spans, function_of(call)))
             PUSH(spans->program->arena, *touches, (Touch){TOUCH_UNSTACK, call, operand(call, 0)});
     } else if (!is_shallow_call(spans->program, call, &effects) || effects.frees ||
-               (opcode(call) == LLVMInvoke && effects.allocates)) {
-        add_anything(spans, touches, call);
-    } else if (!spans->program->surroundings.is_closed && uses_own_stream(call)) {
-        /* Another thread may be waiting at its other end. */
+               (opcode(call) == LLVMInvoke && effects.allocates) ||
+               /* Another thread may be waiting at the stream's other end. */
+               (!spans->program->surroundings.is_closed && uses_own_stream(call))) {
         add_anything(spans, touches, call);
     } else {
         /* What a call overwrites may overlap what it reads, which must be fetched first. */
@@ -134,13 +133,12 @@ void find_touches(Spans *spans, LLVMValueRef instruction, Touches *touches)
             add(spans, touches,
                 (Touch){TOUCH_READ, instruction, operand(instruction, (int)i), store_size(module, type)});
     }
-    /* An atomic access may be how another thread learns that it can go on. */
+    /* An atomic or volatile access may be how another thread learns that it can go on. */
     bool is_plain = (code == LLVMLoad || code == LLVMStore) &&
                     LLVMGetOrdering(instruction) == LLVMAtomicOrderingNotAtomic &&
-                    !LLVMGetPointerAddressSpace(LLVMTypeOf(accessed_pointer(instruction)));
-    if (is_plain && LLVMGetVolatile(instruction) && !spans->program->surroundings.is_closed)
-        add_anything(spans, touches, instruction);
-    else if (is_plain)
+                    !LLVMGetPointerAddressSpace(LLVMTypeOf(accessed_pointer(instruction))) &&
+                    (!LLVMGetVolatile(instruction) || spans->program->surroundings.is_closed);
+    if (is_plain)
         add(spans, touches,
             (Touch){code == LLVMLoad ? TOUCH_READ : TOUCH_OVERWRITE, instruction, accessed_pointer(instruction),
                     store_size(module, accessed_type(instruction))});

@@ -167,7 +167,7 @@ static void run_block(void)
         for (unsigned thread = 0; thread < running.threads; thread++)
             if (waking == DONE || fibres[thread].state == AT_BARRIER)
                 fibres[thread].state = READY;
-        unsigned flips = (unsigned)draw() % warps;
+        unsigned flips = warps > 1 ? (unsigned)draw() % warps : 0;
         for (unsigned warp = 0; warp < warps; warp++)
             run_warp(fibres + ((size_t)(warp ^ flips) * HEDDLE_WARP));
     }
