@@ -30,6 +30,8 @@ endforeach()
 if(MPI_FOUND)
   heddle_python_test(cluster.random_nests random_nests.py --target mpi --count 40 --jobs 1)
   heddle_python_test(cluster.random_tiles random_nests.py --target mpi --kind tiles --count 30 --jobs 1)
+  # Ranks that wait for each other crawl while another test takes their cores.
+  set_tests_properties(cluster.random_nests cluster.random_tiles PROPERTIES RUN_SERIAL ON)
   foreach(program ${programs})
     cmake_path(GET program STEM name)
     heddle_python_test(cluster.${name} cluster_program.py ${program})

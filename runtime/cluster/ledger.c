@@ -106,7 +106,7 @@ static void find_inputs(Intervals *inputs, const Needs *needs)
     heddle_add_all(inputs, &needs->loose);
 }
 
-/* Only rank 0 has use for these. */
+/* Adds a rank's part to the bytes that move, and to the loose ones that leave rank 0, which alone needs these. */
 static void weigh_part(const Ledger *ledger, Exchange *exchange, const Needs *needs, const Intervals *wanted,
                        const Intervals *gained)
 {

@@ -57,10 +57,13 @@ void heddle_find_sources(Ledger *ledger, const Intervals *where, Transfers *sour
 
 /* The footprint as far as one rank's indices reach. It lasts until the next call. */
 HeddleFootprint heddle_footprint_for(const Exchange *exchange, int rank);
+/* Whether no owner has changed since the exchange was planned. */
 bool heddle_is_planned(const Ledger *ledger, const Exchange *exchange);
+/* Works out, from the footprint and the cuts, what this rank exchanges with whom. */
 void heddle_plan_exchange(Ledger *ledger, Exchange *exchange);
 /* What must be sent and received before the launch. */
 void heddle_find_transfers(Ledger *ledger, const Exchange *exchange, Transfers *sends, Transfers *receives);
+/* Notes the copies that the transfers have made. */
 void heddle_note_transfers(Ledger *ledger, const Transfers *sends, const Transfers *receives);
 /* Notes the launch's writes. */
 void heddle_settle_exchange(Ledger *ledger, const Exchange *exchange);

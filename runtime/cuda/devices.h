@@ -90,13 +90,21 @@ typedef struct {
     bool has_failed;
 } LoadedKernel;
 
+/* If a nest's move has not paid by the time it needs another, it must show twice the credit from then on. */
+typedef struct {
+    double paid, earned_then; /* for its last move, and what had been earned by then */
+    int doublings;            /* of the credit that a move needs */
+} Patience;
+
+/* Notes a move that costs `paid`, when all moves so far have earned so many seconds (placement.c). */
+void heddle_note_move(Patience *patience, double paid, double earned_now);
+
 /* What the runtime knows of a nest for devices. */
 typedef struct {
     Site *counters;
-    double asking_price;      /* the seconds that it would last have taken to move its data to a device */
-    double paid, earned_then; /* for its last move, and what devices had earned by then */
-    int doublings;            /* of the credit that a move needs */
-    double slowness;          /* measured seconds over guessed ones; 0 if unknown */
+    double asking_price; /* the seconds that it would last have taken to move its data to a device */
+    Patience patience;
+    double slowness; /* measured seconds over guessed ones; 0 if unknown */
     int64_t measured_work;
     int64_t bytes_refused;  /* the least for which there was no room, or 0 */
     LoadedKernel kernels[]; /* for each stage, one for each space */

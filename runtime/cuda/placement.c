@@ -1,8 +1,7 @@
 /* Decides between the devices and the host.
  *
  * One launch seldom pays for copying its data, and a span of them often does. So what a device would have saved is
- * added up as credit, and data moves once the credit covers the copies. If a nest's move has not paid by the time it
- * needs another, it must show twice the credit from then on. */
+ * added up as credit, and data moves once the credit covers the copies.  */
 #include "runtime/cuda/devices.h"
 
 #include <errno.h>
@@ -20,6 +19,12 @@ enum { MOST_DOUBLINGS = 20, LEAST_TIMED_WORK = 1 << 20, LEAST_WORK_PER_STEP = 1 
 /* Threads that are in no span add to the credit too. A lost update only delays a move. */
 static _Atomic double credit;
 static double earned;
+
+void heddle_note_move(Patience *patience, double paid, double earned_now)
+{
+    int change = earned_now - patience->earned_then < patience->paid ? 1 : -1;
+    *patience = (Patience){paid, earned_now, (int)clamp(patience->doublings + change, 0, MOST_DOUBLINGS)};
+}
 
 DeviceSite *heddle_device_site_of(HeddleDeviceNest *nest)
 {
@@ -117,16 +122,13 @@ bool heddle_device_pays(const DeviceJob *job, const Needs *needs, Breadth breadt
         to_move = heddle_resident_bytes() ? 0 : to_move;
     double price = to_move + (is_there ? 0 : seconds_to_start(site));
     if (gain + to_stay <= price) {
-        double patience = (double)(1 << site->doublings);
+        double patience = (double)(1 << site->patience.doublings);
         credit = credit + (gain > 0 ? gain : 0);
         site->asking_price = gain > 0 ? 2 * to_move * patience : 2 * (credit + seconds_to_open);
         if (gain <= 0 || credit < site->asking_price + seconds_to_start(site))
             return false;
         credit = credit - site->asking_price - seconds_to_start(site);
-        site->doublings =
-            (int)clamp(site->doublings + (earned - site->earned_then < site->paid ? 1 : -1), 0, MOST_DOUBLINGS);
-        site->paid = 2 * to_move;
-        site->earned_then = earned;
+        heddle_note_move(&site->patience, 2 * to_move, earned);
     }
     earned += gain;
     return true;

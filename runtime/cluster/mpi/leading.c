@@ -3,24 +3,17 @@
 #include "runtime/cuda/devices.h"
 
 #include <errno.h>
-#include <math.h>
+
 #include <stdlib.h>
 #include <string.h>
 
-int omp_get_max_threads(void);
-
-enum { WINDOWS = 16, MOST_DOUBLINGS = 20, LEAST_WORK_PER_STEP = 1 << 17 };
-
-static const double seconds_per_work = 0.15e-9, seconds_per_hop = 1.5e-6, seconds_per_byte = 2.5e-10;
+enum { WINDOWS = 16, LEAST_WORK_PER_STEP = 1 << 17 };
 
 typedef struct {
     Site *counters;
-    double paid, earned_then; /* for its last move, and what the cluster had earned by then */
-    int doublings;            /* of the credit that a move needs */
+    Patience patience;
 } ClusterSite;
 
-/* As for a device, data moves once what the cluster would have saved covers the cost. */
-static double credit, earned;
 /* For each stretch of addresses that the mirror takes whole, the places in it that are used. */
 static Interval windows[WINDOWS];
 
@@ -101,40 +94,6 @@ static Slot *slot_for(HeddleClusterNest *nest, const HeddleDeviceLaunch *launch,
     return slot;
 }
 
-static double gain_of(int64_t work)
-{
-    double alone = (double)work * seconds_per_work / omp_get_max_threads();
-    return (alone * (1 - (1.0 / heddle_ledger.size))) - (seconds_per_hop * (1 + log2(heddle_ledger.size)));
-}
-
-static bool pays(ClusterSite *site, const Exchange *exchange, const Needs *needs, int64_t work)
-{
-    static Intervals away;
-    static Transfers sends, receives;
-    heddle_select_owned(&heddle_ledger, &away, &needs->all, 0, false);
-    heddle_select_bytes(&away, &away, &heddle_ledger.copies, false);
-    heddle_find_transfers(&heddle_ledger, exchange, &sends, &receives);
-    int64_t moving = exchange->moving_bytes;
-    for (size_t i = 0; i < exchange->wanted.count; i++)
-        moving -= heddle_bytes_in(&exchange->wanted.items[i].bytes) -
-                  (i < sends.count ? heddle_bytes_in(&sends.items[i].bytes) : 0);
-    double gain = gain_of(work), to_move = (double)moving * seconds_per_byte,
-           to_stay = 2 * (double)heddle_bytes_in(&away) * seconds_per_byte;
-    if (gain + to_stay <= to_move) {
-        double price = 2 * to_move * (double)(1 << site->doublings);
-        credit += gain > 0 ? gain : 0;
-        if (gain <= 0 || credit < price)
-            return false;
-        credit -= price;
-        site->doublings =
-            (int)clamp(site->doublings + (earned - site->earned_then < site->paid ? 1 : -1), 0, MOST_DOUBLINGS);
-        site->paid = 2 * to_move;
-        site->earned_then = earned;
-    }
-    earned += gain;
-    return true;
-}
-
 /* Loose bytes may not exist. Those that another rank is to own are sent afresh, so that it starts from their twin. */
 static bool prepare_loose_bytes(const Exchange *exchange, const Needs *needs)
 {
@@ -206,7 +165,8 @@ static bool distribute(HeddleClusterNest *nest, const HeddleDeviceLaunch *launch
         return false;
     Slot *slot = slot_for(nest, launch, &needs);
     heddle_plan_slot(slot);
-    if (!slot->exchange.is_possible || !(is_forced() || pays(site, &slot->exchange, &needs, launch->on_threads.work)) ||
+    if (!slot->exchange.is_possible ||
+        !(is_forced() || heddle_cluster_pays(&site->patience, &slot->exchange, &needs, launch->on_threads.work)) ||
         !prepare_loose_bytes(&slot->exchange, &needs))
         return false;
     Message *order = heddle_begin_order(ORDER_LAUNCH);
@@ -252,7 +212,7 @@ int64_t heddle_launch_on_cluster(HeddleClusterNest *nest, const HeddleDeviceLaun
 
 int64_t heddle_cluster_appeals(HeddleClusterNest *nest, int64_t work)
 {
-    return (heddle_ledger.size > 1 && (is_forced() || gain_of(work) > 0)) ||
+    return (heddle_ledger.size > 1 && (is_forced() || heddle_cluster_gain(work) > 0)) ||
            (nest->on_device && heddle_device_appeals(nest->on_device, work));
 }
 

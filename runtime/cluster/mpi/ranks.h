@@ -4,6 +4,7 @@
 
 #include "runtime/cluster/ledger.h"
 #include "runtime/cluster_abi.h"
+#include "runtime/cuda/devices.h"
 
 #pragma GCC visibility push(hidden)
 
@@ -28,9 +29,11 @@ typedef struct {
     size_t size, capacity, read;
 } Message;
 
+/* Appends the bytes, or room for them if NULL, and returns where they lie until the next call. */
 void *heddle_put(Message *message, const void *bytes, size_t size);
 void heddle_put_word(Message *message, int64_t word);
 void heddle_put_intervals(Message *message, const Intervals *intervals);
+/* Returns the next bytes, inside the message. */
 void *heddle_take(Message *message, size_t size);
 int64_t heddle_take_word(Message *message);
 /* They point into the message. */
@@ -74,13 +77,22 @@ typedef struct {
 
 extern Slot heddle_slots[EXCHANGE_SLOTS];
 
+/* Launches with equal descriptions have the same exchange. */
 void heddle_describe_launch(Message *description, HeddleClusterNest *nest, const HeddleFootprint *footprint,
                             const Intervals *tables);
 /* Plans a slot's exchange, unless its plan still holds. */
 void heddle_plan_slot(Slot *slot);
+/* Appends all that a rank needs for its part, and the slot's description the first time. */
 void heddle_order_launch(Message *order, Slot *slot, const HeddleDeviceLaunch *launch);
 /* Runs this rank's part of the order. Rank 0 gives its `launch`, which gets the results. */
 void heddle_run_part(Message *order, const HeddleDeviceLaunch *launch, int *last_errno);
+
+/* The cost model (costs.c) */
+
+/* The seconds that the other ranks would save a launch, apart from moving its data. */
+double heddle_cluster_gain(int64_t work);
+/* Whether a launch should go to the cluster. Either answer is added to the accounts. */
+bool heddle_cluster_pays(Patience *patience, const Exchange *exchange, const Needs *needs, int64_t work);
 
 /* Distribution (distribution.c) */
 

@@ -1,0 +1,47 @@
+/* Decides between the cluster and rank 0. As for a device, data moves once what would have been saved covers the cost.
+ */
+#include "runtime/cluster/mpi/ranks.h"
+
+#include <math.h>
+
+int omp_get_max_threads(void);
+
+static const double seconds_per_work = 0.15e-9, seconds_per_hop = 1.5e-6, seconds_per_byte = 2.5e-10;
+
+static double credit, earned;
+
+double heddle_cluster_gain(int64_t work)
+{
+    double alone = (double)work * seconds_per_work / omp_get_max_threads();
+    return (alone * (1 - (1.0 / heddle_ledger.size))) - (seconds_per_hop * (1 + log2(heddle_ledger.size)));
+}
+
+static int64_t bytes_of_all(const Transfers *transfers)
+{
+    int64_t bytes = 0;
+    for (size_t i = 0; i < transfers->count; i++)
+        bytes += heddle_bytes_in(&transfers->items[i].bytes);
+    return bytes;
+}
+
+bool heddle_cluster_pays(Patience *patience, const Exchange *exchange, const Needs *needs, int64_t work)
+{
+    static Intervals away;
+    static Transfers sends, receives;
+    heddle_select_owned(&heddle_ledger, &away, &needs->all, 0, false);
+    heddle_select_bytes(&away, &away, &heddle_ledger.copies, false);
+    heddle_find_transfers(&heddle_ledger, exchange, &sends, &receives);
+    int64_t moving = exchange->moving_bytes - bytes_of_all(&exchange->wanted) + bytes_of_all(&sends);
+    double gain = heddle_cluster_gain(work), to_move = (double)moving * seconds_per_byte,
+           to_stay = 2 * (double)heddle_bytes_in(&away) * seconds_per_byte;
+    if (gain + to_stay <= to_move) {
+        double price = 2 * to_move * (double)(1 << patience->doublings);
+        credit += gain > 0 ? gain : 0;
+        if (gain <= 0 || credit < price)
+            return false;
+        credit -= price;
+        heddle_note_move(patience, 2 * to_move, earned);
+    }
+    earned += gain;
+    return true;
+}
