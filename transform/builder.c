@@ -333,3 +333,10 @@ unsigned metadata_kind(LLVMValueRef any, const char *name)
 {
     return LLVMGetMDKindIDInContext(LLVMGetValueContext(any), name, (unsigned)strlen(name));
 }
+
+LLVMValueRef build_descriptor_global(Builder *builder, Values fields)
+{
+    LLVMValueRef descriptor = constant_global(builder, constant_record(builder, fields));
+    LLVMSetGlobalConstant(descriptor, false);
+    return descriptor;
+}

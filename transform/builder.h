@@ -61,6 +61,8 @@ LLVMValueRef constant_truth(const Builder *builder, bool truth);
 LLVMValueRef constant_global(Builder *builder, LLVMValueRef initializer);
 /* A constant struct of words and pointers. */
 LLVMValueRef constant_record(const Builder *builder, Values fields);
+/* A record for the runtime, which writes to it. */
+LLVMValueRef build_descriptor_global(Builder *builder, Values fields);
 
 /* Stack memory of the function, wherever the builder stands. */
 LLVMValueRef build_variable(Builder *builder, LLVMTypeRef type);

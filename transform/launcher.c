@@ -67,9 +67,7 @@ LLVMValueRef build_nest_descriptor(Builder *builder, const Kernel *kernel)
              : null);
     PUSH(nest->arena, fields, constant_word(builder, kernel->partials.size));
     PUSH(nest->arena, fields, constant_word(builder, kernel->frame_size));
-    LLVMValueRef descriptor = constant_global(builder, constant_record(builder, fields));
-    LLVMSetGlobalConstant(descriptor, false);
-    return descriptor;
+    return build_descriptor_global(builder, fields);
 }
 
 static LLVMValueRef store_copies(Evaluator *evaluator, const Kernel *kernel)

@@ -96,8 +96,7 @@ LLVMValueRef lower_cluster_plan(ClusterPlan *cluster)
         on_device ? on_device : null,
         constant_word(builder, on_device ? cluster->device->last_piece->environment_size : 0),
         narrow ? narrow : null};
-    LLVMValueRef descriptor = constant_global(builder, constant_record(builder, (Values){fields, COUNT(fields)}));
-    LLVMSetGlobalConstant(descriptor, false);
+    LLVMValueRef descriptor = build_descriptor_global(builder, (Values){fields, COUNT(fields)});
     return lower_departure(evaluator,
                            (Departure){kernel, on_device ? cluster->device : NULL, descriptor, "heddle_cluster_appeals",
                                        "heddle_launch_on_cluster", narrow != NULL});

@@ -49,9 +49,7 @@ LLVMValueRef build_device_descriptor(Builder *builder, DevicePlan *device, Lower
     PUSH(nest->arena, fields, constant_word(builder, device->reports_errno));
     PUSH(nest->arena, fields, constant_word(builder, device->stages.count));
     PUSH(nest->arena, fields, stages);
-    LLVMValueRef descriptor = constant_global(builder, constant_record(builder, fields));
-    LLVMSetGlobalConstant(descriptor, false);
-    return descriptor;
+    return build_descriptor_global(builder, fields);
 }
 
 static LLVMValueRef store_boxes(Evaluator *evaluator, const DevicePlan *device)
