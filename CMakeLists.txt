@@ -73,6 +73,7 @@ if(MPI_FOUND)
 endif()
 
 add_subdirectory(driver)
+add_subdirectory(advisor-server)
 
 include(cmake/Packaging.cmake)
 

@@ -224,3 +224,9 @@ void add_decision(Findings *findings, json_object *entry, const char *runs_on, c
     if (strcmp(runs_on, "sequential") != 0)
         count_one_more(map_get(&findings->entries, entry), "launched");
 }
+
+void describe_program(Findings *findings, Program *program)
+{
+    (void)findings;
+    (void)program;
+}

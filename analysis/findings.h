@@ -24,6 +24,9 @@ json_object *add_loop_entry(Findings *findings, LLVMValueRef function, BridgeLoo
 /* Fills an entry in from the analysis of its loop. */
 void describe_nest(json_object *entry, Nest *nest);
 
+/* Adds what is known of the program beyond its loops, once all of those have entries. */
+void describe_program(Findings *findings, Program *program);
+
 /* Adds the keys `file`, `line` and `column`. */
 void add_position(json_object *object, Position position);
 void add_entry_blocker(json_object *entry, Arena *arena, Blocker blocker);

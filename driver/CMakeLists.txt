@@ -18,9 +18,16 @@ target_compile_definitions(heddle-c++ PRIVATE HEDDLE_CLANG="clang++")
 target_link_libraries(heddle-cc PRIVATE driver)
 target_link_libraries(heddle-c++ PRIVATE driver)
 
+# What reads projects and has them analysed, for the advisor too.
 heddle_sources(project_sources driver/project)
-add_executable(heddle heddle.c analyze.c baseline.c compare.c config.c json_file.c sandbox.c source_loops.c steps.c
-  table.c try.c try_builds.c ${project_sources})
-target_link_libraries(heddle PRIVATE driver Heddle::libclang m)
+add_library(projects STATIC analysis.c json_file.c source_loops.c steps.c ${project_sources})
+target_link_libraries(projects PUBLIC driver Heddle::libclang)
+
+heddle_sources(rewrite_sources rewrite rewrite/annotation rewrite/loops)
+heddle_sources(command_sources driver/editing driver/reports)
+add_executable(heddle heddle.c analyze.c baseline.c compare.c config.c sandbox.c table.c try.c try_builds.c
+  ${command_sources} ${rewrite_sources})
+target_link_libraries(heddle PRIVATE projects m)
+include(reports/Assets.cmake)
 
 install(TARGETS heddle heddle-cc heddle-c++ heddle-ld RUNTIME DESTINATION bin)

@@ -5,6 +5,10 @@
 #include "driver/project/sources.h"
 #include "driver/report.h"
 
+/* The findings for the wanted sources, or NULL if none compiles. The sources of a project may be of several programs
+ * (analysis.c). */
+json_object *findings_of(Arena *arena, Sources sources, bool is_project);
+
 /* One document with just the loops that the user wrote in `sources`, from the plugin's documents for the programs. It
  * drops the loops of system headers and of the compiler, and adds those that compile to no loop. A loop in several
  * programs has the entry of the first (source_loops.c). */

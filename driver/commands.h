@@ -1,4 +1,4 @@
-/* The subcommands of `heddle`. Each returns the exit status. */
+/* The subcommands of `heddle`. */
 #ifndef HEDDLE_DRIVER_COMMANDS_H
 #define HEDDLE_DRIVER_COMMANDS_H
 
@@ -17,8 +17,13 @@ const char *option_value(const Call *call, const char *name);
 /* The project's files if the call has `-p`, or else those that it lists. */
 Sources sources_of(Arena *arena, const Call *call);
 
-int analyze(Arena *arena, const Call *call);
-int try_program(Arena *arena, const Call *call);
-int show_config(Arena *arena, const Call *call);
+typedef struct {
+    const char *name, *arguments, *summary;
+    int (*run)(Arena *arena, const Call *call); /* returns the exit status */
+    bool needs_files;
+    const char *options[16]; /* with `=` at the end if they take a value */
+} Subcommand;
+
+extern const Subcommand analyze_command, try_command, annotate_command, rewrite_command, config_command;
 
 #endif

@@ -33,7 +33,7 @@ static void print_sources(Arena *arena, Sources sources)
     }
 }
 
-int show_config(Arena *arena, const Call *call)
+static int show_config(Arena *arena, const Call *call)
 {
     if (call->files.count || option_value(call, "-p"))
         print_sources(arena, sources_of(arena, call));
@@ -59,3 +59,11 @@ int show_config(Arena *arena, const Call *call)
     }
     return 0;
 }
+
+const Subcommand config_command = {
+    "config",
+    "[--libs | --cflags | --plugin | --targets | --prefix | PROGRAM]",
+    "Prints the paths and flags for using the plugin alone, or the flags that each file is read with.",
+    show_config,
+    false,
+    {"-p=", "--libs", "--cflags", "--plugin", "--targets", "--prefix"}};

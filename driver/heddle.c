@@ -8,32 +8,20 @@
 #include <sys/stat.h>
 #include <unistd.h>
 
-static const char usage[] =
-    "usage: heddle analyze [--json] [--baseline OLD.json] PROGRAM\n"
-    "           Says of every loop whether it is parallel, and if not, why. Fails if a loop of the baseline no longer "
-    "is.\n"
-    "       heddle try [--args \"...\"] [--input FILE] [--runs N] PROGRAM\n"
-    "           Builds the program sequentially and in parallel, compares the two, and prints the speed-up.\n"
-    "       heddle config [--libs | --cflags | --plugin | --targets | --prefix | PROGRAM]\n"
-    "           Prints the paths and flags for using the plugin alone, or the flags that each file is read with.\n"
-    "       heddle --version\n"
-    "\n"
-    "PROGRAM is FILE... [-- COMPILER-FLAGS], or -p DIR [FILE...] [-- COMPILER-FLAGS] for the compile_commands.json in "
-    "DIR.\n"
-    "To build a program, use heddle-cc or heddle-c++ in place of your compiler.\n";
+static const Subcommand *const subcommands[] = {&analyze_command, &try_command, &annotate_command, &rewrite_command,
+                                                &config_command};
 
-typedef struct {
-    const char *name;
-    int (*run)(Arena *arena, const Call *call);
-    bool needs_files;
-    const char *options[8]; /* with `=` at the end if they take a value */
-} Subcommand;
-
-static const Subcommand subcommands[] = {
-    {"analyze", analyze, true, {"-p=", "--json", "--baseline="}},
-    {"try", try_program, true, {"-p=", "--args=", "--input=", "--runs="}},
-    {"config", show_config, false, {"-p=", "--libs", "--cflags", "--plugin", "--targets", "--prefix"}},
-};
+static bool print_usage(FILE *stream)
+{
+    for (size_t i = 0; i < COUNT(subcommands); i++)
+        fprintf(stream, "%s heddle %s %s\n           %s\n", i ? "      " : "usage:", subcommands[i]->name,
+                subcommands[i]->arguments, subcommands[i]->summary);
+    return fputs("       heddle --version\n\n"
+                 "PROGRAM is FILE... [-- COMPILER-FLAGS], or -p DIR [FILE...] [-- COMPILER-FLAGS] for the "
+                 "compile_commands.json in DIR.\n"
+                 "To build a program, use heddle-cc or heddle-c++ in place of your compiler.\n",
+                 stream) >= 0;
+}
 
 const char *option_value(const Call *call, const char *name)
 {
@@ -96,18 +84,18 @@ static Call read_call(Arena *arena, const Subcommand *subcommand, char **words)
 int main(int argc, char **argv)
 {
     if (argc < 2) {
-        fputs(usage, stderr);
+        print_usage(stderr);
         return STATUS_WRONG_CALL;
     }
     if (asks_for_help(argv[1]) || strcmp(argv[1], "help") == 0 || (argc > 2 && asks_for_help(argv[2])))
-        return fputs(usage, stdout) < 0;
+        return !print_usage(stdout);
     if (strcmp(argv[1], "--version") == 0)
         return puts("heddle " HEDDLE_VERSION) < 0;
     SCOPED_ARENA *arena = arena_new();
-    for (const Subcommand *subcommand = subcommands; subcommand != subcommands + COUNT(subcommands); subcommand++)
-        if (strcmp(argv[1], subcommand->name) == 0) {
-            Call call = read_call(arena, subcommand, argv + 2);
-            int status = subcommand->run(arena, &call);
+    for (size_t i = 0; i < COUNT(subcommands); i++)
+        if (strcmp(argv[1], subcommands[i]->name) == 0) {
+            Call call = read_call(arena, subcommands[i], argv + 2);
+            int status = subcommands[i]->run(arena, &call);
             if (fflush(stdout) != 0 || ferror(stdout))
                 fail(STATUS_FAULT, "cannot write the output: %s", strerror(errno));
             return status;

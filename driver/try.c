@@ -138,7 +138,7 @@ static int read_runs(const char *text)
     return (int)runs;
 }
 
-int try_program(Arena *arena, const Call *call)
+static int try_program(Arena *arena, const Call *call)
 {
     int runs = read_runs(option_value(call, "--runs"));
     const char *stats = scratch_path(arena, "stats.json");
@@ -172,3 +172,11 @@ int try_program(Arena *arena, const Call *call)
                trial.arguments.count ? "" : "; if the program needs arguments, give them with --args");
     return trial.builds.lacks_files ? STATUS_FAULT : STATUS_DONE;
 }
+
+const Subcommand try_command = {
+    "try",
+    "[--args \"...\"] [--input FILE] [--runs N] PROGRAM",
+    "Builds the program sequentially and in parallel, compares the two, and prints the speed-up.",
+    try_program,
+    true,
+    {"-p=", "--args=", "--input=", "--runs="}};

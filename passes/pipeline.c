@@ -8,11 +8,11 @@
 #include "passes/nests.h"
 #include "passes/originals.h"
 #include "support/unit.h"
+#include "transform/device/cluster.h"
 #include "transform/extract.h"
 #include "transform/lower.h"
 #include "transform/pragmas.h"
 
-#include "transform/device/cluster.h"
 #include <errno.h>
 #include <isl/options.h>
 #include <stdio.h>
@@ -121,6 +121,8 @@ static void parallelize(Run *run, const WholeProgram *whole)
         if (LLVMGetLinkage(function) != LLVMAvailableExternallyLinkage)
             handle_function(run, function);
     }
+    if (run->program.explains)
+        describe_program(run->findings, &run->program);
     if (run->program.surroundings.has_spans)
         hoist_transfers(run);
     if (!run->program.options.only_analyze)

@@ -27,6 +27,14 @@ typedef struct {
     HeddleNarrowing *narrow; /* or NULL */
 } HeddleClusterNest;
 
+/* A dimension of an array whose distribution the program declares. */
+typedef struct {
+    int64_t extent;
+    int64_t axis; /* of the grid of ranks, or -1 if the dimension is whole on each rank */
+    /* For each position along the axis, the first index that it has and the one after its last. */
+    const int64_t (*blocks)[2];
+} HeddleDimension;
+
 #pragma GCC visibility push(hidden)
 
 /* As their namesakes for devices. Without a nest for a device, only `on_threads` and `footprint` of the launch count.
@@ -45,6 +53,15 @@ size_t heddle_write_in_windows(const void *items, size_t size, size_t count, FIL
 /* heddle_scan, for a HeddleNarrowing. */
 int64_t heddle_scan_watched(const char *base, const HeddleRange *range, int64_t width, int64_t flags,
                             int64_t extremes[2]);
+
+/* Stores the sides of a grid with so many axes, whose product is the number of ranks. The last axis varies fastest. */
+void heddle_grid_of_ranks(int64_t axis_count, int64_t *sides);
+/* From now on, a launch gives each rank the iterations that write, or else read, its blocks of this row-major array.
+ * Along an axis that no dimension names, they belong to position 0. This moves no data and changes no result. */
+void heddle_place_array(const void *first, int64_t element_size, int64_t axis_count, int64_t dimension_count,
+                        const HeddleDimension *dimensions);
+/* Forgets the distribution of the array that starts there. */
+void heddle_unplace_array(const void *first);
 
 /* Does nothing. A program that calls it has the cluster's runtime, and so runs only once. */
 void heddle_join_cluster(void);

@@ -62,3 +62,8 @@ foreach(library runtime runtime_sanitized)
     endif()
   endforeach()
 endforeach()
+
+file(GLOB suites CONFIGURE_DEPENDS */Tests.cmake)
+foreach(suite ${suites})
+  include(${suite})
+endforeach()
