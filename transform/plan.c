@@ -86,9 +86,10 @@ static const char *plan_collapse(Plan *plan)
 {
     Nest *nest = plan->nest;
     int64_t trips = constant_trips(nest->root);
-    while (plan->rank < HEDDLE_MAX_RANK && (trips == INT64_MAX || trips < PLENTY_OF_TRIPS)) {
+    bool has_grid = nest->program->surroundings.is_cluster;
+    while (plan->rank < HEDDLE_MAX_RANK && (has_grid || trips == INT64_MAX || trips < PLENTY_OF_TRIPS)) {
         Loop *inner = next_in_band(nest, plan->band[plan->rank - 1]);
-        bool is_last_of_many = inner && plan->rank > 1 && !inner->children.count;
+        bool is_last_of_many = inner && plan->rank > 1 && !inner->children.count && !has_grid;
         if (!inner || is_last_of_many || constant_trips(inner) < (inner->children.count ? 2 : UNROLLED_TRIPS) ||
             !is_free_of_conflicts(nest, inner))
             break;
@@ -122,7 +123,8 @@ static const char *pipeline_obstacle(Nest *nest)
         return "its wavefronts need two plain loops, with no private array that outlasts an inner iteration";
     if (constant_trips(inner) < UNROLLED_TRIPS)
         return "its rows are too short for wavefronts";
-    if (inner->children.count && is_free_of_conflicts(nest, inner))
+    /* Ranks that split the inner loop would have to exchange all their data first. */
+    if (inner->children.count && is_free_of_conflicts(nest, inner) && !nest->program->surroundings.is_cluster)
         return "the loop inside it runs in parallel with less waiting";
     EACH (object, nest->objects)
         if (object->is_local && (!LLVMIsAAllocaInst(object->pointer) || !is_scratch_of(nest, object, inner)))
