@@ -123,7 +123,7 @@ static void add_own_effects(Program *program, Effects *effects, const Effects *c
 }
 
 /* An extract has made its calls direct where it could, so only the program's own code has targets. */
-static Values indirect_targets(Program *program, LLVMValueRef call)
+Values indirect_targets(Program *program, LLVMValueRef call)
 {
     if (!is_call(call) || callee_of(call) || is_generated(function_of(call)))
         return (Values){0};
@@ -273,4 +273,9 @@ static const Effects *summary_of(Program *program, LLVMValueRef function)
             has_grown |= summarize(program, reached);
     } while (has_grown && has_cycle);
     return &((Summary *)map_get(&program->effects, function))->effects;
+}
+
+Effects effects_of_function(Program *program, LLVMValueRef function)
+{
+    return *summary_of(program, function);
 }

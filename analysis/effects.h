@@ -25,6 +25,12 @@ typedef struct {
 
 Effects effects_of_call(Program *program, LLVMValueRef call);
 
+/* What the body of `function` does, with all that it calls. */
+Effects effects_of_function(Program *program, LLVMValueRef function);
+
+/* The functions that a call through a pointer may reach; none unless they are all known. */
+Values indirect_targets(Program *program, LLVMValueRef call);
+
 /* The hazard of any instruction, the effects of a call included. */
 Effects effects_of_instruction(Program *program, LLVMValueRef instruction);
 

@@ -4,6 +4,8 @@
 #include "analysis/names.h"
 #include "analysis/structure.h"
 #include "analysis/traits.h"
+#include "support/json.h"
+#include "support/totals.h"
 
 #include <llvm-c/DebugInfo.h>
 #include <string.h>
@@ -13,40 +15,11 @@ static void release_json(void *object)
     json_object_put(object);
 }
 
-static json_object *add_array(json_object *object, const char *key)
-{
-    json_object *array = json_object_new_array();
-    json_object_object_add(object, key, array);
-    return array;
-}
-
-static void add_text(json_object *object, const char *key, const char *text)
-{
-    json_object_object_add(object, key, text ? json_object_new_string(text) : NULL);
-}
-
-static void add_number(json_object *object, const char *key, int64_t number)
-{
-    json_object_object_add(object, key, json_object_new_int64(number));
-}
-
-static void add_truth(json_object *object, const char *key, bool truth)
-{
-    json_object_object_add(object, key, json_object_new_boolean(truth));
-}
-
 void add_position(json_object *object, Position position)
 {
     add_text(object, "file", position.file);
     add_number(object, "line", position.line);
     add_number(object, "column", position.column);
-}
-
-static json_object *append_object(json_object *entry, const char *key)
-{
-    json_object *object = json_object_new_object();
-    json_object_array_add(json_object_object_get(entry, key), object);
-    return object;
 }
 
 static void append_texts(json_object *entry, const char *key, Strings texts)
@@ -66,25 +39,23 @@ Findings *findings_new(Arena *arena)
     add_number(findings->document, "schema", FINDINGS_SCHEMA);
     findings->loops = add_array(findings->document, "loops");
     findings->functions = add_array(findings->document, "functions");
+    count_totals(findings->document);
     return findings;
 }
 
-static void count_one_more(json_object *object, const char *key)
-{
-    add_number(object, key, json_object_get_int(json_object_object_get(object, key)) + 1);
-}
-
-static json_object *function_entry(Findings *findings, LLVMValueRef function, Position position)
+json_object *function_entry(Findings *findings, LLVMValueRef function)
 {
     json_object *entry = map_get(&findings->entries, function);
     if (entry)
         return entry;
+    Position position = definition_of(findings->arena, function);
     entry = append_object(findings->document, "functions");
     add_text(entry, "name", function_name(findings->arena, function));
     add_text(entry, "file", position.file);
-    add_number(entry, "line", LLVMGetSubprogram(function) ? LLVMDISubprogramGetLine(LLVMGetSubprogram(function)) : 0);
-    add_number(entry, "loops", 0);
-    add_number(entry, "launched", 0);
+    add_number(entry, "line", position.line);
+    static const char *const counts[] = {"loops", "launched", "parallel", "canonical", "perfect"};
+    for (int i = 0; i < COUNT(counts); i++)
+        add_number(entry, counts[i], 0);
     map_put(findings->arena, &findings->entries, function, entry);
     return entry;
 }
@@ -93,7 +64,7 @@ static json_object *function_entry(Findings *findings, LLVMValueRef function, Po
 static const char *new_id(Findings *findings, Position position)
 {
     const char *id = arena_format(findings->arena, "%s:%d:%d", position.file, position.line, position.column);
-    count_one_more(findings->ids, id);
+    add_to_count(findings->ids, id, 1);
     int count = json_object_get_int(json_object_object_get(findings->ids, id));
     return count == 1 ? id : arena_format(findings->arena, "%s#%d", id, count);
 }
@@ -117,8 +88,8 @@ json_object *add_loop_entry(Findings *findings, LLVMValueRef function, BridgeLoo
                                         "local",     "blockers",     "decisions",   "assertions"};
     for (int i = 0; i < COUNT(lists); i++)
         add_array(entry, lists[i]);
-    json_object *owner = function_entry(findings, function, position);
-    count_one_more(owner, "loops");
+    json_object *owner = function_entry(findings, function);
+    add_to_count(owner, "loops", 1);
     map_put(findings->arena, &findings->entries, loop, entry);
     map_put(findings->arena, &findings->entries, entry, owner);
     return entry;
@@ -222,11 +193,18 @@ void add_decision(Findings *findings, json_object *entry, const char *runs_on, c
     add_text(decision, "runs_on", runs_on);
     add_text(decision, "why", why);
     if (strcmp(runs_on, "sequential") != 0)
-        count_one_more(map_get(&findings->entries, entry), "launched");
+        add_to_count(map_get(&findings->entries, entry), "launched", 1);
 }
 
 void describe_program(Findings *findings, Program *program)
 {
-    (void)findings;
-    (void)program;
+    for (size_t i = 0; i < json_object_array_length(findings->loops); i++) {
+        json_object *loop = json_object_array_get_idx(findings->loops, i), *owner = map_get(&findings->entries, loop);
+        const char *verdict = json_object_get_string(json_object_object_get(loop, "verdict"));
+        add_to_count(owner, "parallel", strcmp(verdict, "parallel") == 0);
+        add_to_count(owner, "canonical", json_object_get_boolean(json_object_object_get(loop, "canonical")));
+        add_to_count(owner, "perfect", json_object_get_boolean(json_object_object_get(loop, "perfect")));
+    }
+    describe_functions(findings, program);
+    count_totals(findings->document);
 }

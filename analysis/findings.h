@@ -27,6 +27,12 @@ void describe_nest(json_object *entry, Nest *nest);
 /* Adds what is known of the program beyond its loops, once all of those have entries. */
 void describe_program(Findings *findings, Program *program);
 
+/* The entry of a function, which is made if need be. */
+json_object *function_entry(Findings *findings, LLVMValueRef function);
+
+/* Gives an entry to each function of the user's, and adds its traits, calls and aliases (function_table.c). */
+void describe_functions(Findings *findings, Program *program);
+
 /* Adds the keys `file`, `line` and `column`. */
 void add_position(json_object *object, Position position);
 void add_entry_blocker(json_object *entry, Arena *arena, Blocker blocker);

@@ -209,15 +209,30 @@ bool is_error_path(Arena *arena, LLVMBasicBlockRef block)
     return ends;
 }
 
-Position position_of(Arena *arena, LLVMMetadataRef location)
+static Position position_in(Arena *arena, LLVMMetadataRef scope, unsigned line, unsigned column)
 {
-    LLVMMetadataRef file = location ? LLVMDIScopeGetFile(LLVMDILocationGetScope(location)) : NULL;
+    LLVMMetadataRef file = LLVMDIScopeGetFile(scope);
     if (!file)
         return (Position){"", "", 0, 0};
     unsigned name_length, directory_length;
     const char *name = LLVMDIFileGetFilename(file, &name_length);
     const char *directory = LLVMDIFileGetDirectory(file, &directory_length);
     return (Position){arena_format(arena, "%.*s", (int)name_length, name_length ? name : ""),
-                      arena_format(arena, "%.*s", (int)directory_length, directory_length ? directory : ""),
-                      (int)LLVMDILocationGetLine(location), (int)LLVMDILocationGetColumn(location)};
+                      arena_format(arena, "%.*s", (int)directory_length, directory_length ? directory : ""), (int)line,
+                      (int)column};
+}
+
+Position position_of(Arena *arena, LLVMMetadataRef location)
+{
+    if (!location)
+        return (Position){"", "", 0, 0};
+    return position_in(arena, LLVMDILocationGetScope(location), LLVMDILocationGetLine(location),
+                       LLVMDILocationGetColumn(location));
+}
+
+Position definition_of(Arena *arena, LLVMValueRef function)
+{
+    LLVMMetadataRef subprogram = LLVMGetSubprogram(function);
+    return subprogram ? position_in(arena, subprogram, LLVMDISubprogramGetLine(subprogram), 0)
+                      : position_of(arena, NULL);
 }

@@ -119,4 +119,7 @@ typedef struct {
 /* An empty file name and line 0 when `location` is NULL. */
 Position position_of(Arena *arena, LLVMMetadataRef location);
 
+/* The file and line of a function, likewise. */
+Position definition_of(Arena *arena, LLVMValueRef function);
+
 #endif

@@ -95,6 +95,13 @@ const char *object_name(Nest *nest, const Object *object)
     return name && *name ? name : "an unnamed array";
 }
 
+const char *pointer_name(Arena *arena, Program *program, LLVMValueRef pointer)
+{
+    Nest outside_loops = {.arena = arena, .program = program, .extract = &(Extract){0}};
+    const char *name = name_of(&outside_loops, pointer, 0).text;
+    return name && *name ? name : NULL;
+}
+
 LLVMValueRef result_of(const Nest *nest, LLVMValueRef phi)
 {
     if (nest->finish)

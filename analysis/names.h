@@ -6,6 +6,9 @@
 
 const char *object_name(Nest *nest, const Object *object);
 
+/* What a pointer of the program itself points into, or NULL. */
+const char *pointer_name(Arena *arena, Program *program, LLVMValueRef pointer);
+
 /* The variable that a phi of the root's header holds. */
 const char *scalar_name(Nest *nest, LLVMValueRef phi);
 

@@ -30,16 +30,20 @@ static Values origins_of(Nest *nest, const Object *object)
     return origins;
 }
 
-static bool is_out_of_reach(Nest *nest, LLVMValueRef object, LLVMValueRef other)
+bool is_out_of_reach(Program *program, LLVMValueRef object, LLVMValueRef other)
 {
-    if (LLVMIsAGlobalVariable(object) && LLVMIsGlobalConstant(object))
-        return true;
     if (!bridge_is_identified_object(object) || (LLVMIsAInstruction(object) && is_generated(function_of(object))))
         return false;
     if (bridge_is_identified_object(other) || (LLVMIsAArgument(other) && bridge_is_function_local_object(object)))
         return true;
     bool comes_from_outside = LLVMIsAArgument(other) || opcode(other) == LLVMLoad;
-    return comes_from_outside && !has_escaped(nest->program, object);
+    return comes_from_outside && !has_escaped(program, object);
+}
+
+static bool is_safe_from(Nest *nest, LLVMValueRef object, LLVMValueRef other)
+{
+    return (LLVMIsAGlobalVariable(object) && LLVMIsGlobalConstant(object)) ||
+           is_out_of_reach(nest->program, object, other);
 }
 
 static const Values *known_sources(Nest *nest, LLVMValueRef origin)
@@ -67,8 +71,7 @@ static bool have_distinct_origins(Nest *nest, const Object *a, const Object *b)
     Values own = origins_of(nest, a), other = origins_of(nest, b);
     EACH (x, own)
         EACH (y, other)
-            if (x == y ||
-                !(is_out_of_reach(nest, x, y) || is_out_of_reach(nest, y, x) || have_distinct_sources(nest, x, y)))
+            if (x == y || !(is_safe_from(nest, x, y) || is_safe_from(nest, y, x) || have_distinct_sources(nest, x, y)))
                 return false;
     return own.count && other.count;
 }

@@ -7,6 +7,9 @@
 /* Keeps each written object apart from every other, by proof or by a guard; or else blocks the loop. */
 void separate_objects(Nest *nest);
 
+/* Whether `other`, a different underlying object, cannot point into `object`. */
+bool is_out_of_reach(Program *program, LLVMValueRef object, LLVMValueRef other);
+
 /* Whether, where a guard against overlap fails, the original loop may read `object` through another base, or overwrite
  * what its bounds and subscripts load. */
 bool may_be_read_astray(Nest *nest, const Object *object);

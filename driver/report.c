@@ -2,6 +2,7 @@
 
 #include "driver/files.h"
 #include "driver/process.h"
+#include "support/totals.h"
 
 #include <string.h>
 
@@ -55,6 +56,7 @@ json_object *read_findings(Arena *arena, const char *path)
         text += json_tokener_get_parse_end(tokener);
     }
     json_tokener_free(tokener);
+    count_totals(all);
     return all;
 }
 

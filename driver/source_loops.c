@@ -2,6 +2,7 @@
 #include "driver/arguments.h"
 #include "driver/json_file.h"
 #include "driver/steps.h"
+#include "support/totals.h"
 
 #include <clang-c/Index.h>
 #include <ctype.h>
@@ -20,6 +21,7 @@ typedef struct {
     Arena *arena;
     json_object *compiled; /* position -> the findings' entries there that have not been matched yet */
     json_object *seen, *loops;
+    json_object *files; /* the real paths of those in which the user defines a function */
     const char *function, *parent;
 } Walk;
 
@@ -30,12 +32,17 @@ static const char *take_text(Arena *arena, CXString string)
     return text;
 }
 
-static const char *position_key(Arena *arena, const char *file, int line, int column)
+static const char *real_path(Arena *arena, const char *file)
 {
     char *real = realpath(file, NULL);
-    const char *key = arena_format(arena, "%s:%d:%d", real ? real : file, line, column);
+    const char *path = arena_format(arena, "%s", real ? real : file);
     free(real);
-    return key;
+    return path;
+}
+
+static const char *position_key(Arena *arena, const char *file, int line, int column)
+{
+    return arena_format(arena, "%s:%d:%d", real_path(arena, file), line, column);
 }
 
 static void set_position(json_object *object, const char *file, int line, int column)
@@ -127,6 +134,17 @@ static const char *list_loop(const Walk *walk, CXCursor cursor)
     return text_at(entries.items[0], "id");
 }
 
+/* Notes the file of a function's definition, and returns its name. */
+static const char *note_function(const Walk *walk, CXCursor cursor)
+{
+    if (clang_isCursorDefinition(cursor)) {
+        CXString file;
+        clang_getPresumedLocation(clang_getCursorLocation(cursor), &file, NULL, NULL);
+        json_object_object_add(walk->files, real_path(walk->arena, take_text(walk->arena, file)), NULL);
+    }
+    return take_text(walk->arena, clang_getCursorSpelling(cursor));
+}
+
 static enum CXChildVisitResult visit(CXCursor cursor, CXCursor parent, CXClientData data)
 {
     (void)parent;
@@ -137,33 +155,53 @@ static enum CXChildVisitResult visit(CXCursor cursor, CXCursor parent, CXClientD
     if (is_loop(cursor))
         inner.parent = list_loop(&inner, cursor);
     else if (kind == CXCursor_FunctionDecl || kind == CXCursor_CXXMethod || kind == CXCursor_FunctionTemplate ||
-             kind == CXCursor_Constructor)
-        inner.function = take_text(inner.arena, clang_getCursorSpelling(cursor));
+             kind == CXCursor_Constructor || kind == CXCursor_Destructor || kind == CXCursor_ConversionFunction)
+        inner.function = note_function(&inner, cursor);
     else
         return CXChildVisit_Recurse;
     clang_visitChildren(cursor, visit, &inner);
     return CXChildVisit_Continue;
 }
 
-/* Each function that has one of the loops, from the first document with it. */
-static json_object *functions_with_loops(Arena *arena, JsonList documents, JsonList loops)
+static const char *function_key(Arena *arena, json_object *function)
 {
-    json_object *kept = json_object_new_array(), *owners = json_map(arena);
-    EACH (loop, loops)
-        json_object_object_add(owners, arena_format(arena, "%s %s", text_at(loop, "function"), text_at(loop, "file")),
-                               NULL);
+    return arena_format(arena, "%s %s", position_key(arena, text_at(function, "file"), number_at(function, "line"), 0),
+                        text_at(function, "name"));
+}
+
+/* The functions in `files`, or with NULL all; each from the first document with it. */
+static json_object *functions_in(Arena *arena, JsonList documents, json_object *files)
+{
+    json_object *kept = json_object_new_array(), *earlier = json_map(arena);
     EACH (document, documents) {
         JsonList functions = list_at(arena, document, "functions");
         Strings found = {0};
         EACH (function, functions) {
-            const char *key = arena_format(arena, "%s %s", text_at(function, "name"), text_at(function, "file"));
-            if (!json_object_object_get_ex(owners, key, NULL))
+            const char *key = function_key(arena, function);
+            if (json_object_object_get_ex(earlier, key, NULL) ||
+                (files && !json_object_object_get_ex(files, real_path(arena, text_at(function, "file")), NULL)))
                 continue;
             json_object_array_add(kept, json_object_get(function));
             PUSH(arena, found, key);
         }
         EACH (key, found)
-            json_object_object_del(owners, key);
+            json_object_object_add(earlier, key, NULL);
+    }
+    return kept;
+}
+
+/* The transfers of all the programs, each once. */
+static json_object *transfers_in(Arena *arena, JsonList documents)
+{
+    json_object *kept = json_object_new_array(), *seen = json_map(arena);
+    EACH (document, documents) {
+        JsonList transfers = list_at(arena, document, "transfers");
+        EACH (transfer, transfers) {
+            const char *key = json_object_to_json_string(transfer);
+            if (!json_object_object_get_ex(seen, key, NULL))
+                json_object_array_add(kept, json_object_get(transfer));
+            json_object_object_add(seen, key, NULL);
+        }
     }
     return kept;
 }
@@ -203,7 +241,9 @@ static bool walk_source(Walk *walk, CXIndex index, const Source *source)
 
 json_object *match_source_loops(Arena *arena, JsonList documents, Sources sources)
 {
-    Walk walk = {arena, entries_by_position(arena, documents), json_map(arena), json_object_new_array(), "", NULL};
+    Walk walk = {
+        arena, entries_by_position(arena, documents), json_map(arena), json_object_new_array(), json_map(arena), "",
+        NULL};
     CXIndex index = clang_createIndex(0, 0);
     bool is_parsed = true;
     for (int i = 0; i < sources.count; i++) {
@@ -214,10 +254,12 @@ json_object *match_source_loops(Arena *arena, JsonList documents, Sources source
     clang_disposeIndex(index);
     json_object *findings = documents.items[0];
     /* Input that is not C, such as bitcode, keeps the plugin's own list. */
-    if (is_parsed || documents.count > 1)
+    bool is_matched = is_parsed || documents.count > 1;
+    if (is_matched)
         json_object_object_add(findings, "loops", json_object_get(walk.loops));
     json_object_put(walk.loops);
-    json_object_object_add(findings, "functions",
-                           functions_with_loops(arena, documents, list_at(arena, findings, "loops")));
+    json_object_object_add(findings, "functions", functions_in(arena, documents, is_matched ? walk.files : NULL));
+    json_object_object_add(findings, "transfers", transfers_in(arena, documents));
+    count_totals(findings);
     return findings;
 }
