@@ -36,6 +36,7 @@ endfunction()
 
 heddle_sources(support_sources support)
 add_library(support STATIC ${support_sources})
+target_link_libraries(support PUBLIC PkgConfig::JSON_C)
 
 heddle_sources(bridge_sources bridge)
 add_library(bridge STATIC ${bridge_sources})

@@ -19,6 +19,8 @@ typedef struct {
     bool only_analyze;  /* change no code, and print the findings */
     const char *report; /* a file for the findings, or NULL */
     bool appends_report;
+    const char *focus;    /* with `only_analyze`, the loops to look at (focus.h) */
+    bool describes_plans; /* with `only_analyze`, each loop's findings get the `plan` that annotation prints */
     bool assumes_in_bounds, assumes_no_overlap;
 } Options;
 

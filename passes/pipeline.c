@@ -1,6 +1,7 @@
 #include "passes/pipeline.h"
 
 #include "analysis/findings.h"
+#include "analysis/focus.h"
 #include "analysis/surroundings.h"
 #include "bridge/modules.h"
 #include "passes/assembly.h"
@@ -118,7 +119,8 @@ static void parallelize(Run *run, const WholeProgram *whole)
             run->program.options = origin->unit->settings.options;
             run->program.options.strict_floating_point = map_get(&strict, function) != NULL;
         }
-        if (LLVMGetLinkage(function) != LLVMAvailableExternallyLinkage)
+        if (LLVMGetLinkage(function) != LLVMAvailableExternallyLinkage &&
+            is_in_focused_file(run->program.options.focus, function))
             handle_function(run, function);
     }
     if (run->program.explains)

@@ -57,6 +57,10 @@ static bool read_setting(Settings *settings, const char *word)
         settings->options.appends_report = true;
     else if (strcmp(word, "print") == 0)
         settings->options.only_analyze = true;
+    else if (strncmp(word, "focus=", strlen("focus=")) == 0)
+        settings->options.focus = word + strlen("focus=");
+    else if (strcmp(word, "plans") == 0)
+        settings->options.describes_plans = true;
     else if (strncmp(word, "embed=", strlen("embed=")) == 0)
         settings->embed = word + strlen("embed=");
     else if (strcmp(word, "quiet") == 0)
