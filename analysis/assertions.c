@@ -1,6 +1,7 @@
 #include "analysis/assertions.h"
 
 #include "analysis/footprint.h"
+#include "analysis/intervals.h"
 #include "analysis/liveness.h"
 #include "analysis/names.h"
 #include "analysis/scalars.h"
@@ -9,6 +10,7 @@
 #include "analysis/values.h"
 #include "analysis/webs.h"
 
+#include <stdio.h>
 #include <string.h>
 
 enum { DEEPEST_MATCH = 8 };
@@ -47,6 +49,35 @@ bool is_kept_sequential(const Loop *loop)
     return has_property(loop->natural, SEQUENTIAL_PROPERTY);
 }
 
+bool is_kept_on_host(const Nest *nest)
+{
+    Assertions all = assertions_on(nest->program, nest->extract);
+    EACH (assertion, all)
+        if (assertion->kind == ASSERT_HOST_ONLY)
+            return true;
+    return false;
+}
+
+static bool is_left_unmarked(const Nest *nest)
+{
+    Assertions all = assertions_on(nest->program, nest->extract);
+    EACH (assertion, all)
+        if (assertion->kind != ASSERT_HOST_ONLY)
+            return false;
+    return nest->program->options.leaves_unmarked && !nest->is_for_host &&
+           (!nest->program->has_regions || has_property(nest->extract->host_loop, OUTSIDE_PROPERTY));
+}
+
+void warn_if_disobeyed(const Nest *nest)
+{
+    Assertions all = assertions_on(nest->program, nest->extract);
+    Position at = position_of(nest->arena, bridge_loop_location(nest->extract->host_loop));
+    EACH (assertion, all)
+        if (assertion->promises_parallel && nest->blockers.count && !nest->program->options.only_analyze)
+            fprintf(stderr, "%s:%d:%d: warning: the loop stays sequential despite `%s`: %s\n", at.file, at.line,
+                    at.column, assertion->text, nest->blockers.items[0].message);
+}
+
 bool check_pragmas(Nest *nest)
 {
     bool is_kept = has_property(nest->extract->host_loop, SEQUENTIAL_PROPERTY);
@@ -55,10 +86,13 @@ bool check_pragmas(Nest *nest)
         is_kept |= nest->keeps_conflicts && is_kept_sequential(loop);
     if (is_kept)
         add_blocker(nest, (Blocker){"pragma", "`#pragma heddle sequential` keeps it so", "remove the pragma"});
+    else if (is_left_unmarked(nest))
+        add_blocker(nest, (Blocker){"pragma", "it has no `parallel` directive",
+                                    "give it one, or let Heddle look at all loops with `-fheddle-dvmh=all`"});
     else if (is_outside)
         add_blocker(nest, (Blocker){"pragma", "it lies outside every `#pragma heddle region`",
                                     "put that pragma before the loop, or before a block around it"});
-    return is_kept || is_outside;
+    return is_kept || is_outside || is_left_unmarked(nest);
 }
 
 static bool rest_on(Nest *nest, const void *assertion)
@@ -75,6 +109,8 @@ static bool is_about(const Nest *nest, const Assertion *assertion, LLVMValueRef 
         pointer = host_value(nest, pointer);
         if (pointer == assertion->address || pointer == assertion->pointer)
             return true;
+        if (opcode(pointer) == LLVMLoad && assertion->is_directive)
+            return false;
         if (opcode(pointer) == LLVMLoad)
             return LLVMIsAGlobalVariable(operand(pointer, 0))
                        ? operand(pointer, 0) == assertion->address &&
@@ -90,11 +126,13 @@ static bool is_about(const Nest *nest, const Assertion *assertion, LLVMValueRef 
 
 static const Assertion *assertion_about(const Nest *nest, AssertionKind kind, const Object *object)
 {
+    bool is_row = object->table;
     while (object->table)
         object = object->table;
     Assertions all = assertions_on(nest->program, nest->extract);
     EACH (assertion, all)
-        if (assertion->kind == kind && (!assertion->is_named || is_about(nest, assertion, object->pointer)))
+        if (assertion->kind == kind && (!assertion->is_named || (!(is_row && assertion->is_directive) &&
+                                                                 is_about(nest, assertion, object->pointer))))
             return assertion;
     return NULL;
 }
@@ -125,6 +163,18 @@ bool is_named_independent(const Nest *nest, const Object *object)
     return assertion && assertion->is_named;
 }
 
+/* Whether the hazard is only that Heddle cannot follow the program's own code. The system's headers mark their
+ * functions as not throwing, and those may have state, as `rand` has. */
+static bool is_unseen_own_code(const Nest *nest, LLVMValueRef call, const Effects *effects)
+{
+    if (!callee_of(call))
+        return !LLVMIsAInlineAsm(LLVMGetCalledValue(call));
+    if (!effects->culprit)
+        return effects->hazard == HAZARD_UNTRACKED_WRITE;
+    LLVMValueRef culprit = LLVMGetNamedFunction(nest->program->module, effects->culprit);
+    return culprit && !has_attribute(culprit, "nounwind") && !library_effects(effects->culprit, &(Effects){0});
+}
+
 bool is_asserted_safe(Nest *nest, LLVMValueRef instruction, const Effects *effects)
 {
     if (nest->keeps_conflicts || opcode(instruction) != LLVMCall || effects->hazard > HAZARD_UNSAFE)
@@ -132,7 +182,9 @@ bool is_asserted_safe(Nest *nest, LLVMValueRef instruction, const Effects *effec
     LLVMValueRef callee = LLVMGetCalledValue(instruction);
     Assertions all = assertions_on(nest->program, nest->extract);
     EACH (assertion, all)
-        if (assertion->kind == ASSERT_INDEPENDENT && is_about(nest, assertion, callee)) {
+        if (assertion->kind == ASSERT_INDEPENDENT &&
+            (assertion->is_directive ? is_unseen_own_code(nest, instruction, effects)
+                                     : is_about(nest, assertion, callee))) {
             nest->has_open_stack = true;
             return rest_on(nest, &unknown_call) && rest_on(nest, assertion);
         }
@@ -270,13 +322,21 @@ static bool is_displaced(const Nest *nest, const Object *object)
     return has_copy || object->is_cell;
 }
 
-bool is_asserted_apart(Nest *nest, const Object *written, const Object *other)
+static bool has_known_extent(Nest *nest, Object *object)
+{
+    return !object->is_unknown && interval_is_bounded(bytes_touched(nest, object, &object->references));
+}
+
+bool is_asserted_apart(Nest *nest, Object *written, Object *other)
 {
     LLVMValueRef first = argument_behind(nest, written), second = argument_behind(nest, other);
     if (nest->program->options.assumes_no_overlap && first && second && first != second)
         return rest_on(nest, &no_overlap);
     const Assertion *assertion =
         independence_of(nest, written) ? independence_of(nest, written) : independence_of(nest, other);
+    /* A test is cheap, and leaves the order within an iteration known, which tiles and devices need. */
+    if (assertion && assertion->is_directive && has_known_extent(nest, written) && has_known_extent(nest, other))
+        return false;
     return assertion && !is_displaced(nest, written) && !is_displaced(nest, other) &&
            rest_on(nest, &untested_overlap) && rest_on(nest, assertion);
 }
@@ -372,7 +432,7 @@ json_object *describe_assertions(const Nest *nest)
     Assertions all = assertions_on(nest->program, nest->extract);
     EACH (assertion, all)
         describe(list, assertion,
-                 assertion->kind == ASSERT_SEQUENTIAL ||
+                 assertion->kind == ASSERT_SEQUENTIAL || assertion->kind == ASSERT_HOST_ONLY ||
                      (stands && (assertion->has_changed_extract || map_get(&nest->relied_on, assertion))));
     if (stands && map_get(&nest->relied_on, &in_bounds))
         describe(list, &in_bounds, true);

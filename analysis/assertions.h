@@ -7,18 +7,28 @@
 
 #include <json-c/json.h>
 
-typedef enum { ASSERT_INDEPENDENT, ASSERT_PRIVATE, ASSERT_REDUCTION, ASSERT_SEQUENTIAL, ASSERT_REGION } AssertionKind;
+typedef enum {
+    ASSERT_INDEPENDENT,
+    ASSERT_PRIVATE,
+    ASSERT_REDUCTION,
+    ASSERT_SEQUENTIAL,
+    ASSERT_REGION,
+    ASSERT_HOST_ONLY, /* keeps the loop off devices */
+    ASSERT_HINT       /* only marks the loop */
+} AssertionKind;
 
-/* One clause of a `#pragma heddle`, for one of its variables. */
-typedef struct {
+/* One clause of a `#pragma heddle` or of a DVMH directive, for one of its variables. */
+typedef struct Assertion {
     AssertionKind kind;
     Operator op;
     const char *text;
     int line;
+    bool is_directive;      /* of DVMH, where a pointer stands for itself and not for its array */
+    bool promises_parallel; /* its author expects no dependences */
 
     /* The variable in the host: where it is stored, or the phi that carries it, or the array that it points into. */
     LLVMValueRef address, phi, pointer;
-    bool is_named;
+    bool is_named, is_held_by_value;
     bool is_lost; /* the variable cannot be told from others */
     bool has_changed_extract;
 } Assertion;
@@ -42,6 +52,12 @@ bool is_kept_sequential(const Loop *loop);
 /* Adds a blocker if pragmas keep the root as it is, or for analyze_footprint any loop. Returns whether they do. */
 bool check_pragmas(Nest *nest);
 
+/* Whether a region's `targets` leave out devices. */
+bool is_kept_on_host(const Nest *nest);
+
+/* Tells the user why a loop with a `parallel` directive stays sequential. */
+void warn_if_disobeyed(const Nest *nest);
+
 /* Whether `independent` names the object. Only then does the assertion go before copies, which may be needed. */
 bool is_named_independent(const Nest *nest, const Object *object);
 
@@ -60,7 +76,7 @@ bool is_asserted_copy(Nest *nest, Copy *copy, int guard_count);
 bool is_asserted_independent(Nest *nest, const Object *object);
 
 /* No run-time test needs to keep two objects, or the rows of one, apart. */
-bool is_asserted_apart(Nest *nest, const Object *written, const Object *other);
+bool is_asserted_apart(Nest *nest, Object *written, Object *other);
 
 /* `rest` is the offset of the reference in a declared row of `stride` bytes, and so stays within it. */
 bool is_assumed_in_row(Nest *nest, const Reference *reference, const Poly *rest, const Poly *stride);

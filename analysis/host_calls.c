@@ -19,7 +19,8 @@ static const char fillers[] =
 static const char scanners[] = " fscanf __isoc99_fscanf __isoc23_fscanf ";
 static const char self_contained[] =
     " rand srand random srandom drand48 srand48 lrand48 clock difftime omp_get_wtime sleep usleep tolower"
-    " toupper __errno_location __ctype_b_loc __ctype_tolower_loc __ctype_toupper_loc ";
+    " toupper __errno_location __ctype_b_loc __ctype_tolower_loc __ctype_toupper_loc dvmh_barrier dvmh_wtime dvtime_"
+    " dvmh_get_total_num_procs dvmh_get_num_proc_axes dvmh_get_num_procs ";
 
 static bool find_shallow_effects(const char *name, Effects *effects)
 {
@@ -36,7 +37,10 @@ static bool find_shallow_effects(const char *name, Effects *effects)
             .reads = ARGUMENT(0), .writes = name[1] == 'r', .extent = 1, .extent_factors = ARGUMENT(1) | ARGUMENT(2)};
     else if (strcmp(name, "fgets") == 0)
         *effects = (Effects){.reads = ARGUMENT(0), .writes = ARGUMENT(0), .extent = 1, .extent_factors = ARGUMENT(1)};
-    return effects->reads || is_word_of(self_contained, name);
+    else if (strcmp(name, DVMH_RUNTIME_PREFIX "split") == 0)
+        effects->reads = ARGUMENT(2);
+    return effects->reads || is_word_of(self_contained, name) ||
+           strncmp(name, DVMH_RUNTIME_PREFIX, strlen(DVMH_RUNTIME_PREFIX)) == 0;
 }
 
 const char *constant_text(LLVMValueRef value, size_t *length)

@@ -4,6 +4,9 @@
 
 #include "analysis/effects.h"
 
+/* Of the functions in runtime/dvmh_abi.h. */
+#define DVMH_RUNTIME_PREFIX "heddle_dvmh_"
+
 /* Whether the call is of a library function that runs none of the program's code, keeps no pointer, and touches of the
  * program's memory only what its arguments point to. If so, stores which of them it reads and writes, and how far. */
 bool is_shallow_call(Program *program, LLVMValueRef call, Effects *effects);

@@ -22,6 +22,7 @@ typedef struct {
     const char *focus;    /* with `only_analyze`, the loops to look at (focus.h) */
     bool describes_plans; /* with `only_analyze`, each loop's findings get the `plan` that annotation prints */
     bool assumes_in_bounds, assumes_no_overlap;
+    bool leaves_unmarked; /* only loops with a directive or in a region may change */
 } Options;
 
 /* What holds for the whole program, as far as devices and other ranks are concerned. */
@@ -42,11 +43,13 @@ typedef struct {
     isl_ctx *isl;
     Options options;
     Surroundings surroundings;
-    bool explains;  /* somebody reads the findings, so a blocked loop is analysed to the end */
-    Map effects;    /* function -> Effects */
-    Map targets;    /* call through a pointer -> Values */
-    Map is_escaped; /* object -> bool */
-    Map assertions; /* header of a loop -> Assertions */
+    bool explains;                     /* somebody reads the findings, so a blocked loop is analysed to the end */
+    Map effects;                       /* function -> Effects */
+    Map targets;                       /* call through a pointer -> Values */
+    Map is_escaped;                    /* object -> bool */
+    Map assertions;                    /* header of a loop -> Assertions */
+    LIST(struct Assertion *) anchored; /* until they have reached their loops */
+    bool has_regions;
 } Program;
 
 #endif

@@ -1,7 +1,12 @@
 # What `cmake --install` installs, and the Debian package that `cpack` makes of it.
 
 install(TARGETS plugin pragmas runtime LIBRARY DESTINATION lib ARCHIVE DESTINATION lib)
-install(FILES runtime/abi.h runtime/device_abi.h runtime/device_call.h runtime/cluster_abi.h DESTINATION include/heddle)
+install(FILES runtime/abi.h runtime/device_abi.h runtime/device_call.h runtime/cluster_abi.h runtime/dvmh_abi.h
+  DESTINATION include/heddle)
+foreach(header dvm.h dvmh.h)
+  configure_file(include/heddle/${header} include/heddle/${header} COPYONLY)
+  install(FILES include/heddle/${header} DESTINATION include/heddle)
+endforeach()
 
 # These go into the build tree first, so that find_package and pkg-config work with that too.
 set(package_directory ${PROJECT_BINARY_DIR}/lib/cmake/Heddle)

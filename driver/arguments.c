@@ -116,13 +116,18 @@ static void read_option(Arena *arena, CompilerArguments *arguments, const char *
         if (stat(value, &status) == 0 && S_ISDIR(status.st_mode))
             fail(STATUS_FAULT, "cannot write the report '%s': %s", value, strerror(EISDIR));
         arguments->report = value;
+    } else if (strcmp(setting, "dvmh") == 0) {
+        PUSH(arena, arguments->settings, "dvmh=marked");
+    } else if (starts_with(setting, "dvmh=")) {
+        check_choice("dvmh", value, "marked", "all");
+        PUSH(arena, arguments->settings, setting);
     } else if (strcmp(setting, "verify") == 0) {
         PUSH(arena, arguments->settings, setting);
     } else {
         fail(STATUS_WRONG_CALL,
              "unknown option '%s'; Heddle's are -fheddle-target=, -fheddle-fp=, -fheddle-report=, "
-             "-fheddle-assume=, -fheddle-math=, -fheddle-restructure=, -fheddle-scope=, -fheddle-hoist= and "
-             "-fheddle-verify",
+             "-fheddle-assume=, -fheddle-math=, -fheddle-restructure=, -fheddle-scope=, -fheddle-hoist=, "
+             "-fheddle-dvmh and -fheddle-verify",
              option);
     }
 }
@@ -155,6 +160,57 @@ bool is_same_file(const char *first, const char *second)
     struct stat a, b;
     return strcmp(first, second) == 0 || (stat(first, &a) == 0 && stat(second, &b) == 0 && S_ISREG(a.st_mode) &&
                                           a.st_dev == b.st_dev && a.st_ino == b.st_ino);
+}
+
+static bool is_dvmh_file(const char *path)
+{
+    return strrchr(path, '.') && strcmp(strrchr(path, '.'), ".cdv") == 0;
+}
+
+Strings flags_for_file(Arena *arena, Strings flags, const char *file)
+{
+    if (!is_dvmh_file(file))
+        return flags;
+    Strings all = {0};
+    add_words(arena, &all, "-xc", "-fheddle-dvmh", NULL);
+    add_all(arena, &all, flags);
+    return all;
+}
+
+/* Tells Clang that the `.cdv` files among its inputs are C. Returns whether there is one. */
+static bool name_languages(Arena *arena, Strings *words)
+{
+    static const char *const take_files[] = {"-o", "-include", "-MF", "-MT", "-MQ", "-Xclang", "-Xlinker"};
+    const Strings options = {(const char **)take_files, COUNT(take_files)};
+    Strings named = {0};
+    bool has_dvmh_file = false;
+    const char *before = "", *language = "none";
+    EACH (word, *words) {
+        if (strcmp(before, "-x") == 0 || (starts_with(word, "-x") && word[2]))
+            language = strcmp(before, "-x") == 0 ? word : word + 2;
+        bool is_dvmh = word[0] != '-' && is_dvmh_file(word) && !strings_contain(&options, before);
+        if (is_dvmh && strcmp(language, "none") == 0)
+            add_words(arena, &named, "-xc", word, "-xnone", NULL);
+        else
+            PUSH(arena, named, word);
+        has_dvmh_file |= is_dvmh;
+        before = word;
+    }
+    *words = named;
+    return has_dvmh_file;
+}
+
+static void add_dvmh(Arena *arena, CompilerArguments *arguments)
+{
+    if (name_languages(arena, &arguments->for_clang) && !find_word(&arguments->settings, "dvmh="))
+        PUSH(arena, arguments->settings, "dvmh=marked");
+    add_all(arena, &arguments->for_sequential, arguments->for_clang);
+    if (!find_word(&arguments->settings, "dvmh="))
+        return;
+    add_words(arena, &arguments->for_sequential, "-idirafter", installed_path(arena, "include"), NULL);
+    add_words(arena, &arguments->for_clang, "--start-no-unused-arguments", "-idirafter",
+              installed_path(arena, "include"), "-include", installed_path(arena, "include/heddle/dvmh.h"), "-Xclang",
+              "-plugin-arg-heddle-pragmas", "-Xclang", "dvmh", "--end-no-unused-arguments", NULL);
 }
 
 CompilerArguments read_compiler_arguments(Arena *arena, Strings words)
@@ -192,5 +248,6 @@ CompilerArguments read_compiler_arguments(Arena *arena, Strings words)
     EACH (word, arguments.for_clang)
         if (arguments.report && is_same_file(word, arguments.report))
             fail(STATUS_WRONG_CALL, "the report would overwrite '%s'", word);
+    add_dvmh(arena, &arguments);
     return arguments;
 }

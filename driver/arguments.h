@@ -19,12 +19,16 @@ bool is_same_file(const char *first, const char *second);
 
 typedef struct {
     Strings for_clang;
-    Strings settings;   /* for the plugin */
-    const char *report; /* or NULL */
-    bool is_per_file;   /* loops are parallelized when their file is compiled, not at link time */
+    Strings for_sequential; /* the same, for a build that knows nothing of DVMH */
+    Strings settings;       /* for the plugin */
+    const char *report;     /* or NULL */
+    bool is_per_file;       /* loops are parallelized when their file is compiled, not at link time */
 } CompilerArguments;
 
 /* Takes the `-fheddle-` options out, those in response files too. Ends the process at a wrong one. */
 CompilerArguments read_compiler_arguments(Arena *arena, Strings words);
+
+/* The flags, and for a `.cdv` file those that its ending implies. */
+Strings flags_for_file(Arena *arena, Strings flags, const char *file);
 
 #endif

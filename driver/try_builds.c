@@ -24,13 +24,13 @@ static bool link_program(Arena *arena, const Call *call, Sources sources, String
     EACH (source, sources)
         compiler = source->is_cpp ? "clang++" : compiler;
     Strings words = after_defaults(arena, inputs);
-    add_all(arena, &words, in_parallel ? call->flags : read_compiler_arguments(arena, call->flags).for_clang);
+    add_all(arena, &words, call->flags);
     add_words(arena, &words, "-Qunused-arguments", "-lm", "-o", output, in_parallel ? "-w" : NULL, NULL);
     if (in_parallel)
         return compile(arena, compiler, words) == 0;
     Command command = {0};
     PUSH(arena, command.words, llvm_tool(arena, compiler));
-    add_all(arena, &command.words, words);
+    add_all(arena, &command.words, read_compiler_arguments(arena, words).for_sequential);
     return run_command(arena, command) == 0;
 }
 

@@ -60,7 +60,7 @@ static Map strict_functions(const WholeProgram *whole)
 }
 
 /* A program has a device or a cluster if any of its units asks for one, and hoists as far as all allow. */
-static Surroundings surroundings_of(Program *program, const WholeProgram *whole)
+static Options common_options(const Program *program, const WholeProgram *whole)
 {
     Options all = program->options;
     for (int i = 0; whole && i < whole->units.count; i++) {
@@ -69,7 +69,12 @@ static Surroundings surroundings_of(Program *program, const WholeProgram *whole)
         all.is_cluster |= own->is_cluster;
         all.hoisting = own->hoisting > all.hoisting ? own->hoisting : all.hoisting;
     }
-    Surroundings surroundings = survey_surroundings(program, all);
+    return all;
+}
+
+static Surroundings surroundings_of(Program *program, const WholeProgram *whole)
+{
+    Surroundings surroundings = survey_surroundings(program, common_options(program, whole));
     /* A list of destructors stays in its unit. */
     for (int i = 0; whole && i < whole->units.count; i++)
         surroundings.has_epilogue |= LLVMGetNamedGlobal(whole->units.items[i]->module, "llvm.global_dtors") != NULL;
@@ -108,6 +113,7 @@ static void parallelize(Run *run, const WholeProgram *whole)
             PUSH(run->program.arena, functions, function);
     BridgeBodies *originals = save_originals(run->program.arena, run->program.module, functions);
     anchor_pragmas(&run->program);
+    obey_directives(&run->program, common_options(&run->program, whole).is_cluster);
     EACH (function, functions)
         if (!reason_to_leave(function))
             canonicalize(run->canonicalizer, function);

@@ -1,11 +1,15 @@
-/* The Clang plugin that reads `#pragma heddle`. It is a library of its own, since `opt` and `lld` lack Clang's symbols.
+/* The Clang plugin that reads pragmas. It is a library of its own, since `opt` and `lld` lack Clang's symbols.
+ * DVMH's directives go to passes/dvmh/.
  *
- * Each pragma becomes `if (never) { __builtin_annotation(&variable, "heddle:CLAUSE"); } else` before its statement.
- * Clang then checks the names, transform/pragmas.c reads the annotations, and any optimizer drops them unread. */
+ * Each `#pragma heddle` becomes `if (never) { __builtin_annotation(&variable, "heddle:CLAUSE"); } else` before its
+ * statement. Clang then checks the names, transform/pragmas.c reads the annotations, and any optimizer drops them
+ * unread. */
+#include "bridge/clang/front_end.hpp"
+#include "passes/dvmh/unit.h"
+
 #include <clang/AST/ASTConsumer.h>
 #include <clang/Frontend/CompilerInstance.h>
 #include <clang/Frontend/FrontendPluginRegistry.h>
-#include <clang/Lex/Preprocessor.h>
 
 using namespace clang;
 
@@ -14,7 +18,27 @@ namespace
 constexpr StringRef operators[] = {"+", "*", "&", "|", "^", "min", "max"};
 
 /* The warnings that the added code could cause. */
-constexpr StringRef muted_groups[] = {"dangling-else", "old-style-cast", "unreachable-code-aggressive", "unused-value"};
+constexpr StringRef muted_groups[] = {
+    "dangling-else", "old-style-cast",      "unreachable-code-aggressive", "unused-value",
+    "empty-body",    "global-constructors", "overlength-strings",          "misleading-indentation"};
+
+void mute_warnings(Preprocessor &source, SourceLocation from, SourceLocation to)
+{
+    DiagnosticsEngine &diagnostics = source.getDiagnostics();
+    diagnostics.pushMappings(from);
+    for (const StringRef group : muted_groups)
+        diagnostics.setSeverityForGroup(diag::Flavor::WarningOrError, group, diag::Severity::Ignored, from);
+    diagnostics.popMappings(to);
+}
+
+/* Clang emits nothing behind a plain 0, which suits only code that Heddle leaves alone. */
+const char *false_condition(const CompilerInstance &compiler)
+{
+    if (!compiler.getCodeGenOpts().OptimizationLevel)
+        return "0";
+    return compiler.getLangOpts().CPlusPlus ? "!__builtin_is_constant_evaluated() && __builtin_unpredictable(0)"
+                                            : "__builtin_unpredictable(0)";
+}
 
 template <unsigned size> DiagnosticBuilder error_at(Preprocessor &source, SourceLocation at, const char (&format)[size])
 {
@@ -32,17 +56,7 @@ struct Pragma {
 
     void add_code(const std::string &text)
     {
-        Token piece = {};
-        source.CreateString(text, piece);
-        const char *start = source.getSourceManager().getCharacterData(piece.getLocation());
-        Lexer lexer(piece.getLocation(), source.getLangOpts(), start, start, start + text.size());
-        for (lexer.LexFromRawLexer(piece); piece.isNot(tok::eof); lexer.LexFromRawLexer(piece)) {
-            if (piece.is(tok::raw_identifier))
-                source.LookUpIdentifierInfo(piece);
-            piece.setLocation(source.getSourceManager().createExpansionLoc(piece.getLocation(), location, location,
-                                                                           piece.getLength()));
-            code.push_back(piece);
-        }
+        lex_code(source, text, location, false, code);
     }
 
     bool take(tok::TokenKind kind)
@@ -104,14 +118,12 @@ struct Pragma {
         return name == "reduction" ? read_reduction() : read_variables(name + "(", has_variables);
     }
 
-    bool read(bool is_optimized)
+    bool read(const std::string &never)
     {
-        /* Clang emits nothing behind a plain 0, which suits only code that Heddle leaves alone. */
-        const std::string never = source.getLangOpts().CPlusPlus
-                                      ? "!__builtin_is_constant_evaluated() && __builtin_unpredictable(0)"
-                                      : "__builtin_unpredictable(0)";
-        add_code("if (" + (is_optimized ? never : "0") + ") {");
+        add_code("if (" + never + ") {");
         source.LexUnexpandedToken(token);
+        if (token.is(tok::identifier) && token.getIdentifierInfo()->isStr("rewrite"))
+            return false;
         do {
             if (!read_clause())
                 return false;
@@ -121,55 +133,143 @@ struct Pragma {
     }
 };
 
-struct Handler : PragmaHandler {
-    bool is_optimized;
-    SourceLocation waiting; /* of the pragma whose statement is still to come */
+/* One translation unit. Its handlers outlive the consumer, but are not called after it. */
+struct Reading : ASTConsumer {
+    BridgeFrontEnd front_end;
+    const char *never;
+    bool obeys_dvmh;
+    std::unique_ptr<DvmhUnit, void (*)(DvmhUnit *)> unit;
+    SourceLocation waiting; /* of the `#pragma heddle` whose statement is still to come */
     bool needs_loop = false;
 
-    explicit Handler(bool optimizes) : PragmaHandler("heddle"), is_optimized(optimizes)
+    Reading(CompilerInstance &compiler, bool obeys)
+        : front_end{compiler.getPreprocessor(), compiler.getASTContext()}, never(false_condition(compiler)),
+          obeys_dvmh(obeys), unit(dvmh_unit_new(&front_end, never, obeys), dvmh_unit_free)
     {
     }
 
-    void check_statement(Preprocessor &source, const Token &first)
+    void check_statement(const Token &first)
     {
         if (waiting.isInvalid() || first.is(tok::annot_pragma_loop_hint))
             return;
         if (!first.isOneOf(tok::kw_for, tok::kw_while, tok::kw_do) && (needs_loop || first.isNot(tok::l_brace)))
-            error_at(source, waiting, "'#pragma heddle' must stand right before a loop%select{ or a block|}0")
+            error_at(front_end.source, waiting, "'#pragma heddle' must stand right before a loop%select{ or a block|}0")
                 << needs_loop;
         waiting = {};
         needs_loop = false;
     }
 
-    void HandlePragma(Preprocessor &source, PragmaIntroducer /*unused*/, Token &name) override
+    void watch(const Token &next)
     {
-        Pragma pragma = {source, name.getLocation()};
-        if (!pragma.read(is_optimized))
+        if (front_end.last_inserted.isValid()) {
+            if (next.getLocation() == front_end.last_inserted)
+                front_end.last_inserted = {};
             return;
-        DiagnosticsEngine &diagnostics = source.getDiagnostics();
-        diagnostics.pushMappings(pragma.location);
-        for (const StringRef group : muted_groups)
-            diagnostics.setSeverityForGroup(diag::Flavor::WarningOrError, group, diag::Severity::Ignored,
-                                            pragma.location);
-        diagnostics.popMappings(pragma.token.getLocation());
+        }
+        check_statement(next);
+        if (obeys_dvmh && !next.isAnnotation())
+            dvmh_note_token(unit.get(), next.is(tok::eof) ? "" : front_end.source.getSpelling(next).c_str(),
+                            next.getLocation().getRawEncoding());
+    }
+
+    void read_assertion(const Token &name)
+    {
+        Preprocessor &source = front_end.source;
+        Pragma pragma = {source, name.getLocation()};
+        if (!pragma.read(never))
+            return;
+        mute_warnings(source, pragma.location, pragma.token.getLocation());
         waiting = pragma.location;
         needs_loop |= pragma.needs_loop;
         /* Tokens that count as reinjected pass the watcher by. */
-        source.setTokenWatcher([this, &source](const Token &next) { check_statement(source, next); });
         source.EnterTokenStream(ArrayRef(pragma.code).copy(source.getPreprocessorAllocator()), true, true);
+    }
+
+    void read_directive(const Token &name)
+    {
+        Preprocessor &source = front_end.source;
+        Token word = {};
+        for (source.LexUnexpandedToken(word); word.isNot(tok::eod); source.LexUnexpandedToken(word))
+            dvmh_add_word(unit.get(), source.getSpelling(word).c_str(), word.getLocation().getRawEncoding());
+        mute_warnings(source, name.getLocation(), word.getLocation());
+        dvmh_end_directive(unit.get(), source.getSpelling(name).c_str(), word.getLocation().getRawEncoding());
+    }
+
+    void check_declaration(Decl *declaration)
+    {
+        auto *function = dyn_cast<FunctionDecl>(declaration);
+        if (function && function->doesThisDeclarationHaveABody() && !function->isDependentContext())
+            dvmh_check_function(unit.get(), wrap_syntax(function->getBody()));
+        else if (isa<NamespaceDecl, LinkageSpecDecl, RecordDecl>(declaration))
+            for (Decl *inner : cast<DeclContext>(declaration)->decls())
+                check_declaration(inner);
+    }
+
+    bool HandleTopLevelDecl(DeclGroupRef group) override
+    {
+        for (Decl *declaration : group)
+            if (obeys_dvmh)
+                check_declaration(declaration);
+        return true;
+    }
+};
+
+struct Handler : PragmaHandler {
+    Reading &reading;
+
+    Handler(StringRef name, Reading &unit) : PragmaHandler(name), reading(unit)
+    {
+    }
+
+    void HandlePragma(Preprocessor & /*unused*/, PragmaIntroducer /*unused*/, Token &name) override
+    {
+        if (getName() == "heddle")
+            reading.read_assertion(name);
+        else
+            reading.read_directive(name);
+    }
+};
+
+/* Programs define the older `DVM(...)` as nothing themselves. It gets the meaning from <heddle/dvmh.h> instead. */
+struct MacroKeeper : PPCallbacks {
+    Preprocessor &source;
+
+    explicit MacroKeeper(Preprocessor &preprocessor) : source(preprocessor)
+    {
+    }
+
+    void MacroDefined(const Token &name, const MacroDirective *definition) override
+    {
+        const MacroInfo *given = definition->getMacroInfo();
+        if (!name.getIdentifierInfo()->isStr("DVM") || !given->isFunctionLike() || !given->tokens_empty())
+            return;
+        if (MacroInfo *own = source.getMacroInfo(source.getIdentifierInfo("HEDDLE_DVM"))) {
+            own->setIsAllowRedefinitionsWithoutWarning(true);
+            source.appendDefMacroDirective(name.getIdentifierInfo(), own, name.getLocation());
+        }
     }
 };
 
 /* Under -E no such action runs, so the pragmas stay in the output. */
 struct Action : PluginASTAction {
+    bool obeys_dvmh = false;
+
     std::unique_ptr<ASTConsumer> CreateASTConsumer(CompilerInstance &compiler, StringRef /*unused*/) override
     {
-        compiler.getPreprocessor().AddPragmaHandler(new Handler(compiler.getCodeGenOpts().OptimizationLevel > 0));
-        return std::make_unique<ASTConsumer>();
+        auto reading = std::make_unique<Reading>(compiler, obeys_dvmh);
+        Preprocessor &source = compiler.getPreprocessor();
+        source.setTokenWatcher([unit = reading.get()](const Token &next) { unit->watch(next); });
+        for (const StringRef name : {"heddle", "spf", "dvm", "DVM"})
+            if (obeys_dvmh || !name.equals_insensitive("dvm"))
+                source.AddPragmaHandler(new Handler(name, *reading));
+        if (obeys_dvmh)
+            source.addPPCallbacks(std::make_unique<MacroKeeper>(source));
+        return reading;
     }
 
-    bool ParseArgs(const CompilerInstance & /*unused*/, const std::vector<std::string> & /*unused*/) override
+    bool ParseArgs(const CompilerInstance & /*unused*/, const std::vector<std::string> &arguments) override
     {
+        obeys_dvmh = llvm::is_contained(arguments, "dvmh");
         return true;
     }
 
@@ -180,6 +280,6 @@ struct Action : PluginASTAction {
 };
 
 // NOLINTNEXTLINE(bugprone-throwing-static-initialization): this is how Clang registers a plugin
-const FrontendPluginRegistry::Add<Action> registration("heddle-pragmas", "reads #pragma heddle");
+const FrontendPluginRegistry::Add<Action> registration("heddle-pragmas", "reads #pragma heddle, dvm and spf");
 
 } // namespace

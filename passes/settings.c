@@ -53,6 +53,8 @@ static bool read_setting(Settings *settings, const char *word)
         settings->options.assumes_in_bounds = true;
     else if (strcmp(word, "assume=no-overlap") == 0)
         settings->options.assumes_no_overlap = true;
+    else if (strcmp(word, "dvmh=marked") == 0 || strcmp(word, "dvmh=all") == 0)
+        settings->options.leaves_unmarked = strcmp(word, "dvmh=marked") == 0;
     else if (strcmp(word, "append") == 0)
         settings->options.appends_report = true;
     else if (strcmp(word, "print") == 0)

@@ -7,6 +7,7 @@
 #include <stdatomic.h>
 #include <stdbool.h>
 #include <stddef.h>
+#include <stdio.h>
 
 enum { CACHE_LINE = 64 };
 
@@ -22,6 +23,9 @@ static inline int64_t clamp(int64_t value, int64_t least, int64_t greatest)
 
 /* Ends the program with a message. Its exit handlers do not run, since they could read stale data (failure.c). */
 _Noreturn void heddle_fail(const char *format, ...) __attribute__((format(printf, 1, 2)));
+
+/* Writes the members of the counters' `intervals` (dvmh/intervals.c). */
+void heddle_print_intervals(FILE *file);
 
 /* Threads (team.c) */
 

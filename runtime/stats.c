@@ -116,6 +116,8 @@ __attribute__((destructor(101))) static void write_stats(void)
         fprintf(file, "{\"schema\": %d, \"threads\": %d, \"ranks\": %d,\n \"loops\": [", STATS_SCHEMA, stats_threads,
                 1 + heddle_traffic.other_ranks);
         print_loops(file);
+        fputs("],\n \"intervals\": [", file);
+        heddle_print_intervals(file);
         fprintf(file,
                 "],\n \"bytes\": {\"to_device\": %" PRId64 ", \"from_device\": %" PRId64 ", \"between_ranks\": %" PRId64
                 "},\n",

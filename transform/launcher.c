@@ -26,7 +26,7 @@ LLVMValueRef load_work_floor(Builder *builder)
     return LLVMBuildLoad2(builder->ir, builder->word, floor, "");
 }
 
-static LLVMValueRef quoted_file(Builder *builder, Position position)
+LLVMValueRef quoted_file(Builder *builder, Position position)
 {
     json_object *file = json_object_new_string(position.file);
     const char *quoted = json_object_to_json_string_ext(file, JSON_C_TO_STRING_NOSLASHESCAPE);

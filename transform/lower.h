@@ -70,4 +70,7 @@ void splice(const Splice *site);
 /* Whether a variable of the host is the one in which gates leave their results. */
 bool holds_results(LLVMValueRef variable);
 
+/* The file's name as a JSON string, for the runtime's counters. */
+LLVMValueRef quoted_file(Builder *builder, Position position);
+
 #endif

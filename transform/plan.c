@@ -181,6 +181,7 @@ Plan *plan_nest(Nest *nest)
     Plan *plan = NEW(nest->arena, Plan);
     plan->nest = nest;
     plan->why = obstacle(nest);
+    warn_if_disobeyed(nest);
     if (plan->why)
         return plan;
     plan->band[plan->rank++] = nest->root;

@@ -1,6 +1,5 @@
 #include "transform/pragmas.h"
 
-#include "analysis/assertions.h"
 #include "transform/builder.h"
 #include "transform/extract.h"
 
@@ -8,21 +7,27 @@
 
 static const char text_prefix[] = "heddle:", anchor_name[] = "heddle.anchor", own_load[] = "heddle.anchor.load";
 
-/* The operands of `llvm.annotation`, which an anchor has too. */
-enum { VARIABLE, TEXT, FILE_NAME, LINE };
+/* The operands of an anchor. */
+enum { HOLD, ASSERTION_INDEX };
 
 typedef struct {
     Arena *arena;
+    Program *program;
     Values region_functions; /* those that a region calls */
     Map is_region_function;
 } Anchoring;
 
-/* The clause that an annotation or an anchor stands for, or NULL if it is somebody else's. */
+const char *annotation_text(LLVMValueRef call, int index)
+{
+    LLVMValueRef global = LLVMIsAGlobalVariable(operand(call, index));
+    LLVMValueRef bytes = global ? LLVMIsAConstantDataArray(LLVMGetInitializer(global)) : NULL;
+    return bytes ? LLVMGetAsString(bytes, &(size_t){0}) : "";
+}
+
+/* The clause that an annotation stands for, or NULL if it is somebody else's. */
 static const char *clause_of(LLVMValueRef call)
 {
-    LLVMValueRef global = LLVMIsAGlobalVariable(operand(call, TEXT));
-    LLVMValueRef bytes = global ? LLVMIsAConstantDataArray(LLVMGetInitializer(global)) : NULL;
-    const char *text = bytes ? LLVMGetAsString(bytes, &(size_t){0}) : "";
+    const char *text = annotation_text(call, ANNOTATION_TEXT);
     return strncmp(text, text_prefix, strlen(text_prefix)) == 0 ? text + strlen(text_prefix) : NULL;
 }
 
@@ -31,8 +36,7 @@ static bool is_pragma(LLVMValueRef instruction)
     return calls_intrinsic(instruction, "llvm.annotation.") && clause_of(instruction);
 }
 
-/* The first block of the statement that follows the pragma in `block`: the other side of the branch that guards it. */
-static LLVMBasicBlockRef statement_after(BridgeFlow *flow, LLVMBasicBlockRef block)
+LLVMBasicBlockRef statement_after(BridgeFlow *flow, LLVMBasicBlockRef block)
 {
     LLVMBasicBlockRef above = bridge_immediate_dominator(flow, block);
     LLVMValueRef branch = above ? LLVMGetBasicBlockTerminator(above) : NULL;
@@ -50,8 +54,7 @@ static LLVMBasicBlockRef end_of_choice(BridgeFlow *flow, LLVMBasicBlockRef block
     return join;
 }
 
-/* Passes further pragmas and the loop's initialization. NULL if the loop never repeats, and so is none in the IR. */
-static BridgeLoop *loop_starting_at(BridgeFlow *flow, LLVMBasicBlockRef block)
+BridgeLoop *loop_starting_at(BridgeFlow *flow, LLVMBasicBlockRef block)
 {
     while (block) {
         LLVMValueRef end = LLVMGetBasicBlockTerminator(block);
@@ -71,10 +74,8 @@ static BridgeLoop *loop_starting_at(BridgeFlow *flow, LLVMBasicBlockRef block)
 }
 
 /* What stands for the pragma's variable in the loop: its value if it may go into a register, or else its address. */
-static LLVMValueRef build_hold(Builder *builder, LLVMValueRef pragma)
+static LLVMValueRef build_hold(Builder *builder, LLVMValueRef address, Assertion *assertion)
 {
-    LLVMValueRef integer = operand(pragma, VARIABLE);
-    LLVMValueRef address = LLVMIsAConstantInt(integer) ? integer : operand(integer, 0);
     /* Clang reaches a thread-local variable through a call, and a reference through a load. */
     if (calls_intrinsic(address, "llvm.threadlocal.address") || opcode(address) == LLVMLoad)
         address = operand(address, 0);
@@ -84,6 +85,7 @@ static LLVMValueRef build_hold(Builder *builder, LLVMValueRef pragma)
     bool is_scalar = is_floating(type) || LLVMGetTypeKind(type) == LLVMIntegerTypeKind || type == builder->pointer;
     if (!is_scalar || !LLVMIsAConstant(operand(address, 0)))
         return address;
+    assertion->is_held_by_value = true;
     LLVMValueRef load = LLVMBuildLoad2(builder->ir, type, address, "");
     LLVMSetMetadata(load, metadata_kind(load, own_load),
                     LLVMMetadataAsValue(builder->context, LLVMMDNodeInContext2(builder->context, NULL, 0)));
@@ -95,8 +97,9 @@ static bool is_own_load(LLVMValueRef value)
     return opcode(value) == LLVMLoad && LLVMGetMetadata(value, metadata_kind(value, own_load));
 }
 
-static void anchor(Arena *arena, LLVMValueRef pragma, LLVMBasicBlockRef header)
+void anchor_assertion(Program *program, LLVMBasicBlockRef header, LLVMValueRef variable, Assertion assertion)
 {
+    SCOPED_ARENA *arena = arena_new();
     Builder *builder = builder_for(arena, LLVMGetBasicBlockParent(header));
     /* The header may assign the variable, so the anchor goes before all its own work. */
     LLVMValueRef first = LLVMGetFirstInstruction(header);
@@ -104,16 +107,40 @@ static void anchor(Arena *arena, LLVMValueRef pragma, LLVMBasicBlockRef header)
            is_own_load(first))
         first = LLVMGetNextInstruction(first);
     build_before(builder, first);
-    LLVMValueRef arguments[] = {build_hold(builder, pragma), operand(pragma, TEXT), operand(pragma, FILE_NAME),
-                                operand(pragma, LINE)};
+    LLVMValueRef arguments[] = {variable ? build_hold(builder, variable, &assertion) : LLVMConstNull(builder->pointer),
+                                constant_word(builder, program->anchored.count)};
+    PUSH(program->arena, program->anchored, NEW(program->arena, Assertion));
+    *LAST(program->anchored) = assertion;
     call_external(builder, anchor_name, LLVMVoidTypeInContext(builder->context), arguments, COUNT(arguments));
+}
+
+static void read_clause(Assertion *assertion)
+{
+    static const char *const kinds[] = {"independent", "private", "reduction", "sequential", "region"};
+    static const char *const operators[] = {NULL, "(+:", "(*:", "(&:", "(|:", "(^:", "(min:", "(max:"};
+    for (int i = 0; i < COUNT(kinds); i++)
+        if (strncmp(assertion->text, kinds[i], strlen(kinds[i])) == 0)
+            assertion->kind = (AssertionKind)i;
+    for (int i = OP_SUM; i < COUNT(operators); i++)
+        if (strstr(assertion->text, operators[i]))
+            assertion->op = (Operator)i;
+    assertion->is_named = strchr(assertion->text, '(') != NULL;
+}
+
+static void anchor(Program *program, LLVMValueRef pragma, LLVMBasicBlockRef header)
+{
+    Assertion assertion = {.text = arena_format(program->arena, "%s", clause_of(pragma)),
+                           .line = (int)LLVMConstIntGetZExtValue(operand(pragma, ANNOTATION_LINE))};
+    read_clause(&assertion);
+    LLVMValueRef integer = operand(pragma, ANNOTATION_VALUE);
+    anchor_assertion(program, header, LLVMIsAConstantInt(integer) ? NULL : operand(integer, 0), assertion);
 }
 
 static void add_to_region(Anchoring *anchoring, LLVMValueRef pragma, BridgeFlow *flow, LLVMBasicBlockRef block)
 {
     BridgeLoop *loop = bridge_loop_of(flow, block);
     if (loop && bridge_loop_header(loop) == block && !reason_to_leave(LLVMGetBasicBlockParent(block)))
-        anchor(anchoring->arena, pragma, block);
+        anchor(anchoring->program, pragma, block);
     EACH_INSTRUCTION (instruction, block)
         for (int i = 0; i < LLVMGetNumOperands(instruction); i++) {
             LLVMValueRef function = LLVMIsAFunction(operand(instruction, i));
@@ -147,46 +174,40 @@ static Values pragmas_in(Arena *arena, LLVMValueRef function)
     return pragmas;
 }
 
-/* A key of the program's assertions, which is there if the program has regions. */
-static const char has_regions;
+Values annotated_functions(Arena *arena, LLVMModuleRef module)
+{
+    Map is_marked = {0};
+    EACH_FUNCTION (function, module)
+        if (strncmp(symbol_name(function), "llvm.annotation.", strlen("llvm.annotation.")) == 0)
+            EACH_USER (user, function)
+                map_mark(arena, &is_marked, function_of(user));
+    Values functions = {0};
+    EACH_FUNCTION (function, module)
+        if (map_get(&is_marked, function))
+            PUSH(arena, functions, function);
+    return functions;
+}
 
 void anchor_pragmas(Program *program)
 {
     SCOPED_ARENA *arena = arena_new();
-    Anchoring anchoring = {arena};
-    Map is_marked = {0};
-    EACH_FUNCTION (function, program->module)
-        if (strncmp(symbol_name(function), "llvm.annotation.", strlen("llvm.annotation.")) == 0)
-            EACH_USER (user, function)
-                map_mark(arena, &is_marked, function_of(user));
-    EACH_FUNCTION (function, program->module) {
-        Values pragmas = map_get(&is_marked, function) ? pragmas_in(arena, function) : (Values){0};
+    Anchoring anchoring = {arena, program};
+    Values functions = annotated_functions(arena, program->module);
+    EACH (function, functions) {
+        Values pragmas = pragmas_in(arena, function);
         BridgeFlow *flow = pragmas.count ? flow_of(arena, function) : NULL;
         EACH (pragma, pragmas) {
             LLVMBasicBlockRef start = statement_after(flow, block_of(pragma));
             BridgeLoop *loop = loop_starting_at(flow, start);
             if (start && strcmp(clause_of(pragma), "region") == 0) {
-                map_mark(program->arena, &program->assertions, &has_regions);
+                program->has_regions = true;
                 anchor_region(&anchoring, pragma, flow, start);
             } else if (loop && !reason_to_leave(function)) {
-                anchor(arena, pragma, bridge_loop_header(loop));
+                anchor(program, pragma, bridge_loop_header(loop));
             }
             LLVMInstructionEraseFromParent(pragma);
         }
     }
-}
-
-static void read_clause(Assertion *assertion)
-{
-    static const char *const kinds[] = {"independent", "private", "reduction", "sequential", "region"};
-    static const char *const operators[] = {NULL, "(+:", "(*:", "(&:", "(|:", "(^:", "(min:", "(max:"};
-    for (int i = 0; i < COUNT(kinds); i++)
-        if (strncmp(assertion->text, kinds[i], strlen(kinds[i])) == 0)
-            assertion->kind = (AssertionKind)i;
-    for (int i = OP_SUM; i < COUNT(operators); i++)
-        if (strstr(assertion->text, operators[i]))
-            assertion->op = (Operator)i;
-    assertion->is_named = strchr(assertion->text, '(') != NULL;
 }
 
 static LLVMValueRef base_of(LLVMValueRef pointer)
@@ -219,6 +240,8 @@ static void find_variable(Assertion *assertion, BridgeFlow *flow, BridgeLoop *lo
         assertion->phi = hold;
     else if (is_own_load(hold))
         assertion->address = operand(hold, 0);
+    else if (assertion->is_directive && assertion->is_held_by_value)
+        return;
     else if (LLVMIsAAllocaInst(hold) || LLVMIsAGlobalValue(hold))
         assertion->address = hold;
     else if (is_pointer(hold))
@@ -256,16 +279,15 @@ static void read_anchors(Program *program, LLVMValueRef function, LLVMValueRef a
                 PUSH(arena, anchors, instruction);
     EACH (call, anchors) {
         BridgeLoop *loop = bridge_loop_of(flow, block_of(call));
-        LLVMValueRef hold = operand(call, VARIABLE);
+        LLVMValueRef hold = operand(call, HOLD);
         Assertion *assertion = NEW(program->arena, Assertion);
-        *assertion = (Assertion){.text = arena_format(program->arena, "%s", clause_of(call)),
-                                 .line = (int)LLVMConstIntGetZExtValue(operand(call, LINE))};
-        read_clause(assertion);
+        *assertion = *program->anchored.items[LLVMConstIntGetZExtValue(operand(call, ASSERTION_INDEX))];
         LLVMInstructionEraseFromParent(call);
         /* Constant conditions may have left no loop here. */
-        if (loop && assertion->kind == ASSERT_REGION) {
+        if (loop &&
+            (assertion->kind == ASSERT_REGION || (assertion->is_directive && assertion->kind != ASSERT_HOST_ONLY)))
             map_mark(arena, &in_region, loop);
-        } else if (loop) {
+        if (loop && assertion->kind != ASSERT_REGION) {
             find_variable(assertion, flow, loop, hold);
             add_assertion(program, loop, assertion);
         }
@@ -274,8 +296,7 @@ static void read_anchors(Program *program, LLVMValueRef function, LLVMValueRef a
     }
     EACH_BLOCK (block, function) {
         BridgeLoop *loop = bridge_loop_of(flow, block);
-        if (map_get(&program->assertions, &has_regions) && loop && bridge_loop_header(loop) == block &&
-            !map_get(&in_region, loop))
+        if (program->has_regions && loop && bridge_loop_header(loop) == block && !map_get(&in_region, loop))
             add_property(loop, OUTSIDE_PROPERTY);
     }
 }
@@ -283,7 +304,7 @@ static void read_anchors(Program *program, LLVMValueRef function, LLVMValueRef a
 void read_pragmas(Program *program)
 {
     LLVMValueRef anchor_function = LLVMGetNamedFunction(program->module, anchor_name);
-    if (!anchor_function && !map_get(&program->assertions, &has_regions))
+    if (!anchor_function && !program->has_regions)
         return;
     EACH_FUNCTION (function, program->module)
         if (!LLVMIsDeclaration(function))

@@ -1,12 +1,15 @@
-/* Reads what passes/pragmas.cpp has left in the IR for `#pragma heddle`. */
+/* Reads what passes/pragmas.cpp has left in the IR for `#pragma heddle` and for DVMH. */
 #ifndef HEDDLE_TRANSFORM_PRAGMAS_H
 #define HEDDLE_TRANSFORM_PRAGMAS_H
 
-#include "analysis/nest.h"
+#include "analysis/assertions.h"
 
 /* Before the canonical form, which would drop the pragmas and the variables' addresses: moves each pragma into its
  * loop, as a call that keeps hold of the variable. */
 void anchor_pragmas(Program *program);
+
+/* Likewise, for DVMH's directives; some become calls of the runtime (directives/markers.c). */
+void obey_directives(Program *program, bool is_cluster);
 
 /* After the canonical form: turns those calls into the program's assertions and its loops' properties. */
 void read_pragmas(Program *program);
@@ -14,5 +17,26 @@ void read_pragmas(Program *program);
 /* Cuts the flow from one iteration to the next through the scalars that are asserted private. Returns whether
  * there was any (asserted_privates.c). */
 bool privatize_asserted(Program *program, const Extract *extract);
+
+/* What both kinds of pragma need. */
+
+/* The operands of `llvm.annotation`. */
+enum { ANNOTATION_VALUE, ANNOTATION_TEXT, ANNOTATION_FILE, ANNOTATION_LINE };
+
+/* Empty if that operand is no string. */
+const char *annotation_text(LLVMValueRef call, int index);
+
+/* Those with annotations, in the module's order. */
+Values annotated_functions(Arena *arena, LLVMModuleRef module);
+
+/* The first block of the statement that follows the pragma in `block`: the other side of the branch that guards it.
+ * NULL if there is no such branch. */
+LLVMBasicBlockRef statement_after(BridgeFlow *flow, LLVMBasicBlockRef block);
+
+/* Passes further pragmas and the loop's initialization. NULL if the loop never repeats, and so is none in the IR. */
+BridgeLoop *loop_starting_at(BridgeFlow *flow, LLVMBasicBlockRef block);
+
+/* Has the assertion reach its loop through the canonical form. `variable` is the address of its variable, or NULL. */
+void anchor_assertion(Program *program, LLVMBasicBlockRef header, LLVMValueRef variable, Assertion assertion);
 
 #endif

@@ -150,7 +150,7 @@ void read_command(Arena *arena, Source *source, Strings words)
         else if (word[0] == '-' || word[0] == '@')
             PUSH(arena, flags, word);
     }
-    source->flags = anchored_flags(arena, source->directory, flags);
+    source->flags = flags_for_file(arena, anchored_flags(arena, source->directory, flags), source->file);
 }
 
 Strings anchored_flags(Arena *arena, const char *directory, Strings flags)

@@ -1,0 +1,128 @@
+/* Takes `parallel`, `private` and `reduction` at the user's word. The other clauses say what Heddle derives itself. */
+#include "transform/directives/markers.h"
+
+#include "analysis/assertions.h"
+#include "transform/extract.h"
+#include "transform/pragmas.h"
+
+static const Operator operators[] = {[REDUCE_SUM] = OP_SUM, [REDUCE_PRODUCT] = OP_PRODUCT, [REDUCE_AND] = OP_AND,
+                                     [REDUCE_OR] = OP_OR,   [REDUCE_XOR] = OP_XOR,         [REDUCE_MIN] = OP_MIN,
+                                     [REDUCE_MAX] = OP_MAX, [REDUCE_MINLOC] = OP_MIN,      [REDUCE_MAXLOC] = OP_MAX};
+
+typedef struct {
+    Program *program;
+    const Marker *marker;
+    LLVMBasicBlockRef header;
+} Target;
+
+static void add(Target target, LLVMValueRef variable, Assertion assertion)
+{
+    assertion.line = target.marker->position.line;
+    assertion.is_directive = true;
+    anchor_assertion(target.program, target.header, variable, assertion);
+}
+
+static bool is_array_variable(LLVMValueRef address)
+{
+    LLVMTypeRef type = LLVMIsAAllocaInst(address)       ? LLVMGetAllocatedType(address)
+                       : LLVMIsAGlobalVariable(address) ? LLVMGlobalGetValueType(address)
+                                                        : NULL;
+    return !type || LLVMGetTypeKind(type) == LLVMArrayTypeKind || LLVMGetTypeKind(type) == LLVMStructTypeKind ||
+           LLVMGetTypeKind(type) == LLVMPointerTypeKind;
+}
+
+/* Whether the directive admits conflicts in memory, whose order the analysis must then work out for itself. */
+static bool admits_conflicts(const Marker *marker)
+{
+    EACH (mention, marker->directive->mentions)
+        if (mention->position && is_array_variable(address_of(marker, mention->position)))
+            return true;
+    return marker->directive->kind == DIRECTIVE_COPY || find_clause(marker->directive, CLAUSE_ACROSS);
+}
+
+static void assert_clause(Target target, const Clause *clause)
+{
+    Arena *arena = target.program->arena;
+    if (clause->kind != CLAUSE_PRIVATE && clause->kind != CLAUSE_REDUCTION) {
+        add(target, NULL, (Assertion){ASSERT_HINT, .text = spell(arena, clause->spelling)});
+        return;
+    }
+    EACH (mention, clause->mentions) {
+        const char *name = mention->name->text;
+        const char *text = mention->reduction ? arena_format(arena, "reduction(%s(%s))", mention->name[-2].text, name)
+                                              : arena_format(arena, "private(%s)", name);
+        /* A position is right only if the analysis sees how it goes with its extreme. */
+        AssertionKind kind = mention->position ? ASSERT_HINT : mention->reduction ? ASSERT_REDUCTION : ASSERT_PRIVATE;
+        add(target, kind == ASSERT_HINT ? NULL : address_of(target.marker, mention),
+            (Assertion){kind, operators[mention->reduction], text, .is_named = true});
+    }
+}
+
+static void assert_loop(Target target, bool is_outermost)
+{
+    const Directive *directive = target.marker->directive;
+    Expression head = {directive->keyword, directive->words.count};
+    if (directive->kind == DIRECTIVE_PARALLEL && directive->clauses.count)
+        head.count = (int)(directive->clauses.items[0]->spelling.first - head.first);
+    head.count -= head.first[head.count - 1].text[0] == ';' || head.first[head.count - 1].text[0] == ',';
+    add(target, NULL,
+        (Assertion){admits_conflicts(target.marker) ? ASSERT_HINT : ASSERT_INDEPENDENT,
+                    .text = spell(target.program->arena, head),
+                    .promises_parallel = is_outermost && !find_clause(directive, CLAUSE_ACROSS)});
+    EACH (clause, directive->clauses)
+        if (directive->kind == DIRECTIVE_PARALLEL)
+            assert_clause(target, clause);
+}
+
+/* The one loop right inside `loop`, or NULL. */
+static BridgeLoop *only_child(BridgeFlow *flow, BridgeLoop *loop)
+{
+    BridgeLoop *child = NULL;
+    BasicBlocks blocks = blocks_in(loop);
+    EACH (block, blocks) {
+        BridgeLoop *own = bridge_loop_of(flow, block);
+        if (bridge_loop_parent(own) != loop || bridge_loop_header(own) != block)
+            continue;
+        if (child)
+            return NULL;
+        child = own;
+    }
+    return child;
+}
+
+static void assert_nest(Program *program, const Marker *marker, BridgeFlow *flow)
+{
+    const Directive *directive = marker->directive;
+    int64_t depth = directive->kind == DIRECTIVE_COPY ? MOST_DIMENSIONS : directive->counters.count;
+    if (!depth && !is_integer_constant(value_of(marker, directive->numbers.items[0]), &depth))
+        depth = 1;
+    BridgeLoop *loop = loop_starting_at(flow, marker->statement.items[0]);
+    for (int level = 0; loop && level < depth; level++, loop = only_child(flow, loop))
+        assert_loop((Target){program, marker, bridge_loop_header(loop)}, !level);
+}
+
+static void keep_on_host(Program *program, const Marker *marker, BridgeFlow *flow, const Clause *targets)
+{
+    EACH (block, marker->statement)
+        if (bridge_loop_of(flow, block) && bridge_loop_header(bridge_loop_of(flow, block)) == block)
+            add((Target){program, marker, block}, NULL,
+                (Assertion){ASSERT_HOST_ONLY, .text = spell(program->arena, targets->spelling)});
+}
+
+void assert_parallel_loops(Program *program, Markers markers)
+{
+    SCOPED_ARENA *arena = arena_new();
+    Map flows = {0};
+    EACH (marker, markers) {
+        LLVMValueRef function = function_of(marker->head);
+        if (reason_to_leave(function))
+            continue;
+        if (!map_get(&flows, function))
+            map_put(arena, &flows, function, flow_of(arena, function));
+        const Clause *targets = find_clause(marker->directive, CLAUSE_TARGETS);
+        if (marker->directive->kind == DIRECTIVE_PARALLEL || marker->directive->kind == DIRECTIVE_COPY)
+            assert_nest(program, marker, map_get(&flows, function));
+        else if (targets && !targets->allows_devices)
+            keep_on_host(program, marker, map_get(&flows, function), targets);
+    }
+}
