@@ -71,11 +71,10 @@ static bool is_left_unmarked(const Nest *nest)
 void warn_if_disobeyed(const Nest *nest)
 {
     Assertions all = assertions_on(nest->program, nest->extract);
-    Position at = position_of(nest->arena, bridge_loop_location(nest->extract->host_loop));
     EACH (assertion, all)
-        if (assertion->promises_parallel && nest->blockers.count && !nest->program->options.only_analyze)
-            fprintf(stderr, "%s:%d:%d: warning: the loop stays sequential despite `%s`: %s\n", at.file, at.line,
-                    at.column, assertion->text, nest->blockers.items[0].message);
+        if (assertion->promise && nest->blockers.count && !nest->program->options.only_analyze)
+            fprintf(stderr, "%s: warning: the loop stays sequential despite `%s`: %s\n", assertion->promise,
+                    assertion->text, nest->blockers.items[0].message);
 }
 
 bool check_pragmas(Nest *nest)

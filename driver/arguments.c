@@ -162,6 +162,41 @@ bool is_same_file(const char *first, const char *second)
                                           a.st_dev == b.st_dev && a.st_ino == b.st_ino);
 }
 
+bool takes_value(const char *word)
+{
+    static const char *const options[] = {"-D",
+                                          "-U",
+                                          "-I",
+                                          "-L",
+                                          "-l",
+                                          "-B",
+                                          "-F",
+                                          "-x",
+                                          "-z",
+                                          "-u",
+                                          "-target",
+                                          "-arch",
+                                          "--param",
+                                          "--sysroot",
+                                          "-mllvm",
+                                          "-Xclang",
+                                          "-Xlinker",
+                                          "-Xassembler",
+                                          "-Xpreprocessor",
+                                          "-include",
+                                          "-include-pch",
+                                          "-imacros",
+                                          "-isystem",
+                                          "-iquote",
+                                          "-idirafter",
+                                          "-isysroot",
+                                          "-iprefix",
+                                          "-iwithprefix",
+                                          "-iwithprefixbefore",
+                                          "-ivfsoverlay", "-T"};
+    return strings_contain(&(Strings){(const char **)options, COUNT(options)}, word);
+}
+
 static bool is_dvmh_file(const char *path)
 {
     return strrchr(path, '.') && strcmp(strrchr(path, '.'), ".cdv") == 0;
@@ -177,24 +212,31 @@ Strings flags_for_file(Arena *arena, Strings flags, const char *file)
     return all;
 }
 
+static bool is_input(const Strings *words, int index)
+{
+    static const char *const take_files[] = {"-o", "-MF", "-MT", "-MQ"};
+    const char *before = index ? words->items[index - 1] : "";
+    return words->items[index][0] != '-' && !takes_value(before) &&
+           !strings_contain(&(Strings){(const char **)take_files, COUNT(take_files)}, before);
+}
+
 /* Tells Clang that the `.cdv` files among its inputs are C. Returns whether there is one. */
 static bool name_languages(Arena *arena, Strings *words)
 {
-    static const char *const take_files[] = {"-o", "-include", "-MF", "-MT", "-MQ", "-Xclang", "-Xlinker"};
-    const Strings options = {(const char **)take_files, COUNT(take_files)};
     Strings named = {0};
-    bool has_dvmh_file = false;
-    const char *before = "", *language = "none";
-    EACH (word, *words) {
-        if (strcmp(before, "-x") == 0 || (starts_with(word, "-x") && word[2]))
-            language = strcmp(before, "-x") == 0 ? word : word + 2;
-        bool is_dvmh = word[0] != '-' && is_dvmh_file(word) && !strings_contain(&options, before);
-        if (is_dvmh && strcmp(language, "none") == 0)
-            add_words(arena, &named, "-xc", word, "-xnone", NULL);
-        else
-            PUSH(arena, named, word);
-        has_dvmh_file |= is_dvmh;
-        before = word;
+    bool has_dvmh_file = false, is_named = false;
+    const char *language = "none";
+    for (int i = 0; i < words->count; i++) {
+        const char *word = words->items[i];
+        if (starts_with(word, "-x")) {
+            language = word[2] || i + 1 == words->count ? word + 2 : words->items[i + 1];
+            is_named = false;
+        } else if (is_input(words, i)) {
+            has_dvmh_file |= is_dvmh_file(word);
+            if (strcmp(language, "none") == 0 && is_named != is_dvmh_file(word))
+                PUSH(arena, named, (is_named = !is_named) ? "-xc" : "-xnone");
+        }
+        PUSH(arena, named, word);
     }
     *words = named;
     return has_dvmh_file;

@@ -15,6 +15,9 @@ const char *find_word(const Strings *words, const char *prefix);
 /* Appends `word`, or for `@FILE` the words in that file. */
 void expand_response_files(Arena *arena, const char *word, Strings *words);
 
+/* Whether the option takes the next word as its value; those that name outputs aside. */
+bool takes_value(const char *word);
+
 bool is_same_file(const char *first, const char *second);
 
 typedef struct {

@@ -10,6 +10,7 @@
 #include <clang/AST/ASTConsumer.h>
 #include <clang/Frontend/CompilerInstance.h>
 #include <clang/Frontend/FrontendPluginRegistry.h>
+#include <clang/Lex/MacroArgs.h>
 
 using namespace clang;
 
@@ -141,6 +142,7 @@ struct Reading : ASTConsumer {
     std::unique_ptr<DvmhUnit, void (*)(DvmhUnit *)> unit;
     SourceLocation waiting; /* of the `#pragma heddle` whose statement is still to come */
     bool needs_loop = false;
+    std::vector<SourceLocation> macro_places; /* of the last `DVM(...)`: its name, its words and its end */
 
     Reading(CompilerInstance &compiler, bool obeys)
         : front_end{compiler.getPreprocessor(), compiler.getASTContext()}, never(false_condition(compiler)),
@@ -188,11 +190,20 @@ struct Reading : ASTConsumer {
     void read_directive(const Token &name)
     {
         Preprocessor &source = front_end.source;
-        Token word = {};
-        for (source.LexUnexpandedToken(word); word.isNot(tok::eod); source.LexUnexpandedToken(word))
-            dvmh_add_word(unit.get(), source.getSpelling(word).c_str(), word.getLocation().getRawEncoding());
-        mute_warnings(source, name.getLocation(), word.getLocation());
-        dvmh_end_directive(unit.get(), source.getSpelling(name).c_str(), word.getLocation().getRawEncoding());
+        const std::string kind = source.getSpelling(name);
+        std::vector<Token> words = {name};
+        while (words.back().isNot(tok::eod))
+            source.LexUnexpandedToken(words.emplace_back());
+        /* The macro needs a comma to pass its argument on unexpanded, and has lost the places of the words. */
+        if (kind == "DVM" && words[1].is(tok::comma))
+            words.erase(words.begin() + 1);
+        const bool is_macro = kind == "DVM" && macro_places.size() == words.size();
+        const auto place = [&](size_t index) { return is_macro ? macro_places[index] : words[index].getLocation(); };
+        for (size_t i = 1; i + 1 < words.size(); i++)
+            dvmh_add_word(unit.get(), source.getSpelling(words[i]).c_str(), place(i).getRawEncoding());
+        mute_warnings(source, place(0), place(words.size() - 1));
+        dvmh_end_directive(unit.get(), kind.c_str(), place(words.size() - 1).getRawEncoding());
+        macro_places.clear();
     }
 
     void check_declaration(Decl *declaration)
@@ -232,10 +243,22 @@ struct Handler : PragmaHandler {
 
 /* Programs define the older `DVM(...)` as nothing themselves. It gets the meaning from <heddle/dvmh.h> instead. */
 struct MacroKeeper : PPCallbacks {
+    Reading &reading;
     Preprocessor &source;
 
-    explicit MacroKeeper(Preprocessor &preprocessor) : source(preprocessor)
+    explicit MacroKeeper(Reading &unit) : reading(unit), source(unit.front_end.source)
     {
+    }
+
+    void MacroExpands(const Token &name, const MacroDefinition & /*unused*/, SourceRange range,
+                      const MacroArgs *arguments) override
+    {
+        if (!name.getIdentifierInfo()->isStr("DVM") || !arguments || !arguments->getNumMacroArguments())
+            return;
+        reading.macro_places = {range.getBegin()};
+        for (const Token *word = arguments->getUnexpArgument(0); word->isNot(tok::eof); word++)
+            reading.macro_places.push_back(word->getLocation());
+        reading.macro_places.push_back(range.getEnd());
     }
 
     void MacroDefined(const Token &name, const MacroDirective *definition) override
@@ -263,7 +286,7 @@ struct Action : PluginASTAction {
             if (obeys_dvmh || !name.equals_insensitive("dvm"))
                 source.AddPragmaHandler(new Handler(name, *reading));
         if (obeys_dvmh)
-            source.addPPCallbacks(std::make_unique<MacroKeeper>(source));
+            source.addPPCallbacks(std::make_unique<MacroKeeper>(*reading));
         return reading;
     }
 

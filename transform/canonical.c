@@ -101,11 +101,32 @@ static void separate_cleanup(LLVMBasicBlockRef block)
     }
 }
 
+/* Clang makes `test || 0`, as a macro for loops in both directions leaves it, a branch that only chooses a constant. */
+static void fold_constant_alternative(LLVMBasicBlockRef join)
+{
+    LLVMValueRef phi = LLVMIsAPHINode(LLVMGetFirstInstruction(join));
+    if (!phi || integer_width(phi) != 1 || LLVMCountIncoming(phi) != 2 || !LLVMIsAConstantInt(operand(phi, 0)) ||
+        LLVMIsNull(operand(phi, 0)) || !LLVMIsNull(operand(phi, 1)))
+        return;
+    LLVMValueRef branch = LLVMGetBasicBlockTerminator(LLVMGetIncomingBlock(phi, 0));
+    LLVMBasicBlockRef other = LLVMGetIncomingBlock(phi, 1);
+    LLVMValueRef jump = LLVMGetFirstInstruction(other);
+    if (!is_conditional_branch(branch) || LLVMGetSuccessor(branch, 0) != join || LLVMGetSuccessor(branch, 1) != other ||
+        opcode(jump) != LLVMBr || LLVMIsConditional(jump) ||
+        LLVMGetNextUse(LLVMGetFirstUse(LLVMBasicBlockAsValue(other))))
+        return;
+    LLVMReplaceAllUsesWith(phi, LLVMGetCondition(branch));
+    LLVMSetCondition(branch, operand(phi, 0));
+    LLVMInstructionEraseFromParent(phi);
+}
+
 void canonicalize(const Canonicalizer *canonicalizer, LLVMValueRef function)
 {
     supply_prototypes(function);
-    EACH_BLOCK (block, function)
+    EACH_BLOCK (block, function) {
         separate_cleanup(block);
+        fold_constant_alternative(block);
+    }
     bridge_tidy_blocks(function);
     bridge_passes_run(canonicalizer->to_registers, function);
     bridge_tidy_blocks(function);

@@ -93,42 +93,6 @@ static void expand(Arena *arena, const char *directory, const char *word, int *f
         expand(arena, directory, own, files_left, words);
 }
 
-/* These options take the next word as their value. Any other word without a dash is an input. */
-static bool takes_value(const char *word)
-{
-    static const char *const options[] = {"-D",
-                                          "-U",
-                                          "-I",
-                                          "-L",
-                                          "-l",
-                                          "-B",
-                                          "-F",
-                                          "-x",
-                                          "-z",
-                                          "-u",
-                                          "-target",
-                                          "-arch",
-                                          "--param",
-                                          "--sysroot",
-                                          "-mllvm",
-                                          "-Xclang",
-                                          "-Xlinker",
-                                          "-Xassembler",
-                                          "-Xpreprocessor",
-                                          "-include",
-                                          "-include-pch",
-                                          "-imacros",
-                                          "-isystem",
-                                          "-iquote",
-                                          "-idirafter",
-                                          "-isysroot",
-                                          "-iprefix",
-                                          "-iwithprefix",
-                                          "-iwithprefixbefore",
-                                          "-ivfsoverlay"};
-    return is_any_of(word, options, COUNT(options), false);
-}
-
 void read_command(Arena *arena, Source *source, Strings words)
 {
     Strings all = {0}, flags = {0};

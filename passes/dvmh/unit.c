@@ -51,9 +51,6 @@ void dvmh_end_directive(DvmhUnit *unit, const char *name, unsigned end)
     Dialect dialect = is_text(name, "dvm") ? DIALECT_PRAGMA : is_text(name, "DVM") ? DIALECT_MACRO : DIALECT_SAPFOR;
     Words words = unit->line;
     unit->line = (Words){0};
-    /* The macro needs a comma to pass its argument on unexpanded. */
-    if (dialect == DIALECT_MACRO && words.count && is_text(words.items[0].text, ","))
-        words = (Words){words.items + 1, words.count - 1};
     ParseFault fault;
     const Directive *directive = parse_directive(unit->arena, dialect, words, &fault);
     if (!directive) {

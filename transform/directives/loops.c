@@ -61,14 +61,16 @@ static void assert_clause(Target target, const Clause *clause)
 static void assert_loop(Target target, bool is_outermost)
 {
     const Directive *directive = target.marker->directive;
+    Arena *arena = target.program->arena;
+    bool is_promise = is_outermost && !find_clause(directive, CLAUSE_ACROSS);
     Expression head = {directive->keyword, directive->words.count};
     if (directive->kind == DIRECTIVE_PARALLEL && directive->clauses.count)
         head.count = (int)(directive->clauses.items[0]->spelling.first - head.first);
     head.count -= head.first[head.count - 1].text[0] == ';' || head.first[head.count - 1].text[0] == ',';
     add(target, NULL,
         (Assertion){admits_conflicts(target.marker) ? ASSERT_HINT : ASSERT_INDEPENDENT,
-                    .text = spell(target.program->arena, head),
-                    .promises_parallel = is_outermost && !find_clause(directive, CLAUSE_ACROSS)});
+                    .text = spell(arena, head),
+                    .promise = is_promise ? arena_format(arena, "%s", target.marker->where) : NULL});
     EACH (clause, directive->clauses)
         if (directive->kind == DIRECTIVE_PARALLEL)
             assert_clause(target, clause);

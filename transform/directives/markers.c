@@ -27,15 +27,16 @@ static Marker *begin_marker(Arena *arena, const Program *program, LLVMValueRef h
 {
     ParseFault fault;
     Marker *marker = NEW(arena, Marker);
-    *marker =
-        (Marker){directive_from_text(arena, text, &fault), position_of(arena, LLVMInstructionGetDebugLoc(head)), head};
+    *marker = (Marker){directive_from_text(arena, text, &fault), position_of(arena, LLVMInstructionGetDebugLoc(head)),
+                       .head = head};
+    const char *file = annotation_text(head, ANNOTATION_FILE);
+    int line = (int)LLVMConstIntGetZExtValue(operand(head, ANNOTATION_LINE));
     if (!marker->position.line)
-        marker->position = (Position){annotation_text(head, ANNOTATION_FILE), "",
-                                      (int)LLVMConstIntGetZExtValue(operand(head, ANNOTATION_LINE))};
+        marker->position = (Position){file, "", line, 1};
+    marker->where = arena_format(arena, "%s:%d:%d", file, line, marker->position.column);
     if (marker->directive)
         return marker;
-    bridge_error(program->module, arena_format(arena, "%s:%d: %s; compile the file again with this version of Heddle",
-                                               marker->position.file, marker->position.line, fault.message));
+    bridge_error(program->module, arena_format(arena, "%s: %s; compile the file again with this version of Heddle", marker->where, fault.message));
     return NULL;
 }
 
@@ -119,7 +120,7 @@ Builder *repeat_after(Arena *arena, const Marker *marker, LLVMValueRef instructi
     LLVMValueRef jump = bridge_insert_if(constant_truth(builder, true), LLVMGetNextInstruction(instruction));
     BridgeMapping *mapping = mapping_new(arena);
     bridge_clone_blocks(mapping, marker->blocks.items, marker->blocks.count, builder->function);
-    *copy = (Marker){marker->directive, marker->position, bridge_mapped(mapping, marker->head)};
+    *copy = (Marker){marker->directive, marker->position, marker->where, bridge_mapped(mapping, marker->head)};
     EACH (call, marker->operands)
         PUSH(arena, copy->operands, bridge_mapped(mapping, call));
     EACH (block, marker->blocks)

@@ -9,6 +9,7 @@
 typedef struct {
     const Directive *directive;
     Position position;
+    const char *where; /* the same, as a compiler would print it */
     LLVMValueRef head;
     Values operands;       /* their calls */
     LLVMValueRef guard;    /* the branch past the marker, to its statement */

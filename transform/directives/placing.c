@@ -85,7 +85,7 @@ static void build_mapping(Builder *builder, const Marker *marker)
     Values sizes = {0};
     for (int i = 1; i <= subject->subscripts.count; i++)
         PUSH(builder->arena, sizes, size_of(marker, subject, i));
-    const char *where = arena_format(builder->arena, "%s:%d", marker->position.file, marker->position.line);
+    const char *where = marker->where;
     LLVMValueRef first = address_of(marker, subject);
     LLVMValueRef arguments[] = {
         first, constant_word(builder, sizes.count), build_words(builder, sizes),
