@@ -83,9 +83,9 @@ json_object *add_loop_entry(Findings *findings, LLVMValueRef function, BridgeLoo
     add_truth(entry, "canonical", false);
     add_truth(entry, "perfect", false);
     add_number(entry, "exits", 1);
-    static const char *const lists[] = {"private",   "firstprivate", "lastprivate", "induction",
-                                        "reduction", "dependences",  "in",          "out",
-                                        "local",     "blockers",     "decisions",   "assertions"};
+    static const char *const lists[] = {
+        "private", "firstprivate", "lastprivate", "induction", "reduction",  "dependences",    "in",
+        "out",     "local",        "blockers",    "decisions", "assertions", "dependence_ends"};
     for (int i = 0; i < COUNT(lists); i++)
         add_array(entry, lists[i]);
     json_object *owner = function_entry(findings, function);
@@ -125,7 +125,16 @@ static json_object *distance_end(int64_t distance)
     return distance == UNBOUNDED ? NULL : json_object_new_int64(distance);
 }
 
-static void add_dependence(json_object *entry, const Dependence *dependence)
+static void add_end(Arena *arena, json_object *ends, const char *key, LLVMValueRef access)
+{
+    Position position = position_at(arena, access);
+    if (position.line)
+        add_position(add_object(ends, key), position);
+    else
+        json_object_object_add(ends, key, NULL);
+}
+
+static void add_dependence(Arena *arena, json_object *entry, const Dependence *dependence)
 {
     static const char *const kinds[] = {"flow", "anti", "output"};
     json_object *object = json_object_new_object(), *all = json_object_object_get(entry, "dependences");
@@ -145,6 +154,9 @@ static void add_dependence(json_object *entry, const Dependence *dependence)
             return;
         }
     json_object_array_add(all, object);
+    json_object *ends = append_object(entry, "dependence_ends");
+    add_end(arena, ends, "source", dependence->source);
+    add_end(arena, ends, "sink", dependence->sink);
 }
 
 static bool is_perfect(const Nest *nest)
@@ -168,7 +180,7 @@ void describe_nest(json_object *entry, Nest *nest)
     add_truth(entry, "perfect", is_perfect(nest));
     add_number(entry, "exits", nest->root->exits.count + nest->error_exits.count);
     EACH (dependence, nest->dependences)
-        add_dependence(entry, &dependence);
+        add_dependence(nest->arena, entry, &dependence);
 
     Traits traits = traits_of(nest);
     append_texts(entry, "guards", traits.guards);

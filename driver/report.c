@@ -22,6 +22,11 @@ int number_at(json_object *object, const char *key)
     return json_object_get_int(json_object_object_get(object, key));
 }
 
+bool is_true_at(json_object *object, const char *key)
+{
+    return json_object_get_boolean(json_object_object_get(object, key));
+}
+
 JsonList list_at(Arena *arena, json_object *object, const char *key)
 {
     JsonList list = {0};

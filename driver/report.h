@@ -12,9 +12,10 @@ json_object *read_findings(Arena *arena, const char *path);
 /* The document as text, with a final newline. */
 const char *findings_text(Arena *arena, json_object *findings);
 
-/* "" and 0 for a member that is missing or null. */
+/* "", 0 and false for a member that is missing or null. */
 const char *text_at(json_object *object, const char *key);
 int number_at(json_object *object, const char *key);
+bool is_true_at(json_object *object, const char *key);
 
 typedef LIST(json_object *) JsonList;
 

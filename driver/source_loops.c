@@ -12,7 +12,8 @@ static const char never_repeats[] =
     "{\"verdict\": \"sequential\", \"guards\": [], \"canonical\": false, \"perfect\": false, \"exits\": 1, "
     "\"private\": [],"
     " \"firstprivate\": [], \"lastprivate\": [], \"induction\": [], \"reduction\": [], \"dependences\": [], \"in\": [],"
-    " \"out\": [], \"local\": [], \"assertions\": [], \"blockers\": [{\"code\": \"not-canonical\","
+    " \"out\": [], \"local\": [], \"assertions\": [], \"dependence_ends\": [], \"blockers\": [{\"code\": "
+    "\"not-canonical\","
     " \"message\": \"the loop never runs twice, or is never compiled\", \"advice\": \"there is nothing to gain "
     "here\"}],"
     " \"decisions\": [{\"called_from\": null, \"runs_on\": \"sequential\", \"why\": \"it compiles to no loop\"}]}";
@@ -127,7 +128,10 @@ static const char *list_loop(const Walk *walk, CXCursor cursor)
         PUSH(walk->arena, entries, entry);
     }
     const char *fingerprint = fingerprint_of(walk->arena, cursor);
+    unsigned end_line;
+    clang_getPresumedLocation(clang_getRangeEnd(clang_getCursorExtent(cursor)), NULL, &end_line, NULL);
     EACH (entry, entries) {
+        json_object_object_add(entry, "end_line", json_object_new_int((int)(end_line > line ? end_line : line)));
         json_object_object_add(entry, "fingerprint", json_object_new_string(fingerprint));
         json_object_array_add(walk->loops, json_object_get(entry));
     }

@@ -1,7 +1,7 @@
 #include "driver/analysis_parts.h"
-#include "driver/files.h"
+#include "driver/reports/outline.h"
+#include "driver/reports/source_texts.h"
 
-#include <locale.h>
 #include <stdio.h>
 #include <stdlib.h>
 #include <string.h>
@@ -15,7 +15,7 @@ typedef enum { PLAIN, BOLD, FAINT, GREEN, YELLOW, RED, CYAN } Style;
 typedef struct {
     Arena *arena;
     bool has_colour;
-    const char *file, *source; /* the file that was last quoted */
+    SourceTexts texts;
 } Printer;
 
 /* Prints up to `size` bytes, with what is not printable as a question mark, and returns the columns they take. */
@@ -56,33 +56,17 @@ static void print_cell(const Printer *printer, Style style, const char *text, in
     printf("%*s", columns < width ? width - columns : 1, "");
 }
 
-static const char *source_line(Printer *printer, const char *file, int line)
-{
-    if (!printer->file || strcmp(printer->file, file) != 0) {
-        printer->file = file;
-        printer->source = read_file(printer->arena, file).bytes;
-    }
-    const char *text = printer->source;
-    while (text && --line > 0) {
-        text += strcspn(text, "\r\n");
-        text = *text ? text + 1 + (text[0] == '\r' && text[1] == '\n') : NULL;
-    }
-    return text;
-}
-
 /* Prints the source line at a position, and a caret under its column. */
 static void print_excerpt(Printer *printer, json_object *position)
 {
-    const char *line = source_line(printer, text_at(position, "file"), number_at(position, "line"));
-    if (!line || number_at(position, "column") < 1)
+    int number = number_at(position, "line"), column = number_at(position, "column");
+    SplitLine line = split_line(source_text(&printer->texts, text_at(position, "file")), number, column);
+    if (!line.before.bytes || column < 1)
         return;
-    size_t length = strcspn(line, "\r\n"), column = (size_t)number_at(position, "column") - 1;
-    column = column < length ? column : length;
-    size_t start = column > LONGEST_EXCERPT ? column - (LONGEST_EXCERPT / 2) : 0, rest = length - column;
-    start += !start && column >= 3 && strncmp(line, "\xef\xbb\xbf", 3) == 0 ? 3 : 0;
-    print_styled(printer, FAINT, arena_format(printer->arena, "%5d | ", number_at(position, "line")));
-    int indent = print_text(line + start, column - start);
-    print_text(line + column, rest < LONGEST_EXCERPT ? rest : LONGEST_EXCERPT);
+    size_t lead = line.before.size > LONGEST_EXCERPT ? LONGEST_EXCERPT / 2 : line.before.size;
+    print_styled(printer, FAINT, arena_format(printer->arena, "%5d | ", number));
+    int indent = print_text(line.after.bytes - lead, lead);
+    print_text(line.after.bytes, line.after.size < LONGEST_EXCERPT ? line.after.size : LONGEST_EXCERPT);
     putchar('\n');
     print_styled(printer, FAINT, "      | ");
     printf("%*s", indent, "");
@@ -118,52 +102,13 @@ static void explain(Printer *printer, json_object *loop)
     }
 }
 
-static void add_trait(Arena *arena, Strings *notes, json_object *loop, const char *key)
+static void print_row(const Printer *printer, const OutlinedLoop *nesting)
 {
-    Strings names = {0};
-    JsonList members = list_at(arena, loop, key);
-    EACH (member, members)
-        strings_add_once(arena, &names,
-                         json_object_is_type(member, json_type_string)
-                             ? json_object_get_string(member)
-                             : arena_format(arena, "%s:%s", text_at(member, "op"), text_at(member, "name")));
-    if (names.count)
-        PUSH(arena, *notes, arena_format(arena, "%s(%s)", key, strings_join(arena, &names, ", ")));
-}
-
-static const char *notes_on(Arena *arena, json_object *loop)
-{
-    static const char *const traits[] = {"reduction", "private", "firstprivate", "lastprivate", "induction"};
-    Strings notes = {0};
-    JsonList blockers = list_at(arena, loop, "blockers");
-    EACH (blocker, blockers)
-        strings_add_once(arena, &notes, text_at(blocker, "code"));
-    for (int i = 0; !blockers.count && i < COUNT(traits); i++)
-        add_trait(arena, &notes, loop, traits[i]);
-    return strings_join(arena, &notes, blockers.count ? ", " : " ");
-}
-
-/* Where the loop is launched, or NULL. */
-static const char *place_of_launch(Arena *arena, json_object *loop)
-{
-    JsonList decisions = list_at(arena, loop, "decisions");
-    EACH (decision, decisions)
-        if (strcmp(text_at(decision, "runs_on"), "sequential") != 0)
-            return text_at(decision, "runs_on");
-    return NULL;
-}
-
-typedef struct {
-    int depth;
-    bool is_covered; /* it, or a loop around it, is launched */
-} Nesting;
-
-static void print_row(const Printer *printer, json_object *loop, Nesting nesting)
-{
+    json_object *loop = nesting->entry;
     Arena *arena = printer->arena;
     const char *verdict = text_at(loop, "verdict"), *notes = notes_on(arena, loop);
-    bool is_own = place_of_launch(arena, loop);
-    print_cell(printer, PLAIN, arena_format(arena, "%*sline %d", 2 * (nesting.depth + 1), "", number_at(loop, "line")),
+    bool is_own = nesting->runs_on;
+    print_cell(printer, PLAIN, arena_format(arena, "%*sline %d", 2 * (nesting->depth + 1), "", number_at(loop, "line")),
                LOOP_COLUMN + 2);
     print_cell(printer,
                strcmp(verdict, "parallel") == 0   ? GREEN
@@ -171,9 +116,9 @@ static void print_row(const Printer *printer, json_object *loop, Nesting nesting
                                                   : RED,
                verdict, 12);
     print_cell(printer, is_own ? BOLD : FAINT,
-               is_own               ? place_of_launch(arena, loop)
-               : nesting.is_covered ? "(within)"
-                                    : "-",
+               is_own                ? nesting->runs_on
+               : nesting->is_covered ? "(within)"
+                                     : "-",
                *notes ? 10 : 0);
     print_styled(printer, PLAIN, notes);
     putchar('\n');
@@ -186,8 +131,7 @@ static void print_row(const Printer *printer, json_object *loop, Nesting nesting
     }
     JsonList assertions = list_at(arena, loop, "assertions");
     EACH (assertion, assertions) {
-        if (strcmp(verdict, "sequential") == 0 ||
-            !json_object_get_boolean(json_object_object_get(assertion, "relied_on")))
+        if (strcmp(verdict, "sequential") == 0 || !is_true_at(assertion, "relied_on"))
             continue;
         const char *place =
             number_at(assertion, "line") ? arena_format(arena, " at line %d", number_at(assertion, "line")) : "";
@@ -196,7 +140,7 @@ static void print_row(const Printer *printer, json_object *loop, Nesting nesting
             arena_format(arena, "%*srests on `%s`%s", LOOP_COLUMN + 24, "", text_at(assertion, "text"), place));
         putchar('\n');
     }
-    if (!nesting.is_covered && strcmp(verdict, "sequential") != 0 && decisions.count) {
+    if (!nesting->is_covered && strcmp(verdict, "sequential") != 0 && decisions.count) {
         print_styled(printer, FAINT,
                      arena_format(arena, "%*sbut %s", LOOP_COLUMN + 24, "", text_at(decisions.items[0], "why")));
         putchar('\n');
@@ -205,40 +149,29 @@ static void print_row(const Printer *printer, json_object *loop, Nesting nesting
 
 void print_table(Arena *arena, json_object *findings)
 {
-    setlocale(LC_CTYPE, "C.UTF-8");
     const char *terminal = getenv("TERM");
-    Printer printer = {arena,
-                       isatty(STDOUT_FILENO) && !getenv("NO_COLOR") && !(terminal && strcmp(terminal, "dumb") == 0)};
-    JsonList loops = list_at(arena, findings, "loops"), blocked = {0};
-    Nesting *nestings = NEW_ARRAY(arena, Nesting, loops.count);
-    int covered = 0;
-    if (loops.count) {
+    Printer printer = {
+        arena, isatty(STDOUT_FILENO) && !getenv("NO_COLOR") && !(terminal && strcmp(terminal, "dumb") == 0), {arena}};
+    Outline outline = outline_loops(arena, findings);
+    if (outline.loops.count) {
         print_styled(&printer, FAINT,
                      arena_format(arena, "%-*s%-12s%-10s%s", LOOP_COLUMN + 2, "loop", "verdict", "runs on", "notes"));
         putchar('\n');
     }
-    for (int i = 0; i < loops.count; i++) {
-        json_object *loop = loops.items[i];
-        int parent = i - 1;
-        while (parent >= 0 && nestings[parent].depth &&
-               strcmp(text_at(loops.items[parent], "id"), text_at(loop, "parent")) != 0)
-            parent--;
-        if (parent >= 0 && *text_at(loop, "parent"))
-            nestings[i] = (Nesting){nestings[parent].depth + 1, nestings[parent].is_covered};
-        nestings[i].is_covered |= place_of_launch(arena, loop) != NULL;
-        covered += nestings[i].is_covered;
-        if (!i || strcmp(text_at(loop, "function"), text_at(loops.items[i - 1], "function")) != 0 ||
-            strcmp(text_at(loop, "file"), text_at(loops.items[i - 1], "file")) != 0) {
-            print_styled(&printer, BOLD, text_at(loop, "function"));
-            print_styled(&printer, FAINT, arena_format(arena, " in %s", text_at(loop, "file")));
+    json_object *previous = NULL;
+    EACH (loop, outline.loops) {
+        const char *function = text_at(loop->entry, "function"), *file = text_at(loop->entry, "file");
+        if (!previous || strcmp(function, text_at(previous, "function")) != 0 ||
+            strcmp(file, text_at(previous, "file")) != 0) {
+            print_styled(&printer, BOLD, function);
+            print_styled(&printer, FAINT, arena_format(arena, " in %s", file));
             putchar('\n');
         }
-        print_row(&printer, loop, nestings[i]);
-        if (!nestings[i].is_covered)
-            PUSH(arena, blocked, loop);
+        print_row(&printer, loop);
+        previous = loop->entry;
     }
-    EACH (loop, blocked)
-        explain(&printer, loop);
-    printf("%s%d of %d loop%s on threads or within a loop that does.\n", loops.count ? "\n" : "", covered, loops.count,
-           loops.count == 1 ? " runs" : "s run");
+    EACH (loop, outline.loops)
+        if (!loop->is_covered)
+            explain(&printer, loop->entry);
+    printf("%s%s\n", outline.loops.count ? "\n" : "", coverage_text(arena, &outline));
 }

@@ -1,0 +1,11 @@
+# Builds the page's style sheet and script into `heddle`, as the strings page_css and page_js.
+set(definitions "")
+foreach(kind css js)
+  set(asset ${CMAKE_CURRENT_LIST_DIR}/page/page.${kind})
+  set_property(DIRECTORY APPEND PROPERTY CMAKE_CONFIGURE_DEPENDS ${asset})
+  file(READ ${asset} bytes HEX)
+  string(REGEX REPLACE ".." "'\\\\x\\0'," bytes "${bytes}")
+  string(APPEND definitions "const char page_${kind}[] = {${bytes}0};\n")
+endforeach()
+file(CONFIGURE OUTPUT page_assets.c CONTENT "@definitions@" @ONLY)
+target_sources(heddle PRIVATE ${CMAKE_CURRENT_BINARY_DIR}/page_assets.c)

@@ -1,0 +1,108 @@
+/* The frame of the page, and the order of its views. */
+#include "driver/process.h"
+#include "driver/reports/page.h"
+#include "driver/reports/reports.h"
+
+#include <errno.h>
+#include <stdlib.h>
+#include <string.h>
+
+extern const char page_css[], page_js[];
+
+static int by_file_and_line(const void *left, const void *right)
+{
+    json_object *a = *(json_object *const *)left, *b = *(json_object *const *)right;
+    int order = strcmp(text_at(a, "file"), text_at(b, "file"));
+    return order ? order : number_at(a, "line") - number_at(b, "line");
+}
+
+static void gather_files(Page *page)
+{
+    page->functions = list_at(page->arena, page->findings, "functions");
+    if (page->functions.count)
+        qsort((void *)page->functions.items, (size_t)page->functions.count, sizeof(json_object *), by_file_and_line);
+    EACH (function, page->functions)
+        source_text(&page->texts, text_at(function, "file"));
+    EACH (loop, page->outline.loops)
+        source_text(&page->texts, text_at(loop->entry, "file"));
+    page->listed_files = page->texts.all.count;
+}
+
+/* The file with `main`, or else the first. */
+static const char *title_of(Page *page)
+{
+    const char *file = page->listed_files ? page->texts.all.items[0]->name : "no code";
+    EACH (function, page->functions)
+        file = strcmp(text_at(function, "name"), "main") == 0 ? text_at(function, "file") : file;
+    const char *name = escaped(page, strrchr(file, '/') ? strrchr(file, '/') + 1 : file);
+    return page->listed_files > 1 ? arena_format(page->arena, "%s and %d more", name, page->listed_files - 1) : name;
+}
+
+static void write_header(Page *page, const char *title, const char *target, bool has_transfers)
+{
+    static const char *const verdicts[] = {"parallel", "pipeline", "sequential"};
+    json_object *totals = json_object_object_get(page->findings, "totals");
+    fprintf(page->out,
+            "<header>\n<h1><span>Heddle</span> %s</h1>\n<p class=\"summary\">%s Target: <code>%s</code></p>\n<nav>"
+            "<a href=\"#source\">Source</a> <a href=\"#loops\">Loops</a> <a href=\"#functions\">Functions</a> "
+            "<a href=\"#calls\">Call graph</a> <a href=\"#aliases\">Aliases</a>%s</nav>\n<p class=\"totals\">",
+            title, coverage_text(page->arena, &page->outline), escaped(page, target),
+            has_transfers ? " <a href=\"#transfers\">Transfers</a>" : "");
+    for (int i = 0; i < COUNT(verdicts); i++)
+        if (number_at(totals, verdicts[i]))
+            fprintf(page->out, "<span class=\"%s\" style=\"flex-grow:%d\">%d %s</span> ", verdicts[i],
+                    number_at(totals, verdicts[i]), number_at(totals, verdicts[i]), verdicts[i]);
+    fputs("</p>\n</header>\n", page->out);
+    const char *failed = trait_text(page->arena, page->findings, "not_compiled");
+    if (*failed)
+        fprintf(page->out, "<p class=\"alert\">Left out, since they do not compile: %s</p>\n", escaped(page, failed));
+}
+
+static void write_view(Page *page, const char *id, void (*write_content)(Page *))
+{
+    fprintf(page->out, "<section class=\"view\" id=\"%s\">\n", id);
+    write_content(page);
+    fputs("</section>\n", page->out);
+}
+
+static void write_source(Page *page)
+{
+    write_listings(page);
+    write_cards(page);
+}
+
+Contents html_report(Arena *arena, json_object *findings, const char *target)
+{
+    char *bytes = NULL;
+    size_t size = 0;
+    Page page = {arena, open_memstream(&bytes, &size), findings, outline_loops(arena, findings), .texts = {arena}};
+    if (!page.out)
+        fail(STATUS_FAULT, "cannot make the page: %s", strerror(errno));
+    gather_files(&page);
+    bool has_transfers = false;
+    EACH (loop, page.outline.loops)
+        has_transfers |= json_object_object_get(loop->entry, "region") != NULL;
+    const char *title = title_of(&page);
+    fprintf(page.out,
+            "<!DOCTYPE html>\n<html lang=\"en\">\n<head>\n<meta charset=\"utf-8\">\n"
+            "<meta http-equiv=\"Content-Security-Policy\" "
+            "content=\"default-src 'none'; style-src 'unsafe-inline'; script-src 'unsafe-inline'\">\n"
+            "<meta name=\"viewport\" content=\"width=device-width, initial-scale=1\">\n"
+            "<meta name=\"generator\" content=\"Heddle " HEDDLE_VERSION "\">\n"
+            "<title>%s - Heddle</title>\n<style>\n%s</style>\n</head>\n<body>\n",
+            title, page_css);
+    write_header(&page, title, target, has_transfers);
+    fputs("<main>\n", page.out);
+    write_view(&page, "source", write_source);
+    write_view(&page, "loops", write_loop_table);
+    write_view(&page, "functions", write_function_table);
+    write_view(&page, "calls", write_call_graphs);
+    write_view(&page, "aliases", write_alias_trees);
+    if (has_transfers)
+        write_view(&page, "transfers", write_transfer_tables);
+    fprintf(page.out, "</main>\n<script type=\"module\">\n%s</script>\n</body>\n</html>\n", page_js);
+    if (fclose(page.out) != 0)
+        fail(STATUS_FAULT, "cannot make the page: %s", strerror(errno));
+    arena_defer(arena, free, bytes);
+    return (Contents){bytes, size};
+}
