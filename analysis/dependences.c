@@ -81,6 +81,24 @@ static bool is_short(const Dependence *dependence, int level)
            dependence->greatest[level] != UNBOUNDED && dependence->greatest[level] <= LONGEST_PIPELINE_DISTANCE;
 }
 
+/* A reference may stand for neighbours, as in `a[i - 1] + a[i + 1]`. Later iterations meet the one that leads in the
+ * loop's direction, and earlier ones the one that trails. */
+static LLVMValueRef access_at_end(const Nest *nest, const Reference *reference, bool leads)
+{
+    const Access *chosen = reference->accesses.items[0];
+    if (reference->accesses.count == 1)
+        return chosen->instruction;
+    int64_t step = 0, ahead;
+    EACH_TERM (term, reference->offset)
+        if (term->degree == 1 && term->factors[0] == nest->root->counter)
+            step = term->coefficient;
+    EACH (access, reference->accesses)
+        if (step && poly_differ_by_constant(access->offset, chosen->offset, &ahead) && ahead &&
+            ((ahead > 0) == (step > 0)) == leads)
+            chosen = access;
+    return chosen->instruction;
+}
+
 /* Records the dependence of `pairs`, which it takes; returns whether a pipeline could live with it. */
 static bool record(Nest *nest, Reference *source, Reference *sink, isl_map *pairs)
 {
@@ -90,8 +108,8 @@ static bool record(Nest *nest, Reference *source, Reference *sink, isl_map *pair
                                      : sink->writes  ? DEPENDENCE_OUTPUT
                                                      : DEPENDENCE_FLOW,
                              .is_certain = is_certain(nest, source) && is_certain(nest, sink),
-                             .source = source->accesses.items[0]->instruction,
-                             .sink = sink->accesses.items[0]->instruction,
+                             .source = access_at_end(nest, source, true),
+                             .sink = access_at_end(nest, sink, false),
                              .depth = depth < MAX_DISTANCES ? depth : MAX_DISTANCES};
     measure_distances(&dependence, pairs);
     PUSH(nest->arena, nest->dependences, dependence);

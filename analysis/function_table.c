@@ -2,6 +2,7 @@
 #include "analysis/alias_tree.h"
 #include "analysis/effects.h"
 #include "analysis/findings.h"
+#include "analysis/focus.h"
 #include "analysis/names.h"
 #include "support/json.h"
 
@@ -120,7 +121,8 @@ static void describe_function(Findings *findings, Program *program, LLVMValueRef
         EACH_INSTRUCTION (instruction, block)
             if (is_source_call(instruction))
                 add_call(findings, program, entry, instruction);
-    json_object_object_add(entry, "aliases", describe_aliases(program, function));
+    if (is_in_focused_file(program->options.focus, function))
+        json_object_object_add(entry, "aliases", describe_aliases(program, function));
 }
 
 void describe_functions(Findings *findings, Program *program)

@@ -5,8 +5,8 @@
 #include "driver/reports/page.h"
 
 /* Pieces of formats. The style sheet knows small print by its colour. */
-#define TABLE_LABEL(rows) "margin=\"0.08,0.03\" label=<<table border=\"0\" cellspacing=\"0\">" rows "</table>>"
-#define SMALL_PRINT(text) "<font point-size=\"8.75\" color=\"gray\">" text "</font>"
+#define TABLE_LABEL(rows) "margin=\"0.1,0.03\" label=<<table border=\"0\" cellspacing=\"0\">" rows "</table>>"
+#define SMALL_PRINT(text) "<font point-size=\"9\" color=\"gray\">" text "</font>"
 
 typedef struct {
     const char *caption; /* markup */

@@ -43,7 +43,8 @@ static void write_header(Page *page, const char *title, const char *target, bool
     static const char *const verdicts[] = {"parallel", "pipeline", "sequential"};
     json_object *totals = json_object_object_get(page->findings, "totals");
     fprintf(page->out,
-            "<header>\n<h1><span>Heddle</span> %s</h1>\n<p class=\"summary\">%s Target: <code>%s</code></p>\n<nav>"
+            "<header>\n<h1><span>Heddle</span> %s</h1>\n<p class=\"summary\">%s <span>Target: "
+            "<code>%s</code></span></p>\n<nav>"
             "<a href=\"#source\">Source</a> <a href=\"#loops\">Loops</a> <a href=\"#functions\">Functions</a> "
             "<a href=\"#calls\">Call graph</a> <a href=\"#aliases\">Aliases</a>%s</nav>\n<p class=\"totals\">",
             title, coverage_text(page->arena, &page->outline), escaped(page, target),

@@ -47,10 +47,11 @@ void write_loop_table(Page *page)
 void write_function_table(Page *page)
 {
     static const char *const counts[] = {"loops", "parallel", "launched", "canonical", "perfect", "exits"};
-    open_table(page, "Functions",
-               "Loops to Perfect count a function&rsquo;s loops. Control flow is unsafe where a call may not return.",
-               "Function|Defined at|Loops|Parallel|Launched|Canonical|Perfect|Exits|Input/output|Read-only|"
-               "Unsafe control flow|Calls");
+    open_table(
+        page, "Functions",
+        "The first five numbers count a function&rsquo;s loops. Control flow is unsafe where a call may not return.",
+        "Function|Defined at|Loops|Parallel|Launched|Canonical|Perfect|Exits|Input/output|Read-only|"
+        "Unsafe control flow|Calls");
     EACH (function, page->functions) {
         fprintf(page->out, "<tr><td><code>%s</code><td>%s", escaped_at(page, function, "name"),
                 place_link(page, function, NULL));

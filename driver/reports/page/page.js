@@ -38,18 +38,18 @@ function shape(tag, attributes) {
  * @type {(from: DOMRect, to: DOMRect, isLow: boolean) => Point[]}
  */
 function curveBetween(from, to, isLow) {
-  const [start, end] = [from, to].map((box) => box.left + box.width / 2);
+  // An arrow leaves right of the middle and arrives left of it, so that two at one token stay apart.
+  const [start, end] = [from.left + from.width / 2 + 4, to.left + to.width / 2 - 4];
   const fall = to.top - from.top;
   if (Math.abs(fall) < 2) {
     const y = isLow ? from.bottom : from.top;
     const peak = y + (isLow ? 1 : -1) * Math.min(30, 15 + Math.abs(end - start) / 25);
-    const spread = start === end ? 5 : 0;
-    const lean = start === end ? -12 : (end - start) / 12;
+    const lean = from.left === to.left ? 12 : (end - start) / 12;
     return [
-      { x: start - spread, y },
+      { x: start, y },
       { x: start + lean, y: peak },
       { x: end - lean, y: peak },
-      { x: end + spread, y },
+      { x: end, y },
     ];
   }
   const [leave, arrive] = fall > 0 ? [from.bottom, to.top] : [from.top, to.bottom];
@@ -71,6 +71,7 @@ function arrowBetween(from, to, kind, origin) {
   const arrow = shape("g", { class: `arrow ${kind}` });
   arrow.append(
     shape("path", { d: `M ${start} C ${first} ${second} ${tip}` }),
+    shape("circle", { r: "2", transform: `translate(${start})` }),
     shape("polygon", { points: "1,0 -7,-3.5 -7,3.5", transform: `translate(${tip}) rotate(${heading})` }),
   );
   return arrow;
