@@ -30,7 +30,7 @@ _heddle() {
         mapfile -t COMPREPLY < <(compgen -d -- "$typed")
     elif [[ $typed == -* ]]; then
         case ${before[1]} in
-        analyze) _heddle_offer "$typed" -p --json --baseline ;;
+        analyze) _heddle_offer "$typed" -p --json --html --sarif --baseline ;;
         try) _heddle_offer "$typed" -p --args --input --runs ;;
         config) _heddle_offer "$typed" -p --libs --cflags --plugin --targets --prefix ;;
         esac

@@ -6,7 +6,7 @@
 static const char legend[] =
     "<h3>Legend</h3><dl class=\"legend\">"
     "<dt><span class=\"badge parallel\">parallel</span><dd>iterations may run in any order"
-    "<dt><span class=\"badge pipeline\">pipeline</span><dd>wavefronts of iterations may"
+    "<dt><span class=\"badge pipeline\">pipeline</span><dd>iterations may run in wavefronts"
     "<dt><span class=\"badge sequential\">sequential</span><dd>blocked as it is written"
     "<dt><span class=\"badge launched\">filled</span><dd>Heddle launches the loop in parallel"
     "<dt class=\"kind flow\">flow<dd>from a write to a later read"
@@ -51,11 +51,11 @@ static void write_decisions(Page *page, json_object *loop)
     }
 }
 
-static void write_blockers(Page *page, json_object *loop)
+static void write_blockers(Page *page, json_object *loop, bool is_covered)
 {
     JsonList blockers = list_at(page->arena, loop, "blockers");
     if (blockers.count)
-        fputs("<h3>What blocks it</h3>\n", page->out);
+        fprintf(page->out, "<h3>%s</h3>\n", is_covered ? "Why it is not parallel by itself" : "What blocks it");
     EACH (blocker, blockers) {
         json_object *other_end = json_object_object_get(blocker, "related");
         fprintf(page->out, "<div class=\"item sequential\" data-from=\"%s\" data-to=\"%s\"><p><b>%s</b> at %s",
@@ -184,7 +184,7 @@ static void write_card(Page *page, const OutlinedLoop *loop)
             place_link(page, entry, NULL), escaped_at(page, entry, "function"),
             loop->parent ? ", inside the loop at " : "", loop->parent ? loop_link(page, loop->parent, entry) : "");
     write_decisions(page, entry);
-    write_blockers(page, entry);
+    write_blockers(page, entry, loop->is_covered);
     write_dependences(page, entry);
     write_conditions(page, entry);
     write_traits(page, entry);

@@ -9,18 +9,26 @@
 
 extern const char page_css[], page_js[];
 
-static int by_file_and_line(const void *left, const void *right)
+static int by_position(const void *left, const void *right)
 {
     json_object *a = *(json_object *const *)left, *b = *(json_object *const *)right;
     int order = strcmp(text_at(a, "file"), text_at(b, "file"));
-    return order ? order : number_at(a, "line") - number_at(b, "line");
+    order = order ? order : number_at(a, "line") - number_at(b, "line");
+    return order ? order : number_at(a, "column") - number_at(b, "column");
+}
+
+static JsonList in_source_order(Page *page, const char *key)
+{
+    JsonList list = list_at(page->arena, page->findings, key);
+    if (list.count)
+        qsort((void *)list.items, (size_t)list.count, sizeof(json_object *), by_position);
+    return list;
 }
 
 static void gather_files(Page *page)
 {
-    page->functions = list_at(page->arena, page->findings, "functions");
-    if (page->functions.count)
-        qsort((void *)page->functions.items, (size_t)page->functions.count, sizeof(json_object *), by_file_and_line);
+    page->functions = in_source_order(page, "functions");
+    page->transfers = in_source_order(page, "transfers");
     EACH (function, page->functions)
         source_text(&page->texts, text_at(function, "file"));
     EACH (loop, page->outline.loops)

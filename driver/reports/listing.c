@@ -1,6 +1,6 @@
 /* The source files, with verdicts in the margin and notes after the lines. */
+#include "driver/reports/colouring.h"
 #include "driver/reports/page.h"
-#include "driver/reports/tokens.h"
 
 #include <string.h>
 
@@ -50,7 +50,10 @@ static void note_loop(Listing *listing, const OutlinedLoop *loop)
 {
     Page *page = listing->page;
     Margin *margin = margin_at(listing, loop->entry);
-    const char *notes = escaped(page, notes_on(page->arena, loop->entry));
+    JsonList blockers = list_at(page->arena, loop->entry, "blockers");
+    /* A blocked loop that is launched as part of its nest has nothing to mend. */
+    const char *notes =
+        loop->runs_on && blockers.count ? "with its nest" : escaped(page, notes_on(page->arena, loop->entry));
     if (margin->first_loop)
         PUSH(page->arena, margin->notes, verdict_badge(page, loop));
     else
@@ -59,7 +62,6 @@ static void note_loop(Listing *listing, const OutlinedLoop *loop)
         PUSH(page->arena, margin->notes,
              arena_format(page->arena, "<a class=\"note\" href=\"#loop-%d\"><b>%s</b> %s</a>", loop->index,
                           loop->runs_on ? escaped(page, loop->runs_on) : "", notes));
-    JsonList blockers = list_at(page->arena, loop->entry, "blockers");
     EACH (blocker, blockers) {
         mark(listing, blocker);
         mark(listing, json_object_object_get(blocker, "related"));
@@ -78,15 +80,14 @@ static void note_transfers(Listing *listing)
         note_span(listing, loop->entry, "hoisted_out_of", "transfers hoisted out of this loop");
         note_span(listing, loop->entry, "moved_to", "data stays after this call");
     }
-    JsonList transfers = list_at(page->arena, page->findings, "transfers");
-    EACH (transfer, transfers) {
+    EACH (transfer, page->transfers) {
         margin_at(listing, transfer)->fetches |= is_true_at(transfer, "get_actual");
         margin_at(listing, transfer)->outdates |= is_true_at(transfer, "actual");
     }
 }
 
 /* Writes the line's text, and drops the tokens that end before it. A token may span lines. */
-static void write_code(Listing *listing, const SourceText *text, int line, Tokens *tokens)
+static void write_code(Listing *listing, const SourceText *text, int line, StyledTokens *tokens)
 {
     FILE *out = listing->page->out;
     const char *bytes = text->contents.bytes;
@@ -95,7 +96,7 @@ static void write_code(Listing *listing, const SourceText *text, int line, Token
     for (; tokens->count && tokens->items->end <= at; tokens->count--)
         tokens->items++;
     for (int i = 0; i < tokens->count && tokens->items[i].start < end; i++) {
-        Token token = tokens->items[i];
+        StyledToken token = tokens->items[i];
         bool is_marked = token.start >= at && map_get(&listing->marked, bytes + token.start);
         if (!token.style && !is_marked)
             continue;
@@ -115,7 +116,7 @@ static void write_code(Listing *listing, const SourceText *text, int line, Token
     write_escaped(out, (Contents){bytes + at, end - at});
 }
 
-static void write_line(Listing *listing, const SourceText *text, int line, Tokens *tokens)
+static void write_line(Listing *listing, const SourceText *text, int line, StyledTokens *tokens)
 {
     Page *page = listing->page;
     const Margin *margin = map_get(&listing->margins, text->lines.items[line - 1].bytes);
@@ -159,7 +160,7 @@ static void write_file_listing(Listing *listing, const SourceText *text)
     if (!text->lines.count)
         fputs("<p class=\"empty\">This file cannot be read.</p>\n", page->out);
     fputs("<div class=\"listing\">\n", page->out);
-    Tokens tokens = text->lines.count ? styled_tokens(arena, text) : (Tokens){0};
+    StyledTokens tokens = text->lines.count ? styled_tokens(arena, text) : (StyledTokens){0};
     for (int line = 1; line <= text->lines.count; line++)
         write_line(listing, text, line, &tokens);
     write_bars(page, text);

@@ -12,7 +12,7 @@ typedef struct {
     FILE *out;
     json_object *findings;
     Outline outline;
-    JsonList functions; /* by file and line */
+    JsonList functions, transfers; /* by position */
     SourceTexts texts;
     int listed_files; /* the first of the texts; the others are the system's */
 } Page;

@@ -100,8 +100,7 @@ void write_transfer_tables(Page *page)
                "At <code>get_actual</code> the host fetches what has been written elsewhere. At <code>actual</code> "
                "the other copies go out of date. Bytes move only if they are stale.",
                "Place|Column|Function|get_actual|actual|Extent");
-    JsonList transfers = list_at(page->arena, page->findings, "transfers");
-    EACH (transfer, transfers)
+    EACH (transfer, page->transfers)
         fprintf(page->out, "<tr><td>%s<td>%d<td><code>%s</code><td>%s<td>%s<td class=\"wide\">%s\n",
                 place_link(page, transfer, NULL), number_at(transfer, "column"), escaped_at(page, transfer, "function"),
                 flag(transfer, "get_actual"), flag(transfer, "actual"), extent_words(text_at(transfer, "extent")));

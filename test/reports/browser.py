@@ -1,5 +1,6 @@
 """Uses a page in Chromium, as a reader would. Skipped without one."""
 import json
+import os
 import re
 import shutil
 import sys
@@ -10,8 +11,8 @@ from samples import NAME, InFolder, harness
 READER = """<script type="module">
 const visible = (selector) => [...document.querySelectorAll(selector)].filter((each) => each.getClientRects().length);
 const ids = (selector) => visible(selector).map((each) => each.id);
-const click = (selector) =>
-    visible(selector)[0].dispatchEvent(new MouseEvent("click", {bubbles: true, cancelable: true}));
+const click = (selector, words = "") => visible(selector).find((each) => each.textContent.includes(words))
+    .dispatchEvent(new MouseEvent("click", {bubbles: true, cancelable: true}));
 const column = (index) => visible("#loops tbody tr").map((row) => row.cells[index].textContent);
 const seen = {title: document.title, start: ids(".view, .card")};
 click("#f0-6 .badge");
@@ -25,7 +26,7 @@ seen.sorted = column(0).map((text) => Number(text.split(":").pop()));
 Object.assign(visible("input")[0], {value: "SCALE parallel"}).dispatchEvent(new Event("input"));
 seen.filtered = column(1);
 click("header a[href='#calls']");
-click("#calls .parallel text");
+click("#calls text", "smooth");
 seen.followed = ids(".view, .pointed");
 document.body.textContent = JSON.stringify(seen);
 </script>"""
@@ -35,7 +36,9 @@ class Browser(InFolder):
     def test_reading(self):
         page = self.folder / "page.html"
         page.write_bytes((self.analyze("--html", "-", NAME) + READER).encode())
-        shown = harness.run(CHROMIUM, "--headless", "--no-sandbox", "--disable-gpu", "--disable-background-networking",
+        as_root = ["--no-sandbox"] if os.geteuid() == 0 else []
+        shown = harness.run(CHROMIUM, "--headless", *as_root, "--disable-gpu", "--disable-background-networking",
+                            "--disable-component-update", "--no-first-run",
                             "--host-resolver-rules=MAP * ~NOTFOUND", f"--user-data-dir={self.folder}/profile",
                             "--dump-dom", page.as_uri())
         seen = json.loads(re.search("<body>(.*)</body>", shown, re.S)[1])

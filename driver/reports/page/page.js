@@ -34,45 +34,36 @@ function shape(tag, attributes) {
 /** @typedef {{x: number, y: number}} Point */
 
 /**
- * The four points of a curve between two tokens. On one line it arches over the text, or with `isLow` under it.
+ * The corners of a way between two tokens. It runs in the gap between two lines, so that it strikes out no text.
+ * On one line it passes over the text, or with `isLow` under it.
  * @type {(from: DOMRect, to: DOMRect, isLow: boolean) => Point[]}
  */
-function curveBetween(from, to, isLow) {
+function wayBetween(from, to, isLow) {
   // An arrow leaves right of the middle and arrives left of it, so that two at one token stay apart.
   const [start, end] = [from.left + from.width / 2 + 4, to.left + to.width / 2 - 4];
-  const fall = to.top - from.top;
-  if (Math.abs(fall) < 2) {
-    const y = isLow ? from.bottom : from.top;
-    const peak = y + (isLow ? 1 : -1) * Math.min(30, 15 + Math.abs(end - start) / 25);
-    const lean = from.left === to.left ? 12 : (end - start) / 12;
-    return [
-      { x: start, y },
-      { x: start + lean, y: peak },
-      { x: end - lean, y: peak },
-      { x: end, y },
-    ];
-  }
-  const [leave, arrive] = fall > 0 ? [from.bottom, to.top] : [from.top, to.bottom];
-  const reach = Math.sign(fall) * Math.min(60, 10 + Math.abs(fall) / 4);
-  const bow = Math.sign(fall) * Math.min(40, Math.abs(fall) / 3);
+  const isLevel = Math.abs(to.top - from.top) < 2;
+  const leavesDown = isLevel ? isLow : to.top > from.top;
+  const leave = leavesDown ? from.bottom : from.top;
+  const arrive = isLevel ? leave : leavesDown ? to.top + 2 : to.bottom - 2;
+  const gap = leave + (leavesDown ? 1 : -1) * (isLevel ? 8 : 3);
   return [
     { x: start, y: leave },
-    { x: start + bow, y: leave + reach },
-    { x: end + bow, y: arrive - reach },
+    { x: start, y: gap },
+    { x: end, y: gap },
     { x: end, y: arrive },
   ];
 }
 
 /** @type {(from: HTMLElement, to: HTMLElement, kind: string, origin: DOMRect) => SVGElement} */
 function arrowBetween(from, to, kind, origin) {
-  const points = curveBetween(from.getBoundingClientRect(), to.getBoundingClientRect(), kind.startsWith("anti"));
-  const [start, first, second, tip] = points.map(({ x, y }) => `${x - origin.left} ${y - origin.top}`);
-  const heading = (Math.atan2(points[3].y - points[2].y, points[3].x - points[2].x) * 180) / Math.PI;
+  const points = wayBetween(from.getBoundingClientRect(), to.getBoundingClientRect(), kind.startsWith("anti"));
+  const corners = points.map(({ x, y }) => `${x - origin.left} ${y - origin.top}`);
+  const heading = points[3].y > points[2].y ? 90 : -90;
   const arrow = shape("g", { class: `arrow ${kind}` });
   arrow.append(
-    shape("path", { d: `M ${start} C ${first} ${second} ${tip}` }),
-    shape("circle", { r: "2", transform: `translate(${start})` }),
-    shape("polygon", { points: "1,0 -7,-3.5 -7,3.5", transform: `translate(${tip}) rotate(${heading})` }),
+    shape("path", { d: `M ${corners.join(" L ")}` }),
+    shape("circle", { r: "2", transform: `translate(${corners[0]})` }),
+    shape("polygon", { points: "1,0 -5,-3.5 -5,3.5", transform: `translate(${corners[3]}) rotate(${heading})` }),
   );
   return arrow;
 }
