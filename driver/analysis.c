@@ -3,14 +3,18 @@
 #include "driver/commands.h"
 #include "driver/files.h"
 #include "driver/installation.h"
+#include "driver/json_file.h"
+#include "driver/project/bitcode_cache.h"
 #include "driver/project/programs.h"
 #include "driver/steps.h"
 
-#include <stdio.h>
+#include <limits.h>
+#include <stdlib.h>
 #include <string.h>
 
-/* Compiles to bitcode as the front end leaves it, and returns the sources for which that works. */
-static Sources to_bitcode(Arena *arena, Sources sources)
+enum { MOST_SHARES = 4, BITCODE_PER_SHARE = 32 << 10 };
+
+Sources to_bitcode(Arena *arena, Sources sources, bool is_alone)
 {
     Strings mode = {0};
     /* With the root as the directory of compilation, Clang keeps every file's name as it was given. */
@@ -18,9 +22,11 @@ static Sources to_bitcode(Arena *arena, Sources sources)
               "-disable-llvm-passes", "-emit-llvm",
               arena_format(arena, "-fplugin=%s", installed_path(arena, "lib/heddle-pragmas.so")), NULL);
     /* A file by itself may have static functions that nothing calls yet. Joining files would drop those again. */
-    if (sources.count == 1 && !sources.items[0]->is_cpp)
+    if (is_alone && !sources.items[0]->is_cpp)
         PUSH(arena, mode, "-femit-all-decls");
-    Sources compiled = compile_sources(arena, sources, mode, false);
+    const char *cache = getenv(ANALYSIS_CACHE_VARIABLE);
+    Sources compiled =
+        cache ? compile_through_cache(arena, cache, sources, mode) : compile_sources(arena, sources, mode, false);
     EACH (source, compiled) {
         SCOPED_ARENA *own = arena_new();
         const char *made = read_file(own, source->compiled).bytes;
@@ -32,9 +38,9 @@ static Sources to_bitcode(Arena *arena, Sources sources)
 }
 
 /* Those programs that have a wanted source which no earlier one has. */
-static LinkedPrograms needed_programs(Arena *arena, LinkedPrograms all)
+static LinkedPrograms needed_programs(Arena *arena, Sources compiled)
 {
-    LinkedPrograms needed = {0};
+    LinkedPrograms all = find_programs(arena, compiled), needed = {0};
     Map seen = {0};
     EACH (program, all) {
         bool has_news = false;
@@ -86,7 +92,7 @@ static Strings join_programs(Arena *arena, LinkedPrograms programs)
         PUSH(arena, joined, program_file(arena, joined.count, "bc"));
         Step link = {name_of(arena, program)};
         add_words(arena, &link.command.words, llvm_tool(arena, "llvm-link"), "--suppress-warnings", "-o", LAST(joined),
-                  NULL);
+                  program.is_slice ? "--only-needed" : NULL, NULL);
         EACH (source, program.sources)
             PUSH(arena, link.command.words, source->compiled);
         PUSH(arena, links, link);
@@ -96,22 +102,22 @@ static Strings join_programs(Arena *arena, LinkedPrograms programs)
     return joined;
 }
 
-/* Returns the plugin's findings for each program. */
-static JsonList analyze_programs(Arena *arena, LinkedPrograms programs, bool is_complete)
+/* Adds the step that writes the findings on `bitcode` to the file that run_passes reads. */
+static void add_pass(Arena *arena, Steps *passes, LinkedProgram program, const char *bitcode, bool is_complete)
 {
-    Strings joined = join_programs(arena, programs);
-    Steps passes = {0};
-    for (int i = 0; i < joined.count; i++) {
-        Step pass = {name_of(arena, programs.items[i])};
-        add_words(arena, &pass.command.words, llvm_tool(arena, "opt"), "-load-pass-plugin",
-                  installed_path(arena, "lib/heddle.so"), "-passes=print<heddle>", "-disable-output", joined.items[i],
-                  arena_format(arena, "-heddle=report=%s", program_file(arena, i, "json")),
-                  is_complete ? "-heddle=whole-program" : NULL, NULL);
-        Strings settings = common_settings(arena, programs.items[i].sources);
-        EACH (setting, settings)
-            PUSH(arena, pass.command.words, arena_format(arena, "-heddle=%s", setting));
-        PUSH(arena, passes, pass);
-    }
+    Step pass = {name_of(arena, program)};
+    add_words(arena, &pass.command.words, llvm_tool(arena, "opt"), "-load-pass-plugin",
+              installed_path(arena, "lib/heddle.so"), "-passes=print<heddle>", "-disable-output", bitcode,
+              arena_format(arena, "-heddle=report=%s", program_file(arena, passes->count, "json")),
+              is_complete ? "-heddle=whole-program" : NULL, NULL);
+    Strings settings = common_settings(arena, program.sources);
+    EACH (setting, settings)
+        PUSH(arena, pass.command.words, arena_format(arena, "-heddle=%s", setting));
+    PUSH(arena, *passes, pass);
+}
+
+static JsonList run_passes(Arena *arena, Steps passes)
+{
     run_steps(arena, "analysing", passes);
     JsonList documents = {0};
     EACH (pass, passes) {
@@ -120,6 +126,71 @@ static JsonList analyze_programs(Arena *arena, LinkedPrograms programs, bool is_
         PUSH(arena, documents, read_findings(arena, program_file(arena, documents.count, "json")));
     }
     return documents;
+}
+
+/* Returns the plugin's findings for each program. */
+static JsonList analyze_programs(Arena *arena, LinkedPrograms programs, bool is_complete)
+{
+    Strings joined = join_programs(arena, programs);
+    Steps passes = {0};
+    for (int i = 0; i < joined.count; i++)
+        add_pass(arena, &passes, programs.items[i], joined.items[i], is_complete);
+    return run_passes(arena, passes);
+}
+
+/* Each share reads the whole program, which pays only if the file is much of it. */
+static int share_count(LinkedProgram program, Source *source)
+{
+    size_t size = compiled_size((Sources){&source, 1, 1}), wanted = 1 + (size / BITCODE_PER_SHARE);
+    int most = processor_count() < MOST_SHARES ? processor_count() : MOST_SHARES;
+    if (size * MOST_SHARES < compiled_size(program.sources))
+        return 1;
+    return wanted < (size_t)most ? (int)wanted : most;
+}
+
+/* Every share lists the same functions, and has loops in its own only. */
+static void add_share(Arena *arena, json_object *all, json_object *share)
+{
+    JsonList loops = list_at(arena, share, "loops"), functions = list_at(arena, share, "functions");
+    EACH (loop, loops)
+        append_at(all, "loops", json_object_get(loop));
+    json_object *busy = json_map(arena), *known = json_object_object_get(all, "functions");
+    EACH (function, functions)
+        if (number_at(function, "loops"))
+            append_at(busy, arena_format(arena, "%d %s", number_at(function, "line"), text_at(function, "name")),
+                      json_object_get(function));
+    for (size_t i = 0; i < json_object_array_length(known); i++) {
+        json_object *function = json_object_array_get_idx(known, i);
+        JsonList better =
+            list_at(arena, busy, arena_format(arena, "%d %s", number_at(function, "line"), text_at(function, "name")));
+        if (better.count && strcmp(text_at(function, "file"), text_at(better.items[0], "file")) == 0)
+            json_object_array_put_idx(known, i, json_object_get(better.items[0]));
+    }
+}
+
+json_object *findings_within(Arena *arena, LinkedProgram program, bool is_complete, Focus focus)
+{
+    const char *joined = join_programs(arena, (LinkedPrograms){&program, 1, 1}).items[0];
+    Strings settings = common_settings(arena, program.sources);
+    const char *target = find_word(&settings, "target=");
+    bool is_whole_file = focus.lines.first <= 1 && focus.lines.last == INT_MAX;
+    /* Where data stays on a device or a rank depends on every nest of the program. */
+    bool needs_all = is_whole_file && target && strcmp(target, "target=threads") != 0;
+    int shares = (is_whole_file || focus.digests) && !needs_all ? share_count(program, focus.source) : 1;
+    Steps passes = {0};
+    for (int i = 0; i < shares; i++) {
+        add_pass(arena, &passes, program, joined, is_complete && !program.is_slice);
+        /* Checking the bitcode that Clang has just made takes as long as reading it. */
+        add_words(arena, &LAST(passes).command.words, "-disable-verify", "-disable-auto-upgrade-debug-info", NULL);
+        if (!needs_all)
+            PUSH(arena, LAST(passes).command.words,
+                 arena_format(arena, "-heddle=focus=%d/%d:%d-%d:%s:%s", i, shares, focus.lines.first, focus.lines.last,
+                              focus.digests ? focus.digests : "", focus.source->file));
+    }
+    JsonList documents = run_passes(arena, passes);
+    for (int i = 1; i < documents.count; i++)
+        add_share(arena, documents.items[0], documents.items[i]);
+    return documents.items[0];
 }
 
 /* Names the files below the current folder from there, so that findings compare across checkouts. */
@@ -139,7 +210,7 @@ static void shorten_paths(Arena *arena, json_object *value)
     }
 }
 
-static void list_failures(Arena *arena, json_object *findings, Sources sources)
+void list_failures(Arena *arena, json_object *findings, Sources sources)
 {
     json_object *failed = json_object_new_array();
     EACH (source, sources)
@@ -150,7 +221,7 @@ static void list_failures(Arena *arena, json_object *findings, Sources sources)
 
 json_object *findings_of(Arena *arena, Sources sources, bool is_project)
 {
-    Sources compiled = to_bitcode(arena, sources), wanted = {0};
+    Sources compiled = to_bitcode(arena, sources, sources.count == 1), wanted = {0};
     EACH (source, compiled)
         if (source->is_wanted)
             PUSH(arena, wanted, source);
@@ -158,12 +229,18 @@ json_object *findings_of(Arena *arena, Sources sources, bool is_project)
         return NULL;
     LinkedPrograms programs = {0};
     if (is_project)
-        programs = needed_programs(arena, find_programs(arena, compiled));
+        programs = needed_programs(arena, compiled);
     else
         PUSH(arena, programs, (LinkedProgram){compiled});
     /* A file that is left out might use any symbol. */
     bool is_complete = compiled.count == sources.count;
-    json_object *findings = match_source_loops(arena, analyze_programs(arena, programs, is_complete), wanted);
+    JsonList documents = {0};
+    if (getenv(FOCUS_VARIABLE) && wanted.count == 1)
+        PUSH(arena, documents,
+             findings_within(arena, programs.items[0], is_complete, (Focus){wanted.items[0], ALL_LINES}));
+    else
+        documents = analyze_programs(arena, programs, is_complete);
+    json_object *findings = match_source_loops(arena, documents, wanted);
     list_failures(arena, findings, sources);
     if (is_project)
         shorten_paths(arena, findings);

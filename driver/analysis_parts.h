@@ -2,12 +2,41 @@
 #ifndef HEDDLE_DRIVER_ANALYSIS_PARTS_H
 #define HEDDLE_DRIVER_ANALYSIS_PARTS_H
 
-#include "driver/project/sources.h"
+#include "driver/project/programs.h"
 #include "driver/report.h"
+
+#include <limits.h>
+
+/* Set by the advisor for the commands that edit one loop: they need no findings on the other files. */
+#define FOCUS_VARIABLE "HEDDLE_ANALYZE_ONE_FILE"
 
 /* The findings for the wanted sources, or NULL if none compiles. The sources of a project may be of several programs
  * (analysis.c). */
 json_object *findings_of(Arena *arena, Sources sources, bool is_project);
+
+/* The steps of findings_of, for the advisor (analysis.c). */
+
+/* Compiles to bitcode as the front end leaves it, and returns the sources for which that works. */
+Sources to_bitcode(Arena *arena, Sources sources, bool is_alone);
+
+typedef struct {
+    int first, last;
+} Lines;
+
+#define ALL_LINES ((Lines){1, INT_MAX})
+
+/* The nests of `source` that reach into `lines`, and if there are `digests` those that have another (focus.h). */
+typedef struct {
+    Source *source;
+    Lines lines;
+    const char *digests;
+} Focus;
+
+/* The plugin's document for a program, with at least the nests in focus. */
+json_object *findings_within(Arena *arena, LinkedProgram program, bool is_complete, Focus focus);
+
+/* Adds `not_compiled`. */
+void list_failures(Arena *arena, json_object *findings, Sources sources);
 
 /* One document with just the loops that the user wrote in `sources`, from the plugin's documents for the programs. It
  * drops the loops of system headers and of the compiler, and adds those that compile to no loop. A loop in several

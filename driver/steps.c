@@ -31,7 +31,7 @@ void end_progress(void)
         fputs("\r\033[K", stderr);
 }
 
-static int processor_count(void)
+int processor_count(void)
 {
     cpu_set_t allowed;
     return sched_getaffinity(0, sizeof allowed, &allowed) == 0 ? CPU_COUNT(&allowed) : 1;

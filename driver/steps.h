@@ -12,6 +12,8 @@ typedef struct {
 
 typedef LIST(Step) Steps;
 
+int processor_count(void);
+
 /* Runs one step on each processor, and passes their messages on in the steps' order. Returns whether all succeeded. */
 bool run_steps(Arena *arena, const char *activity, Steps steps);
 

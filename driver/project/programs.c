@@ -7,6 +7,7 @@
 #include "driver/process.h"
 
 #include <string.h>
+#include <sys/stat.h>
 
 typedef struct Object Object;
 typedef LIST(Object *) Objects;
@@ -134,9 +135,8 @@ static LinkedProgram program_of(Arena *arena, const Group *group, Objects object
     return program;
 }
 
-LinkedPrograms find_programs(Arena *arena, Sources sources)
+static LinkedPrograms programs_of(Arena *arena, Objects objects)
 {
-    Objects objects = read_symbols(arena, sources);
     LinkedPrograms programs = {0};
     Group all = {0};
     EACH (object, objects)
@@ -161,4 +161,54 @@ LinkedPrograms find_programs(Arena *arena, Sources sources)
         PUSH(arena, programs, program_of(arena, &group, objects));
     }
     return programs;
+}
+
+LinkedPrograms find_programs(Arena *arena, Sources sources)
+{
+    return programs_of(arena, read_symbols(arena, sources));
+}
+
+size_t compiled_size(Sources sources)
+{
+    size_t size = 0;
+    struct stat status;
+    EACH (source, sources)
+        size += stat(source->compiled, &status) == 0 ? (size_t)status.st_size : 0;
+    return size;
+}
+
+/* Lists the source after those that it needs, as far as they are `members` and not yet `seen`. */
+static void list_after_needed(Arena *arena, const Object *object, const Map *members, Map *seen, Sources *order)
+{
+    if (!map_get(members, object->source) || !map_mark(arena, seen, object))
+        return;
+    EACH (symbol, object->needs)
+        EACH (definer, symbol->definers)
+            list_after_needed(arena, definer, members, seen, order);
+    PUSH(arena, *order, object->source);
+}
+
+LinkedProgram program_around(Arena *arena, Sources sources, const Source *source, size_t most_bytes)
+{
+    if (sources.count == 1)
+        return (LinkedProgram){sources};
+    Objects objects = read_symbols(arena, sources);
+    LinkedPrograms programs = programs_of(arena, objects);
+    LinkedProgram program = {0}, slice = {.is_slice = true};
+    for (int i = programs.count - 1; i >= 0; i--)
+        EACH (member, programs.items[i].sources)
+            program = member == source ? programs.items[i] : program;
+    Map members = {0}, seen = {0};
+    Sources others = {0}, order = {0};
+    EACH (member, program.sources)
+        if (map_mark(arena, &members, member) && member != source)
+            PUSH(arena, others, member);
+    if (compiled_size(others) <= most_bytes)
+        return program;
+    EACH (object, objects)
+        if (object->source == source)
+            list_after_needed(arena, object, &members, &seen, &order);
+    for (int i = order.count - 1; i >= 0; i--)
+        PUSH(arena, slice.sources, order.items[i]);
+    return slice;
 }
