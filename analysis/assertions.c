@@ -58,6 +58,15 @@ bool is_kept_on_host(const Nest *nest)
     return false;
 }
 
+bool has_parallel_directive(const Program *program, const Extract *extract)
+{
+    Assertions all = assertions_on(program, extract);
+    EACH (assertion, all)
+        if (assertion->is_directive && assertion->kind != ASSERT_HOST_ONLY)
+            return true;
+    return false;
+}
+
 static bool is_left_unmarked(const Nest *nest)
 {
     Assertions all = assertions_on(nest->program, nest->extract);
@@ -257,6 +266,17 @@ bool is_asserted_reduction(Nest *nest, Scalar *scalar)
             *scalar = (Scalar){scalar->phi, SCALAR_REDUCTION, scalar->web, .reduction = reduction};
             return rest_on(nest, assertion);
         }
+    return false;
+}
+
+bool is_reduced_by_directive(const Nest *nest, const Scalar *scalar)
+{
+    Assertions all = assertions_on(nest->program, nest->extract);
+    LLVMValueRef store = scalar->kind == SCALAR_REDUCTION ? result_of(nest, scalar->phi) : NULL;
+    EACH (assertion, all)
+        if (store && assertion->is_directive && assertion->kind == ASSERT_REDUCTION &&
+            assertion->op == scalar->reduction.op && is_result_for(nest->program, nest->extract, assertion, store))
+            return !nest->program->options.strict_floating_point;
     return false;
 }
 

@@ -55,6 +55,12 @@ bool check_pragmas(Nest *nest);
 /* Whether a region's `targets` leave out devices. */
 bool is_kept_on_host(const Nest *nest);
 
+/* Whether the loop is one of those of a DVMH `parallel`. */
+bool has_parallel_directive(const Program *program, const Extract *extract);
+
+/* Whether such a directive allows the scalar's reduction to take its terms in any order. */
+bool is_reduced_by_directive(const Nest *nest, const Scalar *scalar);
+
 /* Tells the user why a loop with a `parallel` directive stays sequential. */
 void warn_if_disobeyed(const Nest *nest);
 

@@ -47,6 +47,9 @@ void heddle_dvmh_align(const void *first, const void *base, int64_t link_count, 
 /* Places the array, and all that is aligned with it. */
 void heddle_dvmh_end_mapping(const void *first);
 
+/* Ends the program unless it has got the block for a local array. */
+void heddle_dvmh_require_memory(const void *block, int64_t bytes, const char *where);
+
 /* Intervals, for HEDDLE_STATS. One that is left by a jump does not count. */
 void heddle_dvmh_begin_interval(HeddleInterval *interval, int64_t has_number, int64_t number);
 void heddle_dvmh_end_interval(HeddleInterval *interval);

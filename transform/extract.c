@@ -362,6 +362,8 @@ Extract *extract_loop(Arena *arena, Program *program, const Canonicalizer *canon
         simplify_extract(canonicalizer, extract->function);
     if (privatize_asserted(program, extract))
         simplify_extract(canonicalizer, extract->function);
+    if (drop_unread_results(program, extract))
+        simplify_extract(canonicalizer, extract->function);
     respell_scalars(arena, extract);
     return extract;
 }

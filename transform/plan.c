@@ -121,7 +121,7 @@ static const char *pipeline_obstacle(Nest *nest)
     Loop *inner = next_in_band(nest, nest->root);
     if (!inner)
         return "its wavefronts need two plain loops, with no private array that outlasts an inner iteration";
-    if (constant_trips(inner) < UNROLLED_TRIPS)
+    if (constant_trips(inner) < (has_parallel_directive(nest->program, nest->extract) ? 2 : UNROLLED_TRIPS))
         return "its rows are too short for wavefronts";
     /* Ranks that split the inner loop would have to exchange all their data first. */
     if (inner->children.count && is_free_of_conflicts(nest, inner) && !nest->program->surroundings.is_cluster)
@@ -130,7 +130,7 @@ static const char *pipeline_obstacle(Nest *nest)
         if (object->is_local && (!LLVMIsAAllocaInst(object->pointer) || !is_scratch_of(nest, object, inner)))
             return "each row has memory of its own, which tiles would lose";
     EACH (scalar, nest->scalars)
-        if (!can_be_tiled(nest, scalar))
+        if (!can_be_tiled(nest, scalar) && !is_reduced_by_directive(nest, scalar))
             return "wavefronts would change which iteration sets a variable last";
     return only_roots_set_errno(nest) ? NULL : "wavefronts would change which call sets `errno` last";
 }
@@ -153,7 +153,8 @@ static const char *obstacle(Nest *nest)
 {
     if (nest->verdict == VERDICT_SEQUENTIAL)
         return nest->blockers.items[0].message;
-    if (constant_trips(nest->root) < 2 || constant_iterations(nest) < FEWEST_ITERATIONS)
+    if (constant_trips(nest->root) < 2 ||
+        (constant_iterations(nest) < FEWEST_ITERATIONS && !has_parallel_directive(nest->program, nest->extract)))
         return "it has too few iterations to gain from threads";
     if (!has_known_results(nest) || !estimate_work(nest, NULL))
         return "the values that it leaves cannot be reconstructed";

@@ -18,6 +18,10 @@ void read_pragmas(Program *program);
  * there was any (asserted_privates.c). */
 bool privatize_asserted(Program *program, const Extract *extract);
 
+/* Has a nest with a `parallel` directive leave no last values in globals that nothing reads. Returns whether there were
+ * any (directives/counters.c). */
+bool drop_unread_results(const Program *program, const Extract *extract);
+
 /* What both kinds of pragma need. */
 
 /* The operands of `llvm.annotation`. */

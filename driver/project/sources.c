@@ -31,7 +31,7 @@ Sources listed_sources(Arena *arena, Strings files, Strings flags)
     Sources sources = {0};
     EACH (file, files) {
         PUSH(arena, sources, NEW(arena, Source));
-        *LAST(sources) = (Source){file, NULL, flags, is_cpp_file(file), true};
+        *LAST(sources) = (Source){file, NULL, flags_for_file(arena, flags, file), is_cpp_file(file), true};
     }
     return sources;
 }
@@ -45,8 +45,11 @@ static Command compile_command(Arena *arena, const Source *source, Strings mode,
         PUSH(arena, command.words, llvm_tool(arena, source->is_cpp ? "clang++" : "clang"));
     add_words(arena, &command.words, "-w", "-Qunused-arguments",
               has_terminal() && !getenv("NO_COLOR") ? "-fcolor-diagnostics" : NULL, NULL);
+    CompilerArguments arguments = read_compiler_arguments(arena, source->flags);
     add_all(arena, &command.words,
-            in_parallel ? source->flags : read_compiler_arguments(arena, source->flags).for_clang);
+            in_parallel  ? source->flags
+            : mode.count ? arguments.for_clang
+                         : arguments.for_sequential);
     add_all(arena, &command.words, mode);
     add_words(arena, &command.words, "-c", "-o", source->compiled, source->file, NULL);
     return command;

@@ -25,7 +25,7 @@ Sources listed_sources(Arena *arena, Strings files, Strings flags);
 Sources project_sources(Arena *arena, const char *path, Strings files, Strings flags);
 
 /* Compiles each source with `mode` after its flags, and sets its `compiled`. The compiler is Clang, or Heddle's own if
- * `in_parallel`. Returns those that compile, and says which do not. */
+ * `in_parallel`; without a mode, Clang knows nothing of DVMH. Returns those that compile, and says which do not. */
 Sources compile_sources(Arena *arena, Sources sources, Strings mode, bool in_parallel);
 
 /* `path` without the current folder at its start. */

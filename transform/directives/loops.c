@@ -22,20 +22,11 @@ static void add(Target target, LLVMValueRef variable, Assertion assertion)
     anchor_assertion(target.program, target.header, variable, assertion);
 }
 
-static bool is_array_variable(LLVMValueRef address)
-{
-    LLVMTypeRef type = LLVMIsAAllocaInst(address)       ? LLVMGetAllocatedType(address)
-                       : LLVMIsAGlobalVariable(address) ? LLVMGlobalGetValueType(address)
-                                                        : NULL;
-    return !type || LLVMGetTypeKind(type) == LLVMArrayTypeKind || LLVMGetTypeKind(type) == LLVMStructTypeKind ||
-           LLVMGetTypeKind(type) == LLVMPointerTypeKind;
-}
-
 /* Whether the directive admits conflicts in memory, whose order the analysis must then work out for itself. */
 static bool admits_conflicts(const Marker *marker)
 {
     EACH (mention, marker->directive->mentions)
-        if (mention->position && is_array_variable(address_of(marker, mention->position)))
+        if (mention->position)
             return true;
     return marker->directive->kind == DIRECTIVE_COPY || find_clause(marker->directive, CLAUSE_ACROSS);
 }
@@ -68,8 +59,7 @@ static void assert_loop(Target target, bool is_outermost)
         head.count = (int)(directive->clauses.items[0]->spelling.first - head.first);
     head.count -= head.first[head.count - 1].text[0] == ';' || head.first[head.count - 1].text[0] == ',';
     add(target, NULL,
-        (Assertion){admits_conflicts(target.marker) ? ASSERT_HINT : ASSERT_INDEPENDENT,
-                    .text = spell(arena, head),
+        (Assertion){admits_conflicts(target.marker) ? ASSERT_HINT : ASSERT_INDEPENDENT, .text = spell(arena, head),
                     .promise = is_promise ? arena_format(arena, "%s", target.marker->where) : NULL});
     EACH (clause, directive->clauses)
         if (directive->kind == DIRECTIVE_PARALLEL)

@@ -36,7 +36,8 @@ static Marker *begin_marker(Arena *arena, const Program *program, LLVMValueRef h
     marker->where = arena_format(arena, "%s:%d:%d", file, line, marker->position.column);
     if (marker->directive)
         return marker;
-    bridge_error(program->module, arena_format(arena, "%s: %s; compile the file again with this version of Heddle", marker->where, fault.message));
+    bridge_error(program->module, arena_format(arena, "%s: %s; compile the file again with this version of Heddle",
+                                               marker->where, fault.message));
     return NULL;
 }
 
@@ -143,6 +144,12 @@ void erase_marker(const Marker *marker)
     }
 }
 
+LLVMValueRef build_where(Builder *builder, const Marker *marker)
+{
+    return constant_global(builder,
+                           LLVMConstStringInContext2(builder->context, marker->where, strlen(marker->where), false));
+}
+
 void call_dvmh_runtime(Builder *builder, const char *name, LLVMValueRef *arguments, int count)
 {
     LLVMValueRef call = call_span_function(builder, arena_format(builder->arena, DVMH_RUNTIME_PREFIX "%s", name),
@@ -160,6 +167,7 @@ void obey_directives(Program *program, bool is_cluster)
     time_intervals(arena, markers);
     if (is_cluster)
         place_arrays(arena, markers);
+    move_arrays_to_heap(arena, program, markers);
     EACH (marker, markers)
         erase_marker(marker);
 }

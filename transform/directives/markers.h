@@ -38,6 +38,9 @@ Builder *repeat_after(Arena *arena, const Marker *marker, LLVMValueRef instructi
 /* Takes the annotations out. */
 void erase_marker(const Marker *marker);
 
+/* The directive's position as a string. */
+LLVMValueRef build_where(Builder *builder, const Marker *marker);
+
 /* Calls a function of runtime/dvmh_abi.h. */
 void call_dvmh_runtime(Builder *builder, const char *name, LLVMValueRef *arguments, int count);
 
@@ -47,6 +50,8 @@ void call_dvmh_runtime(Builder *builder, const char *name, LLVMValueRef *argumen
 void assert_parallel_loops(Program *program, Markers markers);
 /* Declarations and remappings become calls that tell the cluster where arrays belong (placing.c). */
 void place_arrays(Arena *arena, Markers markers);
+/* Local distributed arrays that are large, or of variable size, get their memory from `malloc` (storage.c). */
+void move_arrays_to_heap(Arena *arena, const Program *program, Markers markers);
 /* Intervals become calls that time them (timing.c). */
 void time_intervals(Arena *arena, Markers markers);
 

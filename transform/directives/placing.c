@@ -85,11 +85,9 @@ static void build_mapping(Builder *builder, const Marker *marker)
     Values sizes = {0};
     for (int i = 1; i <= subject->subscripts.count; i++)
         PUSH(builder->arena, sizes, size_of(marker, subject, i));
-    const char *where = marker->where;
     LLVMValueRef first = address_of(marker, subject);
-    LLVMValueRef arguments[] = {
-        first, constant_word(builder, sizes.count), build_words(builder, sizes),
-        constant_global(builder, LLVMConstStringInContext2(builder->context, where, strlen(where), false))};
+    LLVMValueRef arguments[] = {first, constant_word(builder, sizes.count), build_words(builder, sizes),
+                                build_where(builder, marker)};
     call_dvmh_runtime(builder, "begin_mapping", arguments, COUNT(arguments));
     if (marker->directive->is_distributed)
         build_splits(builder, marker, first);
