@@ -1,0 +1,119 @@
+#include "rewrite/loops/drafts.h"
+
+#include "driver/analysis_parts.h"
+#include "driver/arguments.h"
+#include "driver/json_file.h"
+#include "driver/process.h"
+
+#include <errno.h>
+#include <stdlib.h>
+#include <string.h>
+#include <unistd.h>
+
+static const char *saved(Arena *arena, const void *owner, const char *ending, Contents contents)
+{
+    const char *path = scratch_path(arena, arena_format(arena, "draft-%p.%s", owner, ending));
+    if (!write_file(path, contents))
+        fail(STATUS_FAULT, "cannot write '%s': %s", path, strerror(errno));
+    return path;
+}
+
+static void redirect(json_object *overlay, const char *path, const char *text_file)
+{
+    json_object *root = json_object_new_object();
+    json_object_object_add(root, "type", json_object_new_string("file"));
+    json_object_object_add(root, "name", json_object_new_string(path));
+    json_object_object_add(root, "external-contents", json_object_new_string(text_file));
+    append_at(overlay, "roots", root);
+}
+
+/* Clang looks a file up under the name that it was given, whose links it does not resolve. */
+static const char *overlay_for(Arena *arena, const Tree *tree, const Draft *owner, Contents contents)
+{
+    const char *text_file = saved(arena, owner, "text", contents);
+    const char *given = text_from_clang(arena, clang_getFileName(tree->clang_file));
+    json_object *overlay = json_map(arena);
+    json_object_object_add(overlay, "version", json_object_new_int(0));
+    json_object_object_add(overlay, "use-external-names", json_object_new_boolean(false));
+    redirect(overlay, tree->file.path, text_file);
+    char *here = get_current_dir_name();
+    arena_defer(arena, free, here);
+    redirect(overlay, given[0] == '/' ? given : arena_format(arena, "%s/%s", here, given), text_file);
+    const char *text = json_object_to_json_string_ext(overlay, JSON_C_TO_STRING_NOSLASHESCAPE);
+    return saved(arena, owner, "json", (Contents){text, strlen(text)});
+}
+
+Draft *draft_with(const Draft *draft, const Tree *tree, const EditedFile *edits, const Source **source)
+{
+    Arena *arena = draft->arena;
+    Draft *next = NEW(arena, Draft);
+    *next = (Draft){arena, .is_project = draft->is_project};
+    const char *overlay = overlay_for(arena, tree, next, edited_contents(arena, edits));
+    EACH (old, draft->sources) {
+        Source *copy = NEW(arena, Source);
+        *copy = (Source){old->file, old->directory, .is_cpp = old->is_cpp, .is_wanted = old->is_wanted};
+        add_all(arena, &copy->flags, old->flags);
+        add_words(arena, &copy->flags, "-w", "-ivfsoverlay", overlay, NULL);
+        PUSH(arena, next->sources, copy);
+        if (strcmp(old->file, tree->source->file) == 0)
+            *source = copy;
+    }
+    return next;
+}
+
+Tree *tree_for_file(const Draft *draft, const char *path)
+{
+    EACH (source, draft->sources)
+        if (is_same_file(source->file, path))
+            return read_file_tree(draft->arena, source, NULL);
+    char *real = realpath(path, NULL);
+    arena_defer(draft->arena, free, real);
+    EACH (source, draft->sources) {
+        Tree *tree = real ? read_file_tree(draft->arena, source, real) : NULL;
+        if (tree)
+            return tree;
+    }
+    return NULL;
+}
+
+json_object *findings_of_draft(Draft *draft)
+{
+    if (!draft->findings)
+        draft->findings = findings_of(draft->arena, draft->sources, draft->is_project);
+    if (!draft->findings)
+        fail(STATUS_FAULT, "the program cannot be analysed, since it does not compile");
+    return draft->findings;
+}
+
+json_object *entry_for_loop(Draft *draft, const Syntax *loop)
+{
+    Place place = presumed_place(draft->arena, loop->cursor);
+    JsonList entries = list_at(draft->arena, findings_of_draft(draft), "loops"), found = {0};
+    EACH (entry, entries)
+        if (number_at(entry, "line") == place.line && number_at(entry, "column") == place.column &&
+            (strcmp(text_at(entry, "file"), place.file) == 0 || is_same_file(text_at(entry, "file"), place.file)))
+            PUSH(draft->arena, found, entry);
+    return found.count == 1 ? found.items[0] : NULL;
+}
+
+json_object *checked_findings(RewriteJob *job, const Syntax *loop)
+{
+    json_object *entry = entry_for_loop(job->draft, loop);
+    if (!entry)
+        refuse_at(job, loop, "the analysis has no findings for just this loop");
+    JsonList blockers = list_at(job->arena, entry, "blockers");
+    EACH (blocker, blockers)
+        if (strcmp(text_at(blocker, "code"), "volatile") == 0 || strcmp(text_at(blocker, "code"), "unsupported") == 0)
+            refuse_at(job, loop, "%s, at line %d", text_at(blocker, "message"), number_at(blocker, "line"));
+    return entry;
+}
+
+bool lists_name(Arena *arena, json_object *entry, const char *list, const char *name)
+{
+    JsonList items = list_at(arena, entry, list);
+    EACH (item, items)
+        if (strcmp(json_object_is_type(item, json_type_string) ? json_object_get_string(item) : text_at(item, "name"),
+                   name) == 0)
+            return true;
+    return false;
+}

@@ -1,0 +1,136 @@
+#include "rewrite/loops/revision.h"
+
+#include "rewrite/loops/drafts.h"
+
+#include <string.h>
+
+enum { MOST_ROUNDS = 16 };
+
+Revision begin_revision(Draft *draft, const Tree *tree)
+{
+    return (Revision){draft, tree, tree, tree->file};
+}
+
+static int growth_of(Edit edit)
+{
+    return (int)strlen(edit.text) - (int)(edit.end - edit.begin);
+}
+
+int edited_offset(const EditedFile *edits, int offset)
+{
+    int shift = 0;
+    EACH (edit, edits->edits) {
+        if ((int)edit.end > offset)
+            return shift + ((int)edit.begin < offset ? (int)edit.begin : offset);
+        shift += growth_of(edit);
+    }
+    return shift + offset;
+}
+
+int original_offset(const EditedFile *edits, int offset)
+{
+    EACH (edit, edits->edits) {
+        if (offset < (int)(edit.begin + strlen(edit.text)))
+            return offset < (int)edit.begin ? offset : (int)edit.begin;
+        offset -= growth_of(edit);
+    }
+    return offset;
+}
+
+/* Adds an edit of the edited text to the edits of the original, merged with those that it touches. */
+static void compose(Arena *arena, EditedFile *changes, Edit next)
+{
+    const char *now = edited_contents(arena, changes).bytes;
+    EditedFile composed = {changes->path, changes->original, .is_source = changes->is_source};
+    int low = (int)next.begin, high = (int)next.end, shift = 0, shift_before = 0, first_later = 0;
+    EACH (edit, changes->edits) {
+        int begin = (int)edit.begin + shift, end = begin + (int)strlen(edit.text);
+        if (begin > (int)next.end)
+            break;
+        shift += growth_of(edit);
+        first_later++;
+        if (end < (int)next.begin) {
+            PUSH(arena, composed.edits, edit);
+            shift_before = shift;
+            continue;
+        }
+        low = begin < low ? begin : low;
+        high = end > high ? end : high;
+    }
+    PUSH(arena, composed.edits,
+         (Edit){(size_t)(low - shift_before), (size_t)(high - shift),
+                arena_format(arena, "%.*s%s%.*s", (int)next.begin - low, now + low, next.text, high - (int)next.end,
+                             now + next.end)});
+    for (int i = first_later; i < changes->edits.count; i++)
+        PUSH(arena, composed.edits, changes->edits.items[i]);
+    *changes = composed;
+}
+
+bool apply_to_revision(Revision *revision, const EditedFile *edits)
+{
+    Arena *arena = revision->draft->arena;
+    const Tree *old = revision->tree;
+    const Source *source = old->source;
+    Draft *draft = draft_with(revision->draft, old, edits, &source);
+    const Tree *tree = read_file_tree(arena, source, old->file.is_source ? NULL : old->file.path);
+    if (!tree || tree->first_error) {
+        const char *error = tree ? strstr(tree->first_error, "error: ") : NULL;
+        revision->reason = arena_format(arena, "the result would not compile: %s",
+                                        error ? error + strlen("error: ") : "the file is no longer included");
+        revision->culprit = original_offset(&revision->changes, revision->anchor);
+        return false;
+    }
+    for (int i = edits->edits.count - 1; i >= 0; i--)
+        if (edits->edits.items[i].begin < edits->edits.items[i].end || *edits->edits.items[i].text)
+            compose(arena, &revision->changes, edits->edits.items[i]);
+    revision->anchor = edited_offset(edits, revision->anchor);
+    revision->draft = draft;
+    revision->tree = tree;
+    return true;
+}
+
+static Syntax *node_at(const Tree *tree, int offset, Aim aim)
+{
+    Syntax *found = tree->root;
+    EACH_NODE (node, tree->root) {
+        if (node->begin > offset || node->end <= offset)
+            continue;
+        if (aim != AT_BYTE && node->begin == offset)
+            return node;
+        if (aim == AT_BYTE && node->entity && node->name_at >= 0 && node->name_at <= offset &&
+            offset < node->name_at + (int)strlen(node->entity->name))
+            return node;
+        found = found->begin == node->begin && found->end == node->end && found->parent ? found : node;
+    }
+    return found;
+}
+
+static void run_request(RewriteJob *job, void *request)
+{
+    ((const Request *)request)->kind->run(job);
+}
+
+bool revise(Revision *revision, Request request, Aim aim)
+{
+    for (int round = 0; round < MOST_ROUNDS; round++) {
+        const Tree *tree = revision->tree;
+        int anchor = aim == AT_BYTE ? revision->anchor : token_after(tree->text, revision->anchor).begin;
+        RewriteJob job = {
+            revision->draft->arena, tree,      revision->draft, node_at(tree, anchor, aim), aim == AT_STATEMENT,
+            request.arguments,      tree->file};
+        if (!attempt(&job, run_request, &request)) {
+            revision->reason = job.reason;
+            revision->culprit = original_offset(&revision->changes, job.culprit->parent ? job.culprit->begin : anchor);
+            return round > 0;
+        }
+        if (job.repeat_at)
+            revision->anchor = job.repeat_at->begin;
+        if (!apply_to_revision(revision, &job.file))
+            return round > 0;
+        revision->title = round ? revision->title : job.title;
+        aim = AT_STATEMENT;
+        if (!job.repeat_at)
+            break;
+    }
+    return true;
+}

@@ -1,0 +1,5 @@
+file(GLOB case_files CONFIGURE_DEPENDS ${CMAKE_CURRENT_LIST_DIR}/*.cases)
+foreach(case_file ${case_files})
+  cmake_path(GET case_file STEM name)
+  heddle_python_test(rewriting.${name} -m rewriting.cases ${case_file})
+endforeach()
