@@ -24,7 +24,7 @@ typedef struct Assertion {
     const char *text;
     int line;
     bool is_directive;   /* of DVMH, where a pointer stands for itself and not for its array */
-    const char *promise; /* the position of a directive that expects the loop to have no dependences, or NULL */
+    const char *promise; /* the position of a directive that expects the loop to run in parallel, or NULL */
 
     /* The variable in the host: where it is stored, or the phi that carries it, or the array that it points into. */
     LLVMValueRef address, phi, pointer;

@@ -267,11 +267,47 @@ static void add_assertion(Program *program, BridgeLoop *loop, Assertion *asserti
         add_property(loop, SEQUENTIAL_PROPERTY);
 }
 
+/* The phis that `phi` flows into, itself included; or none, if anything else reads one of them. */
+static Values unread_web(Arena *arena, LLVMValueRef phi)
+{
+    Values web = {0};
+    Map seen = {0};
+    map_mark(arena, &seen, phi);
+    PUSH(arena, web, phi);
+    for (int i = 0; i < web.count; i++)
+        EACH_USER (user, web.items[i]) {
+            if (!LLVMIsAPHINode(user))
+                return (Values){0};
+            if (map_mark(arena, &seen, user))
+                PUSH(arena, web, user);
+        }
+    return web;
+}
+
+/* A private variable that only its anchor has kept alive would otherwise have a last value. */
+static void release_variables(Arena *arena, Assertions assertions)
+{
+    Values unread = {0};
+    Map is_unread = {0};
+    EACH (assertion, assertions) {
+        Values web = assertion->phi ? unread_web(arena, assertion->phi) : (Values){0};
+        EACH (phi, web)
+            if (map_mark(arena, &is_unread, phi))
+                PUSH(arena, unread, phi);
+        assertion->phi = web.count ? NULL : assertion->phi;
+    }
+    EACH (phi, unread) {
+        LLVMReplaceAllUsesWith(phi, LLVMGetPoison(LLVMTypeOf(phi)));
+        LLVMInstructionEraseFromParent(phi);
+    }
+}
+
 static void read_anchors(Program *program, LLVMValueRef function, LLVMValueRef anchor_function)
 {
     SCOPED_ARENA *arena = arena_new();
     BridgeFlow *flow = flow_of(arena, function);
     Values anchors = {0};
+    Assertions added = {0};
     Map in_region = {0};
     EACH_BLOCK (block, function)
         EACH_INSTRUCTION (instruction, block)
@@ -290,10 +326,12 @@ static void read_anchors(Program *program, LLVMValueRef function, LLVMValueRef a
         if (loop && assertion->kind != ASSERT_REGION) {
             find_variable(assertion, flow, loop, hold);
             add_assertion(program, loop, assertion);
+            PUSH(arena, added, assertion);
         }
         if (is_own_load(hold) && !LLVMGetFirstUse(hold))
             LLVMInstructionEraseFromParent(hold);
     }
+    release_variables(arena, added);
     EACH_BLOCK (block, function) {
         BridgeLoop *loop = bridge_loop_of(flow, block);
         if (program->has_regions && loop && bridge_loop_header(loop) == block && !map_get(&in_region, loop))

@@ -287,7 +287,8 @@ DevicePlan *plan_device(const Plan *plain)
     DevicePlan *device = NEW(nest->arena, DevicePlan);
     device->plan = (Plan){.nest = nest, .rank = HEDDLE_MAX_RANK, .end = plain->end};
     device->reports_errno = nest->errno_setters.count && nest->program->surroundings.reads_errno;
-    if ((device->obstacle = obstacle_to_leaving(nest)) || (device->obstacle = obstacle_in_copies(nest)))
+    device->obstacle = is_kept_on_host(nest) ? "its region's `targets` leave devices out" : obstacle_to_leaving(nest);
+    if (device->obstacle || (device->obstacle = obstacle_in_copies(nest)))
         return device;
     isl_ctx_reset_error(nest->program->isl);
     isl_ctx_reset_operations(nest->program->isl);

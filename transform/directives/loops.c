@@ -49,11 +49,10 @@ static void assert_clause(Target target, const Clause *clause)
     }
 }
 
-static void assert_loop(Target target, bool is_outermost)
+static void assert_loop(Target target, bool is_promise)
 {
     const Directive *directive = target.marker->directive;
     Arena *arena = target.program->arena;
-    bool is_promise = is_outermost && !find_clause(directive, CLAUSE_ACROSS);
     Expression head = {directive->keyword, directive->words.count};
     if (directive->kind == DIRECTIVE_PARALLEL && directive->clauses.count)
         head.count = (int)(directive->clauses.items[0]->spelling.first - head.first);
@@ -89,8 +88,10 @@ static void assert_nest(Program *program, const Marker *marker, BridgeFlow *flow
     if (!depth && !is_integer_constant(value_of(marker, directive->numbers.items[0]), &depth))
         depth = 1;
     BridgeLoop *loop = loop_starting_at(flow, marker->statement.items[0]);
+    /* A single loop cannot be a pipeline. */
+    bool is_promise = depth > 1 || !find_clause(directive, CLAUSE_ACROSS);
     for (int level = 0; loop && level < depth; level++, loop = only_child(flow, loop))
-        assert_loop((Target){program, marker, bridge_loop_header(loop)}, !level);
+        assert_loop((Target){program, marker, bridge_loop_header(loop)}, is_promise && !level);
 }
 
 static void keep_on_host(Program *program, const Marker *marker, BridgeFlow *flow, const Clause *targets)

@@ -1,0 +1,11 @@
+# Only Clang has libFuzzer. The parser's sources get their compile commands from their own library.
+if(CMAKE_C_COMPILER_ID STREQUAL "Clang")
+  add_library(directives_fuzzed STATIC ${directive_sources} ${PROJECT_SOURCE_DIR}/support/arena.c)
+  target_compile_options(directives_fuzzed PUBLIC -fsanitize=fuzzer,address,undefined -fno-sanitize-recover=all -O1 -g)
+  target_link_options(directives_fuzzed PUBLIC -fsanitize=fuzzer,address,undefined)
+  set_target_properties(directives_fuzzed PROPERTIES EXPORT_COMPILE_COMMANDS OFF)
+  add_executable(fuzz_directives dvmh/fuzz_directives.c)
+  target_link_libraries(fuzz_directives PRIVATE directives_fuzzed)
+  set_target_properties(fuzz_directives PROPERTIES RUNTIME_OUTPUT_DIRECTORY ${CMAKE_CURRENT_BINARY_DIR})
+  heddle_python_test(dvmh.fuzzing dvmh/fuzz.py $<TARGET_FILE:fuzz_directives> -seed=1 -runs=50000)
+endif()
