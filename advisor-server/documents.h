@@ -1,0 +1,23 @@
+/* The texts that the editor has open. */
+#ifndef HEDDLE_ADVISOR_DOCUMENTS_H
+#define HEDDLE_ADVISOR_DOCUMENTS_H
+
+#include "advisor-server/server.h"
+
+/* The one that the parameters' `textDocument` names, or NULL. */
+Document *document_of(const Server *server, json_object *params);
+
+/* From a TextDocumentItem. */
+Document *open_document(Server *server, json_object *item);
+void close_document(Server *server, Document *document);
+
+/* Looks again for the file that the URI names, which saving may have made. */
+void locate_document(Server *server, Document *document);
+
+/* Applies a TextDocumentContentChangeEvent, unless it is malformed. Returns whether it did. */
+bool change_document(Document *document, json_object *change);
+
+/* Whether the text differs from the file's. */
+bool is_unsaved(const Document *document);
+
+#endif
