@@ -105,8 +105,11 @@ static const Induction *induction_of(Nest *nest, LLVMValueRef phi)
     int64_t constant;
     if (width && !found.never_wraps && poly_is_constant(found.step, &constant))
         found.step = fit_integer(nest, found.step, width, READ_SIGNED, (Use){loop->preheader, false});
-    if (found.step && poly_scope(found.step) == loop)
+    if (found.step && poly_scope(found.step) == loop) {
+        /* Reached from a loop around it, it may have no counter yet. */
+        count_loop(nest, loop);
         found.step = split_line(nest, loop, found.step, &found.growth);
+    }
     if (found.step && !is_within(poly_scope(found.step), loop))
         *induction = found;
     return induction;

@@ -21,7 +21,7 @@ typedef struct {
 static Memory *memory_named(Survey *survey, const char *name)
 {
     json_object *index = json_object_object_get(survey->indices, name);
-    if (index)
+    if (index && survey->all.items)
         return survey->all.items[json_object_get_int(index)];
     json_object_object_add(survey->indices, name, json_object_new_int(survey->all.count));
     PUSH(survey->arena, survey->all, NEW(survey->arena, Memory));
