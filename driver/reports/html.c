@@ -98,6 +98,8 @@ Contents html_report(Arena *arena, json_object *findings, const char *target)
             "content=\"default-src 'none'; style-src 'unsafe-inline'; script-src 'unsafe-inline'\">\n"
             "<meta name=\"viewport\" content=\"width=device-width, initial-scale=1\">\n"
             "<meta name=\"generator\" content=\"Heddle " HEDDLE_VERSION "\">\n"
+            /* Ahead of the body, so that the browser never lays out all views of a large program. */
+            "<script>document.documentElement.classList.add(\"scripted\");</script>\n"
             "<title>%s - Heddle</title>\n<style>\n%s</style>\n</head>\n<body>\n",
             title, page_css);
     write_header(&page, title, target, has_transfers);

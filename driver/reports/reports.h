@@ -8,7 +8,7 @@
 /* One self-contained page, with the text of the source files that the findings name (html.c). */
 Contents html_report(Arena *arena, json_object *findings, const char *target);
 
-/* A SARIF 2.1.0 log with a result for each blocker of a loop that stays sequential (sarif.c). */
+/* A SARIF 2.1.0 log with the blockers of the loops that stay sequential (sarif.c). */
 Contents sarif_report(Arena *arena, json_object *findings);
 
 #endif

@@ -1,3 +1,4 @@
+#include "driver/json_file.h"
 #include "driver/project/sources.h"
 #include "driver/reports/outline.h"
 #include "driver/reports/reports.h"
@@ -81,18 +82,18 @@ static void add_place(Log *log, json_object *location, json_object *position)
         add_number(region, "startColumn", column);
 }
 
-static void add_related(Log *log, json_object *result, json_object *position, int id, const char *message)
+static void add_related(Log *log, json_object *result, json_object *position, const char *message)
 {
     json_object *location = append_object(result, "relatedLocations");
-    add_number(location, "id", id);
+    add_number(location, "id", (int64_t)json_object_array_length(json_object_object_get(result, "relatedLocations")));
     add_place(log, location, position);
     add_message(log->arena, location, "message", message);
 }
 
-static void add_result(Log *log, json_object *loop, json_object *blocker)
+static json_object *add_result(Log *log, json_object *loop, json_object *blocker)
 {
     Arena *arena = log->arena;
-    json_object *result = append_object(log->run, "results"), *other_end = json_object_object_get(blocker, "related");
+    json_object *result = append_object(log->run, "results");
     add_text(result, "ruleId", text_at(blocker, "code"));
     for (int i = 0; i < COUNT(rules); i++)
         if (strcmp(rules[i].code, text_at(blocker, "code")) == 0) {
@@ -107,14 +108,29 @@ static void add_result(Log *log, json_object *loop, json_object *blocker)
     json_object *function = append_object(location, "logicalLocations");
     add_text(function, "name", text_at(loop, "function"));
     add_text(function, "kind", "function");
-    add_related(log, result, blocker, 1, text_at(blocker, "message"));
-    if (other_end)
-        add_related(log, result, other_end, 2, "the other end of the dependence is here");
     /* The hash of the loop's head alone, so that a result outlasts edits to the body. */
     const char *fingerprint = text_at(loop, "fingerprint");
     add_text(add_object(result, "partialFingerprints"), "heddleBlocker/v1",
              arena_format(arena, "%s %.*s %s", text_at(loop, "function"), (int)strcspn(fingerprint, "-"), fingerprint,
                           text_at(blocker, "message")));
+    return result;
+}
+
+/* One result for each code, or a loop with many calls would bury the review. */
+static void add_results(Log *log, json_object *loop)
+{
+    json_object *results = json_map(log->arena);
+    JsonList blockers = list_at(log->arena, loop, "blockers");
+    EACH (blocker, blockers) {
+        const char *code = text_at(blocker, "code");
+        if (!json_object_object_get(results, code))
+            json_object_object_add(results, code, json_object_get(add_result(log, loop, blocker)));
+        json_object *result = json_object_object_get(results, code),
+                    *other_end = json_object_object_get(blocker, "related");
+        add_related(log, result, blocker, text_at(blocker, "message"));
+        if (other_end)
+            add_related(log, result, other_end, "the other end of the dependence is here");
+    }
 }
 
 static void add_tool(Log *log)
@@ -160,11 +176,9 @@ Contents sarif_report(Arena *arena, json_object *findings)
     json_object_object_add(log.run, "newlineSequences", json_tokener_parse("[\"\\r\\n\", \"\\n\", \"\\r\"]"));
     add_array(log.run, "results");
     Outline outline = outline_loops(arena, findings);
-    EACH (loop, outline.loops) {
-        JsonList blockers = loop->is_covered ? (JsonList){0} : list_at(arena, loop->entry, "blockers");
-        EACH (blocker, blockers)
-            add_result(&log, loop->entry, blocker);
-    }
+    EACH (loop, outline.loops)
+        if (!loop->is_covered)
+            add_results(&log, loop->entry);
     const char *text = findings_text(arena, document);
     json_object_put(document);
     return (Contents){text, strlen(text)};

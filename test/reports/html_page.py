@@ -50,7 +50,7 @@ class Html(InFolder):
         ids = page.values("id")
         self.assertEqual(len(ids), len(set(ids)))
         self.assertLessEqual(set(page.values("href", "xlink:href", "src")), {"#" + name for name in ids})
-        self.assertEqual((page.count("script"), page.count("img")), (1, 0))
+        self.assertEqual((page.count("script"), page.count("img")), (2, 0))
         return page
 
     def test_source_stays_text_however_it_is_saved(self):

@@ -32,6 +32,15 @@ class Sarif(InFolder):
         self.assertNotIn(12, [each["locations"][0]["physicalLocation"]["region"]["startLine"]
                               for each in run["results"]])
 
+    def test_one_result_for_each_kind_of_blocker(self):
+        (self.folder / "b.c").write_text("#include <stdio.h>\nvoid f(int *restrict a, int *restrict b) {\n"
+                                         "for (int i = 1; i < 999; i++) {\na[i] = a[i - 1];\nb[i] = b[i - 1];\n"
+                                         "putchar(i); } }")
+        related = [(result["ruleId"], sorted((place["physicalLocation"]["region"]["startLine"]
+                                              for place in result["relatedLocations"])))
+                   for result in self.run_of("b.c")["results"]]
+        self.assertEqual(sorted(related), [("dependence", [4, 4, 5, 5]), ("io", [6])])
+
     def test_fingerprint_outlasts_edits(self):
         before = self.run_of(NAME)["results"][0]
         (self.folder / NAME).write_bytes(("\n\n" + SOURCE.replace("] * é", "] / é")).encode())

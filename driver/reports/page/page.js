@@ -219,7 +219,6 @@ function equip(table) {
   table.before(filter);
 }
 
-document.documentElement.classList.add("scripted");
 for (const table of all(".table table")) if (table instanceof HTMLTableElement) equip(table);
 for (const row of all("[data-to]")) {
   row.addEventListener("mouseenter", () => drawArrows([row]));
