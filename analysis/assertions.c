@@ -199,7 +199,8 @@ bool is_asserted_safe(Nest *nest, LLVMValueRef instruction, const Effects *effec
     return false;
 }
 
-/* The IR tells whether an integer has a sign only where it is compared. Returns whether the reduction is known. */
+/* The IR tells whether an integer has a sign only where it is compared or promoted. Returns whether the reduction is
+ * known. */
 static bool choose_reduction(Reduction *reduction, Operator op, LLVMTypeRef type, const Web *web)
 {
     *reduction = (Reduction){.op = op};
@@ -216,6 +217,10 @@ static bool choose_reduction(Reduction *reduction, Operator op, LLVMTypeRef type
         if (is_integer && is_direct && LLVMGetICmpPredicate(member) >= LLVMIntUGT &&
             LLVMTypeOf(operand(member, 0)) == type)
             signs[!is_unsigned_predicate(LLVMGetICmpPredicate(member))] = true;
+        bool is_promoted = is_integer && LLVMGetIntTypeWidth(type) < 32 && LLVMIsACastInst(member) &&
+                           LLVMTypeOf(operand(member, 0)) == type;
+        if (is_promoted && (opcode(member) == LLVMSExt || opcode(member) == LLVMZExt))
+            signs[opcode(member) == LLVMSExt] = true;
         signs[0] |= calls_intrinsic(member, "llvm.umax") || calls_intrinsic(member, "llvm.umin");
         signs[1] |= calls_intrinsic(member, "llvm.smax") || calls_intrinsic(member, "llvm.smin");
     }

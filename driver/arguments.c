@@ -193,7 +193,8 @@ bool takes_value(const char *word)
                                           "-iprefix",
                                           "-iwithprefix",
                                           "-iwithprefixbefore",
-                                          "-ivfsoverlay", "-T"};
+                                          "-ivfsoverlay",
+                                          "-T"};
     return strings_contain(&(Strings){(const char **)options, COUNT(options)}, word);
 }
 
@@ -250,9 +251,11 @@ static void add_dvmh(Arena *arena, CompilerArguments *arguments)
     if (!find_word(&arguments->settings, "dvmh="))
         return;
     add_words(arena, &arguments->for_sequential, "-idirafter", installed_path(arena, "include"), NULL);
+    /* A directive before a declaration becomes a statement after it. */
     add_words(arena, &arguments->for_clang, "--start-no-unused-arguments", "-idirafter",
               installed_path(arena, "include"), "-include", installed_path(arena, "include/heddle/dvmh.h"), "-Xclang",
-              "-plugin-arg-heddle-pragmas", "-Xclang", "dvmh", "--end-no-unused-arguments", NULL);
+              "-plugin-arg-heddle-pragmas", "-Xclang", "dvmh", "-Wno-declaration-after-statement",
+              "--end-no-unused-arguments", NULL);
 }
 
 CompilerArguments read_compiler_arguments(Arena *arena, Strings words)

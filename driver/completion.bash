@@ -20,7 +20,7 @@ _heddle() {
         [[ $typed == -* ]] || return 0
         _heddle_offer "$typed" -fheddle-fp={reorder,strict} -fheddle-assume={in-bounds,no-overlap} -fheddle-report= \
             -fheddle-scope={program,file} -fheddle-target={threads,{,mpi+}cuda{,-sim},mpi} \
-            -fheddle-hoist={calls,loops,neighbours,off} -fheddle-verify \
+            -fheddle-hoist={calls,loops,neighbours,off} -fheddle-verify -fheddle-dvmh{,=marked,=all} \
             -fheddle-math={exact,vector} -fheddle-restructure={on,off} -Rpass=heddle -Rpass-missed=heddle
         [[ $typed != -fheddle-report=* ]] || COMPREPLY=()
     elif [[ ${#before[@]} == 1 ]]; then

@@ -2,7 +2,11 @@
 #ifndef HEDDLE_DVM_H
 #define HEDDLE_DVM_H
 
+#ifdef HEDDLE_DVM_PRAGMA
+#define DVM(...) HEDDLE_DVM_PRAGMA(DVM, ##__VA_ARGS__)
+#else
 #define DVM(directive)
+#endif
 
 /* From `first` to `last`, both included, in either direction. */
 #define DO(counter, first, last, step) \

@@ -1,4 +1,4 @@
-"""fuzz.py FUZZER [OPTION...]: runs the directives' fuzzer from the lines of directives.txt, with libFuzzer's options."""
+"""fuzz.py FUZZER [OPTION...]: runs the fuzzer from the lines of directives.txt, with libFuzzer's options."""
 import subprocess
 import sys
 import tempfile

@@ -22,11 +22,12 @@ static void add(Target target, LLVMValueRef variable, Assertion assertion)
     anchor_assertion(target.program, target.header, variable, assertion);
 }
 
-/* Whether the directive admits conflicts in memory, whose order the analysis must then work out for itself. */
+/* Whether the directive admits conflicts in memory, whose order the analysis must then work out for itself. So does one
+ * whose variables cannot be found, as in a lambda. */
 static bool admits_conflicts(const Marker *marker)
 {
     EACH (mention, marker->directive->mentions)
-        if (mention->position)
+        if (mention->position || (mention->means_variable && !address_of(marker, mention)))
             return true;
     return marker->directive->kind == DIRECTIVE_COPY || find_clause(marker->directive, CLAUSE_ACROSS);
 }

@@ -12,7 +12,8 @@ from pathlib import Path
 from harness import BIN, build_sequential, run, run_counted
 from program import differ_only_by_rounding, place
 
-NEST = re.compile(r"(?:#pragma dvm parallel(?:.*\\\n)*.*|DVM\((?:PARALLEL|COPY\b|COPY_START)[^\n]*)\n((?:\s*(?:for|DO|FOR)\b.*\n)+)")
+NEST = re.compile(r"(?:#pragma dvm parallel(?:.*\\\n)*.*|DVM\((?:PARALLEL|COPY\b|COPY_START).*)\n"
+                  r"((?:\s*(?:for|DO|FOR)\b.*\n)+)")
 
 
 def marked_nests(sources):
