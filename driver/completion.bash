@@ -24,14 +24,18 @@ _heddle() {
             -fheddle-math={exact,vector} -fheddle-restructure={on,off} -Rpass=heddle -Rpass-missed=heddle
         [[ $typed != -fheddle-report=* ]] || COMPREPLY=()
     elif [[ ${#before[@]} == 1 ]]; then
-        _heddle_offer "$typed" analyze try config --help --version
+        _heddle_offer "$typed" analyze try rewrite config --help --version
     elif [[ ${before[-1]} == -p ]]; then
         compopt -o filenames 2>/dev/null
         mapfile -t COMPREPLY < <(compgen -d -- "$typed")
+    elif [[ ${before[-1]} == --do ]]; then
+        _heddle_offer "$typed" interchange reverse distribute fuse {expand,privatize}-array substitute-induction \
+            while-to-for inline propagate rename split-struct remove-dead-code
     elif [[ $typed == -* ]]; then
         case ${before[1]} in
         analyze) _heddle_offer "$typed" -p --json --html --sarif --baseline ;;
         try) _heddle_offer "$typed" -p --args --input --runs ;;
+        rewrite) _heddle_offer "$typed" -p --do --at --suggest -o --diff --in-place --json ;;
         config) _heddle_offer "$typed" -p --libs --cflags --plugin --targets --prefix ;;
         esac
     fi
