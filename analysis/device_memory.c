@@ -94,12 +94,38 @@ void add_device_section(DeviceMemory *memory, Nest *nest, const Section *section
     }
 }
 
+void add_device_target(DeviceMemory *memory, LLVMValueRef pointer)
+{
+    LLVMValueRef bases[MOST_UNDERLYING];
+    int count = bridge_underlying_objects(pointer, bases, MOST_UNDERLYING);
+    for (int writes = 0; writes < 2; writes++) {
+        Holding *holding = writes ? &memory->written : &memory->touched;
+        holding->has_anything |= count <= 0;
+        for (int i = 0; i < count; i++)
+            add_base(memory, holding, bases[i]);
+    }
+}
+
 /* A variable lives only while its function runs, so it can reach a device only if that launches. */
 static bool may_reach_device(DeviceMemory *memory, LLVMValueRef source)
 {
     return LLVMIsAAllocaInst(source)
                ? map_get(&memory->launching, function_of(source)) != NULL
                : !LLVMIsAFunction(source) && !(LLVMIsAGlobalVariable(source) && LLVMIsGlobalConstant(source));
+}
+
+bool is_within_reach(DeviceMemory *memory, LLVMValueRef pointer)
+{
+    LLVMValueRef bases[MOST_UNDERLYING];
+    int count = bridge_underlying_objects(pointer, bases, MOST_UNDERLYING);
+    bool is_within = count > 0;
+    for (int i = 0; i < count; i++) {
+        Values sources = sources_for(memory, bases[i]);
+        is_within &= sources.count > 0;
+        EACH (source, sources)
+            is_within &= may_reach_device(memory, source);
+    }
+    return is_within;
 }
 
 static bool may_hold(DeviceMemory *memory, const Holding *holding, LLVMValueRef base)

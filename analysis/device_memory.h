@@ -19,6 +19,10 @@ typedef struct {
 } DeviceMemory;
 
 void add_device_section(DeviceMemory *memory, Nest *nest, const Section *section);
+/* Notes that whatever `pointer` leads to may be written elsewhere than on the host. */
+void add_device_target(DeviceMemory *memory, LLVMValueRef pointer);
+/* Whether all that it may lead to is known, and is memory that a device may be given. */
+bool is_within_reach(DeviceMemory *memory, LLVMValueRef pointer);
 
 /* Whether the host must announce a read through `pointer`, or with `writes` a write or the end of a life. */
 bool must_announce(DeviceMemory *memory, LLVMValueRef pointer, bool writes);

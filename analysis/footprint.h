@@ -37,6 +37,10 @@ Interval table_entries(Nest *nest, const Object *object, int levels, const Formu
 void find_sections(Nest *nest);
 /* Finds the `part_bytes` of the sections that have any (indexed_sections.c). */
 void narrow_indexed_sections(Nest *nest);
+/* Finds the `motions` of the sections that have any (motions.c). */
+void find_motions(Nest *nest);
+/* The offset by which a reference goes through one of its tables, the outermost first, or after them into its row. */
+const Poly *offset_at_level(Nest *nest, const Reference *reference, int level);
 bool is_bounded_section(const Section *section);
 
 /* What the host function has for an argument of the extract; any other value as it is. */

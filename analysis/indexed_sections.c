@@ -48,6 +48,23 @@ static Interval hull_of(Nest *nest, const Section *section)
     return hull;
 }
 
+/* Picks without a scan, unless the section is one element for each index. */
+static Picks picks_of(Nest *nest, const Section *section)
+{
+    const Reference *reference = section->references.items[0];
+    Picks picks = {0};
+    VaryingTerms terms = varying_terms(nest, reference->offset, &picks.origin);
+    if (section->references.count != 1 || terms.count != 1 || terms.items[0].monomial.degree != 1 || !picks.origin ||
+        !terms.items[0].coefficient || !poly_is_constant(terms.items[0].coefficient, &picks.scale) ||
+        !poly_is_constant(reference->size, &picks.size))
+        return picks;
+    Symbol *index = terms.items[0].monomial.factors[0];
+    const Formula *least = interval_of(nest, poly_symbol(nest->arena, index), place_of(nest, reference->block)).low;
+    if (least && least->scan && least->scan->load == index)
+        picks.scan = least->scan;
+    return picks;
+}
+
 void narrow_indexed_sections(Nest *nest)
 {
     int guard_count = nest->guards.count;
@@ -57,10 +74,13 @@ void narrow_indexed_sections(Nest *nest)
         if (!nest->part)
             set_part(nest, between_new_ends(nest));
         Interval hull = hull_of(nest, section);
+        Picks picks = interval_is_bounded(hull) ? picks_of(nest, section) : (Picks){0};
         /* A guard on a part's ends could not be tested before the nest. */
         if (interval_is_bounded(hull) && (hull.low->has_scan || hull.high->has_scan) &&
-            nest->guards.count == guard_count)
+            nest->guards.count == guard_count) {
             section->part_bytes = hull;
+            section->part_picks = picks;
+        }
     }
     nest->guards.count = guard_count;
     if (nest->part)

@@ -4,7 +4,7 @@
 
 #include "analysis/formula.h"
 #include "analysis/program.h"
-#include "runtime/abi.h"
+#include "runtime/device_abi.h"
 
 #include <isl/map_type.h>
 
@@ -146,6 +146,19 @@ struct Copy {
     bool copies_in, is_live_after;
 };
 
+/* Offsets that are a sum of the rest and, for each depth with a slope, of a multiple of that loop's counter. */
+typedef struct {
+    const Poly *slopes[HEDDLE_MOTION_TERMS];
+    Interval counters[HEDDLE_MOTION_TERMS], rest;
+} Movement;
+
+/* The `size` bytes at `origin` + scale * v, for each index v of a scan. */
+typedef struct {
+    const Scan *scan;
+    const Poly *origin;
+    int64_t scale, size;
+} Picks;
+
 /* What some references to one object may touch, in a form that can be evaluated before the nest. */
 typedef struct {
     Object *object;
@@ -160,6 +173,8 @@ typedef struct {
     bool moves_in_table;
     /* Of a read through indices, on a cluster: the bytes that the root's iterations between the `part_ends` reach. */
     Interval part_bytes;
+    Picks part_picks;        /* the same element by element, if it has a scan */
+    const Movement *motions; /* on a cluster, unless NULL: one for each table, and then one for the bytes */
 } Section;
 
 typedef enum { SCALAR_CARRIED, SCALAR_INDUCTION, SCALAR_REDUCTION, SCALAR_LAST, SCALAR_POSITION } ScalarKind;

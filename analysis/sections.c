@@ -115,12 +115,11 @@ static void clip_to_extent(Nest *nest, Section *section)
     section->is_solid = object_size(nest, section->object) ? formula_constant(arena, 0) : NULL;
 }
 
-/* The offset in the outermost table through which a reference goes. */
-static const Poly *first_entry(Nest *nest, const Reference *reference)
+const Poly *offset_at_level(Nest *nest, const Reference *reference, int level)
 {
     Symbol *row = reference->base;
-    const Poly *offset = NULL;
-    for (int level = 0; level < table_count(reference->object); level++)
+    const Poly *offset = reference->offset;
+    for (; level < table_count(reference->object); level++)
         offset = row_offset(nest, row, &row);
     return offset;
 }
@@ -132,7 +131,7 @@ static bool find_motion(Nest *nest, Section *section, bool in_table)
     const Poly *common = NULL, *slope;
     Interval hull = {0};
     EACH (reference, section->references) {
-        const Poly *offset = in_table ? first_entry(nest, reference) : reference->offset;
+        const Poly *offset = in_table ? offset_at_level(nest, reference, 0) : reference->offset;
         const Poly *rest = offset ? poly_divide(arena, offset, poly_symbol(arena, nest->root->counter), &slope) : NULL;
         if (!rest || !slope->count || poly_scope(slope) || poly_has_symbol(rest, is_opaque, NULL) ||
             (common && !poly_equal(common, slope)))
@@ -200,8 +199,10 @@ void find_sections(Nest *nest)
     EACH (object, nest->objects)
         if (!object->is_local)
             add_sections(nest, object);
-    if (nest->program->surroundings.is_cluster && !nest->is_for_host)
+    if (nest->program->surroundings.is_cluster && !nest->is_for_host) {
         narrow_indexed_sections(nest);
+        find_motions(nest);
+    }
 }
 
 bool is_bounded_section(const Section *section)

@@ -8,11 +8,21 @@
 
 #include <stdio.h>
 
-enum { HEDDLE_CLUSTER_ABI_VERSION = 1 };
+enum { HEDDLE_CLUSTER_ABI_VERSION = 1, HEDDLE_FEWEST_STREAMED_BYTES = 12 << 20 };
 
-/* Stores in `bytes[k]` what the root's iterations from `begin` to `end` reach of the footprint's k-th section, where it
- * can tell by their indices. It leaves the others alone. */
-typedef void HeddleNarrowing(const void *arguments, HeddleRange *bytes, int64_t begin, int64_t end);
+/* What some iterations reach of a section through indices. */
+typedef struct {
+    HeddleRange bytes;
+    /* With a `scale`, only the `size` bytes at `origin` + scale * v, for the integers v that heddle_scan would read. */
+    int64_t scale, origin, size;
+    const char *indices;
+    HeddleRange range;
+    int64_t width, flags;
+} HeddleReach;
+
+/* Stores in `reaches[k]` what the root's iterations from `begin` to `end` reach of the footprint's k-th section, where
+ * it can tell by their indices. It leaves the others alone. */
+typedef void HeddleNarrowing(const void *arguments, HeddleReach *reaches, int64_t begin, int64_t end);
 
 typedef struct {
     int64_t version;
@@ -25,6 +35,8 @@ typedef struct {
     HeddleDeviceNest *on_device; /* or NULL */
     int64_t call_size;
     HeddleNarrowing *narrow; /* or NULL */
+    int64_t cut_rank;        /* the leading dimensions of its box that a grid of ranks may cut */
+    int64_t takes_any_order; /* of its boxes; otherwise later iterations go to later ranks */
 } HeddleClusterNest;
 
 /* A dimension of an array whose distribution the program declares. */
@@ -49,6 +61,12 @@ int64_t heddle_announce_in_windows(const HeddleFootprint *footprint);
 int64_t heddle_advance_window(void);
 /* `fwrite`, likewise. It announces its own reads. */
 size_t heddle_write_in_windows(const void *items, size_t size, size_t count, FILE *stream);
+/* `fread`, which hands a large array on to the ranks as it arrives. It may begin a span. */
+size_t heddle_read_in_windows(void *items, size_t size, size_t count, FILE *stream);
+
+/* `memmove` and `memset`, done by the ranks that have the bytes. They announce their own accesses. */
+void heddle_copy_section(void *target, const void *source, int64_t size);
+void heddle_fill_section(void *target, int64_t byte, int64_t size);
 
 /* heddle_scan, for a HeddleNarrowing. */
 int64_t heddle_scan_watched(const char *base, const HeddleRange *range, int64_t width, int64_t flags,

@@ -19,16 +19,31 @@ enum {
     HEDDLE_ACCESS_ROWS_MOVE = 32,
 };
 
+enum { HEDDLE_MOTION_TERMS = 4 };
+
+/* The values slope * x, where begin <= x < end is a loop's counter. */
+typedef struct {
+    int64_t slope, begin, end;
+} HeddleTerm;
+
+/* The offsets that are a sum of the rest and of one value from each term. Term d belongs to the loop at depth d + 1. */
+typedef struct {
+    HeddleTerm terms[HEDDLE_MOTION_TERMS];
+    int64_t rest_begin, rest_end;
+} HeddleMotion;
+
 /* Where the bytes, or the entries of the first table, move with the root: iteration x stays within slope * x + rest. */
 typedef struct {
     HeddleSection section;
     int64_t flags, slope, rest_begin, rest_end;
+    const HeddleMotion *motions; /* on a cluster, unless NULL: one for each table, and then one for the bytes */
 } HeddleAccess;
 
 /* What the root's iterations begin <= x < end may touch. */
 typedef struct {
     const HeddleAccess *accesses;
     int64_t count, begin, end;
+    const struct HeddlePortion *portion; /* the runtime's own; NULL from compiled code */
 } HeddleFootprint;
 
 typedef enum {

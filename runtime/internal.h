@@ -139,7 +139,7 @@ void heddle_learn(CostModel *model, int64_t work, int threads, double seconds, d
 typedef struct {
     char *file;
     int64_t line;
-    _Atomic int64_t nanoseconds, sequential, threads, tiled, device, cluster;
+    _Atomic int64_t nanoseconds, sequential, threads, tiled, device, cluster, overlapped, recomputed;
 } LoopCounters;
 
 /* What the runtime knows of a nest. It outlives the nest, which may be in a library that is unloaded. */

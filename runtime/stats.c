@@ -82,7 +82,8 @@ static void print_loops(FILE *file)
     LoopCounters **loops = (LoopCounters **)calloc(list_loops(first, NULL) + 1, sizeof(LoopCounters *));
     size_t count = loops ? list_loops(first, loops) : 0;
     for (size_t i = 0, end = 0; i < count; i = end) {
-        int64_t nanoseconds = 0, sequential = 0, threads = 0, tiled = 0, device = 0, cluster = 0;
+        int64_t nanoseconds = 0, sequential = 0, threads = 0, tiled = 0, device = 0, cluster = 0, overlapped = 0,
+                recomputed = 0;
         for (; end < count && compare_loops((void *)&loops[i], (void *)&loops[end]) == 0; end++) {
             nanoseconds += loops[end]->nanoseconds;
             sequential += loops[end]->sequential;
@@ -90,12 +91,16 @@ static void print_loops(FILE *file)
             tiled += loops[end]->tiled;
             device += loops[end]->device;
             cluster += loops[end]->cluster;
+            overlapped += loops[end]->overlapped;
+            recomputed += loops[end]->recomputed;
         }
         fprintf(file,
                 "%s\n  {\"file\": %s, \"line\": %" PRId64 ", \"seconds\": %" PRId64
                 "e-9, \"launches\": {\"sequential\": %" PRId64 ", \"threads\": %" PRId64 ", \"device\": %" PRId64
-                ", \"cluster\": %" PRId64 "}, \"tiled\": %" PRId64 "}",
-                i ? "," : "", loops[i]->file, loops[i]->line, nanoseconds, sequential, threads, device, cluster, tiled);
+                ", \"cluster\": %" PRId64 "}, \"tiled\": %" PRId64 ", \"overlapped\": %" PRId64
+                ", \"recomputed\": %" PRId64 "}",
+                i ? "," : "", loops[i]->file, loops[i]->line, nanoseconds, sequential, threads, device, cluster, tiled,
+                overlapped, recomputed);
     }
     free((void *)loops);
 }

@@ -7,7 +7,8 @@ from pathlib import Path
 from harness import build_parallel, build_sequential, run, run_counted
 from program import check_marks, differ_only_by_rounding, place, read_program
 
-WAYS = {"mpi": [{"ranks": 3}, {"ranks": 4, "HEDDLE_WEIGHTS": "0,3,1,2"}], "mpi+cuda-sim": [{"ranks": 2}]}
+WAYS = {"mpi": [{"ranks": 3, "HEDDLE_WEIGHTS": "0,3,1"}, {"ranks": 4, "HEDDLE_GRID": "2x2"}],
+        "mpi+cuda-sim": [{"ranks": 2}]}
 
 
 def check(path, scratch):

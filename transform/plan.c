@@ -115,6 +115,15 @@ bool can_be_tiled(const Nest *nest, const Scalar *scalar)
                                       operand(comparison, in_web(&scalar->web, operand(comparison, 0))));
 }
 
+static bool writes_blocks(const Nest *nest)
+{
+    EACH (section, nest->sections)
+        if (section.writes && !section.slope && !section.references.items[0]->copy &&
+            section.references.items[0]->block->loop)
+            return false;
+    return true;
+}
+
 /* Why a pipeline is not launched, or NULL. */
 static const char *pipeline_obstacle(Nest *nest)
 {
@@ -124,8 +133,11 @@ static const char *pipeline_obstacle(Nest *nest)
     if (constant_trips(inner) < (has_parallel_directive(nest->program, nest->extract) ? 2 : UNROLLED_TRIPS))
         return "its rows are too short for wavefronts";
     /* Ranks that split the inner loop would have to exchange all their data first. */
-    if (inner->children.count && is_free_of_conflicts(nest, inner) && !nest->program->surroundings.is_cluster)
+    bool is_cluster = nest->program->surroundings.is_cluster, suits_ranks = is_cluster && writes_blocks(nest);
+    if (inner->children.count && is_free_of_conflicts(nest, inner) && !suits_ranks)
         return "the loop inside it runs in parallel with less waiting";
+    if (inner->children.count && is_cluster && !suits_ranks)
+        return "its iterations write the same elements, so only the loops inside it can be distributed";
     EACH (object, nest->objects)
         if (object->is_local && (!LLVMIsAAllocaInst(object->pointer) || !is_scratch_of(nest, object, inner)))
             return "each row has memory of its own, which tiles would lose";

@@ -46,7 +46,7 @@ void heddle_select_owned(const Ledger *ledger, Intervals *result, const Interval
         }
 }
 
-static void sort_by_owners(const Ledger *ledger, const Intervals *where, Transfers *sources)
+static void sort_by_owners(const Ledger *ledger, const Intervals *where, int left_out, Transfers *sources)
 {
     size_t hint = 0;
     sources->count = 0;
@@ -54,17 +54,22 @@ static void sort_by_owners(const Ledger *ledger, const Intervals *where, Transfe
         for (uintptr_t at = interval->begin; at < interval->end;) {
             Segment segment = heddle_segment_at(&ledger->owners, &hint, at, interval->end);
             int owner = (int)(segment.state - AT_HOME);
-            if (owner != ledger->rank)
+            if (owner != left_out)
                 heddle_add_interval(heddle_transfer_with(sources, owner), segment.begin, segment.end);
             at = segment.end;
         }
+}
+
+void heddle_find_owners(const Ledger *ledger, const Intervals *where, Transfers *owners)
+{
+    sort_by_owners(ledger, where, -1, owners);
 }
 
 void heddle_find_sources(Ledger *ledger, const Intervals *where, Transfers *sources)
 {
     static Intervals lacking;
     heddle_select_bytes(&lacking, where, &ledger->copies, false);
-    sort_by_owners(ledger, &lacking, sources);
+    sort_by_owners(ledger, &lacking, ledger->rank, sources);
 }
 
 bool heddle_is_planned(const Ledger *ledger, const Exchange *exchange)
@@ -72,34 +77,39 @@ bool heddle_is_planned(const Ledger *ledger, const Exchange *exchange)
     return exchange->epoch == ledger->epoch + 1;
 }
 
-HeddleFootprint heddle_footprint_for(const Exchange *exchange, int rank)
+double heddle_points_in(const HeddleBox *box)
 {
-    static HeddleAccess *accesses;
-    static size_t capacity;
-    HeddleFootprint footprint = exchange->footprint;
-    if (!exchange->narrowed)
-        return footprint;
-    accesses = heddle_reserve(accesses, &capacity, (size_t)footprint.count, sizeof(HeddleAccess));
-    for (int64_t i = 0; i < footprint.count; i++) {
-        const HeddleRange *reach = &exchange->narrowed[(rank * footprint.count) + i];
-        HeddleRange *bytes = &accesses[i].section.bytes;
-        accesses[i] = footprint.accesses[i];
-        bytes->begin = reach->begin > bytes->begin ? reach->begin : bytes->begin;
-        bytes->end = reach->end < bytes->end ? reach->end : bytes->end;
+    double points = 1;
+    for (int d = 0; d < HEDDLE_MAX_RANK; d++)
+        points *= box->begin[d] < box->end[d] ? (double)((uint64_t)box->end[d] - (uint64_t)box->begin[d]) : 0;
+    return points;
+}
+
+Portion heddle_portion_of(const Iterations *iterations, const HeddleBox *box, int rank)
+{
+    Portion portion = {*box, iterations->picks ? iterations->picks + (rank * iterations->footprint.count) : NULL};
+    for (int d = 1; d < HEDDLE_MAX_RANK; d++) {
+        portion.box.begin[d] = box->begin[d] == iterations->whole.begin[d] ? INT64_MIN : box->begin[d];
+        portion.box.end[d] = box->end[d] == iterations->whole.end[d] ? INT64_MAX : box->end[d];
     }
-    footprint.accesses = accesses;
-    return footprint;
+    return portion;
+}
+
+bool heddle_find_box_needs(Needs *needs, const Iterations *iterations, const HeddleBox *box, int rank)
+{
+    const Portion portion = heddle_portion_of(iterations, box, rank);
+    HeddleFootprint footprint = heddle_points_in(box) > 0 ? iterations->footprint : (HeddleFootprint){0};
+    footprint.portion = &portion;
+    return heddle_find_needs(needs, &footprint, box->begin[0], box->end[0], false);
 }
 
 static bool find_part(Ledger *ledger, const Exchange *exchange, int rank, Needs *needs)
 {
-    int64_t begin = exchange->cuts[rank], end = exchange->cuts[rank + 1];
-    const HeddleFootprint footprint = begin < end ? heddle_footprint_for(exchange, rank) : (HeddleFootprint){0};
     ledger->steps++;
-    return heddle_find_needs(needs, &footprint, begin, end, false);
+    return heddle_find_box_needs(needs, &exchange->iterations, &exchange->boxes[rank], rank);
 }
 
-static void find_inputs(Intervals *inputs, const Needs *needs)
+void heddle_find_inputs(Intervals *inputs, const Needs *needs)
 {
     inputs->count = 0;
     heddle_add_all(inputs, &needs->solid);
@@ -131,8 +141,8 @@ void heddle_plan_exchange(Ledger *ledger, Exchange *exchange)
     exchange->moving_bytes = 0;
     exchange->changes_owners = false;
     exchange->is_possible = find_part(ledger, exchange, ledger->rank, &exchange->own);
-    find_inputs(&own_inputs, &exchange->own);
-    sort_by_owners(ledger, &own_inputs, &exchange->sources);
+    heddle_find_inputs(&own_inputs, &exchange->own);
+    sort_by_owners(ledger, &own_inputs, ledger->rank, &exchange->sources);
     int64_t written_bytes = 0;
     for (int rank = 0; exchange->is_possible && rank < ledger->size; rank++) {
         exchange->is_possible = find_part(ledger, exchange, rank, &other);
@@ -143,7 +153,7 @@ void heddle_plan_exchange(Ledger *ledger, Exchange *exchange)
         exchange->changes_owners |= gained.count > 0;
         if (rank == ledger->rank)
             continue;
-        find_inputs(&inputs, &other);
+        heddle_find_inputs(&inputs, &other);
         heddle_select_owned(ledger, &wanted, &inputs, ledger->rank, true);
         add_transfer(&exchange->wanted, rank, &wanted);
         if (!ledger->rank)
@@ -184,8 +194,7 @@ void heddle_note_transfers(Ledger *ledger, const Transfers *sends, const Transfe
         heddle_add_all(&ledger->copies, &receives->items[i].bytes);
 }
 
-/* Returns whether this rank had lent any of them. */
-static bool drop_copies(Ledger *ledger, const Intervals *written)
+bool heddle_drop_copies(Ledger *ledger, const Intervals *written)
 {
     bool had_lent = false;
     heddle_select_bytes(&ledger->copies, &ledger->copies, written, false);
@@ -208,7 +217,7 @@ static bool drop_copies(Ledger *ledger, const Intervals *written)
 void heddle_settle_exchange(Ledger *ledger, const Exchange *exchange)
 {
     static Needs other;
-    drop_copies(ledger, &exchange->written);
+    heddle_drop_copies(ledger, &exchange->written);
     ledger->lost.count = 0;
     if (!exchange->changes_owners)
         return;
@@ -221,14 +230,29 @@ void heddle_settle_exchange(Ledger *ledger, const Exchange *exchange)
     ledger->epoch++;
 }
 
+/* Returns whether an owner has changed. */
+static bool change_owner(Ledger *ledger, const Intervals *where, int owner)
+{
+    static Intervals gained, lost;
+    heddle_select_owned(ledger, &gained, where, owner, false);
+    heddle_select_owned(ledger, &lost, &gained, ledger->rank, true);
+    heddle_add_all(&ledger->lost, &lost);
+    heddle_change_segments(&ledger->owners, &gained, (Change){.added = (unsigned)owner + AT_HOME});
+    ledger->epoch += gained.count > 0;
+    return gained.count;
+}
+
 bool heddle_settle_claim(Ledger *ledger, const Intervals *where)
 {
-    static Intervals gained;
-    heddle_select_owned(ledger, &gained, where, 0, false);
-    heddle_select_owned(ledger, &ledger->lost, &gained, ledger->rank, true);
-    heddle_change_segments(&ledger->owners, &gained, (Change){.added = AT_HOME});
-    ledger->epoch += gained.count > 0;
-    return drop_copies(ledger, where) || gained.count;
+    ledger->lost.count = 0;
+    bool has_gained = change_owner(ledger, where, 0);
+    return heddle_drop_copies(ledger, where) || has_gained;
+}
+
+void heddle_settle_writing(Ledger *ledger, const Intervals *where, int owner)
+{
+    change_owner(ledger, where, owner);
+    heddle_drop_copies(ledger, where);
 }
 
 void heddle_settle_forgetting(Ledger *ledger, const Intervals *where)

@@ -30,11 +30,17 @@ typedef struct {
     int64_t steps;  /* the ranks that have been looked at, for measuring */
 } Ledger;
 
-/* What a launch means for one rank. It is worked out again only when an owner has changed. */
+/* All iterations of a launch, and what they touch. */
 typedef struct {
     HeddleFootprint footprint;
-    const int64_t *cuts;         /* rank r runs the iterations from cuts[r] to cuts[r + 1] */
-    const HeddleRange *narrowed; /* unless NULL, for each rank and access, bytes beyond which it reads nothing */
+    HeddleBox whole;
+    const Intervals *picks; /* unless NULL, those of a Portion for each rank */
+} Iterations;
+
+/* What a launch means for one rank. It is worked out again only when an owner has changed. */
+typedef struct {
+    Iterations iterations;
+    const HeddleBox *boxes; /* for each rank */
     bool is_pipeline;
 
     uint64_t epoch;   /* plus one; 0 for a new exchange */
@@ -52,23 +58,34 @@ typedef struct {
 Intervals *heddle_transfer_with(Transfers *transfers, int peer);
 /* Stores the bytes of `where` that `owner` has, or with `is_owned` false has not. */
 void heddle_select_owned(const Ledger *ledger, Intervals *result, const Intervals *where, int owner, bool is_owned);
+/* Sorts the bytes of `where` by their owners, this rank included. */
+void heddle_find_owners(const Ledger *ledger, const Intervals *where, Transfers *owners);
 /* Sorts the bytes of `where` that are neither this rank's nor among its copies by their owners. */
 void heddle_find_sources(Ledger *ledger, const Intervals *where, Transfers *sources);
 
-/* The footprint as far as one rank's indices reach. It lasts until the next call. */
-HeddleFootprint heddle_footprint_for(const Exchange *exchange, int rank);
+double heddle_points_in(const HeddleBox *box);
+/* The footprint's part for a box among `rank`'s iterations. */
+Portion heddle_portion_of(const Iterations *iterations, const HeddleBox *box, int rank);
+/* What that box touches. Returns false if it cannot be known. */
+bool heddle_find_box_needs(Needs *needs, const Iterations *iterations, const HeddleBox *box, int rank);
+/* The bytes that must be valid before some iterations run. */
+void heddle_find_inputs(Intervals *inputs, const Needs *needs);
 /* Whether no owner has changed since the exchange was planned. */
 bool heddle_is_planned(const Ledger *ledger, const Exchange *exchange);
-/* Works out, from the footprint and the cuts, what this rank exchanges with whom. */
+/* Works out, from the footprint and the boxes, what this rank exchanges with whom. */
 void heddle_plan_exchange(Ledger *ledger, Exchange *exchange);
 /* What must be sent and received before the launch. */
 void heddle_find_transfers(Ledger *ledger, const Exchange *exchange, Transfers *sends, Transfers *receives);
 /* Notes the copies that the transfers have made. */
 void heddle_note_transfers(Ledger *ledger, const Transfers *sends, const Transfers *receives);
+/* Notes that the owners of these bytes have written them. Returns whether this rank had lent any. */
+bool heddle_drop_copies(Ledger *ledger, const Intervals *written);
 /* Notes the launch's writes. */
 void heddle_settle_exchange(Ledger *ledger, const Exchange *exchange);
 /* Notes writes of rank 0's alone. Returns whether other ranks need to know, if this is rank 0. */
 bool heddle_settle_claim(Ledger *ledger, const Intervals *where);
+/* Notes that `owner` has written these bytes, apart from a launch. Those that this rank loses join `lost`. */
+void heddle_settle_writing(Ledger *ledger, const Intervals *where, int owner);
 /* Notes that rank 0 has given up its copies there. */
 void heddle_settle_forgetting(Ledger *ledger, const Intervals *where);
 

@@ -34,11 +34,19 @@ static double set_box(const DeviceJob *job, int64_t stage, int64_t begin, int64_
     const HeddleStageBox *box = &job->launch->boxes[stage];
     const int64_t *depths = job->nest->stages[stage].depths;
     HeddleCall *call = job->launch->call;
+    /* A rank has its own box, which other loops than the root may bound too. */
+    int64_t cut_rank = job->launch->footprint.portion ? job->nest->on_threads->rank : 1;
+    HeddleBox part = job->launch->on_threads.box;
+    part.begin[0] = begin;
+    part.end[0] = end;
     double points = 1;
     for (int dimension = 0; dimension < HEDDLE_STAGE_RANK; dimension++) {
         int64_t low = depths[dimension] ? box->begin[dimension] : 0, high = depths[dimension] ? box->end[dimension] : 1;
-        call->begin[dimension] = depths[dimension] == 1 && begin > low ? begin : low;
-        high = depths[dimension] == 1 && end < high ? end : high;
+        if (depths[dimension] && depths[dimension] <= cut_rank) {
+            low = low > part.begin[depths[dimension] - 1] ? low : part.begin[depths[dimension] - 1];
+            high = high < part.end[depths[dimension] - 1] ? high : part.end[depths[dimension] - 1];
+        }
+        call->begin[dimension] = low;
         call->length[dimension] =
             (int64_t)(high > call->begin[dimension] ? ((uint64_t)high - (uint64_t)call->begin[dimension]) & INT64_MAX
                                                     : 0);

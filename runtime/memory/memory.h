@@ -18,6 +18,9 @@ typedef struct {
     size_t count, capacity;
 } Intervals;
 
+/* One interval, which must be a variable, as a pointer to Intervals. */
+#define ONLY(interval) (&(Intervals){&(interval), 1, 1})
+
 /* Makes room for `count` items in an array from `malloc`, or ends the program. */
 void *heddle_reserve(void *items, size_t *capacity, size_t count, size_t item_size);
 void heddle_add_interval(Intervals *intervals, uintptr_t begin, uintptr_t end);
@@ -54,7 +57,28 @@ static inline char *local(uintptr_t address)
     return in_mirror(heddle_own_mirror, address);
 }
 
+/* Lattices (lattices.c) */
+
+/* The offsets first + k[0] * steps[0] + ... + b, where 0 <= k[d] < counts[d] and 0 <= b < width. */
+typedef struct {
+    int64_t first, width, steps[HEDDLE_MOTION_TERMS], counts[HEDDLE_MOTION_TERMS];
+    int64_t pieces, end;
+    bool is_exact; /* it has no offset that the motion lacks */
+} Lattice;
+
+/* Covers what a motion reaches in a box, by as few pieces as keep it apart from its neighbours in a grid. Returns false
+ * if the numbers overflow. */
+bool heddle_find_lattice(Lattice *lattice, const HeddleMotion *motion, const HeddleBox *box);
+/* The offset at which one of its pieces begins. */
+int64_t heddle_piece_of(const Lattice *lattice, int64_t piece);
+
 /* Needs (needs.c) */
+
+/* A rank's part of a footprint. */
+typedef struct HeddlePortion {
+    HeddleBox box;          /* unbounded where the grid does not cut it, and for the root */
+    const Intervals *picks; /* unless NULL, for each access, addresses beyond which it reads nothing */
+} Portion;
 
 /* What some iterations touch. */
 typedef struct {

@@ -11,7 +11,8 @@ enum { MARGIN = 1 << 20 };
 typedef struct {
     Needs *needs; /* NULL to follow the tables only */
     HeddleAccess access;
-    int64_t pieces; /* of the bytes, `access.slope` apart; the first is the section's */
+    Lattice lattice;        /* if it has pieces, only those bytes of the section count */
+    const Intervals *picks; /* or only these */
 } Walk;
 
 static void add_bytes(const Walk *walk, uintptr_t begin, uintptr_t end)
@@ -39,11 +40,17 @@ static bool add_row(const Walk *walk, uintptr_t base)
         (anchor ^ (begin + HEDDLE_MIRROR_SHIFT - MARGIN)) | (anchor ^ (end + HEDDLE_MIRROR_SHIFT + MARGIN));
     if (end < begin)
         return false;
-    if (walk->pieces == 1)
+    if (!walk->lattice.pieces && !walk->picks)
         add_bytes(walk, begin, end);
-    for (int64_t piece = 0; walk->pieces > 1 && piece < walk->pieces; piece++) {
-        uintptr_t start = begin + ((uintptr_t)piece * (uintptr_t)access->slope);
-        add_bytes(walk, start, start + (uintptr_t)(access->rest_end - access->rest_begin));
+    for (int64_t piece = 0; piece < walk->lattice.pieces; piece++) {
+        const HeddleRange *bytes = &access->section.bytes;
+        int64_t first = heddle_piece_of(&walk->lattice, piece);
+        add_bytes(walk, base + (uintptr_t)clamp(first, bytes->begin, bytes->end),
+                  base + (uintptr_t)clamp(first + walk->lattice.width, bytes->begin, bytes->end));
+    }
+    for (size_t i = 0; walk->picks && i < walk->picks->count; i++) {
+        Interval pick = walk->picks->items[i];
+        add_bytes(walk, pick.begin > begin ? pick.begin : begin, pick.end < end ? pick.end : end);
     }
     return true;
 }
@@ -76,6 +83,15 @@ static bool follow(const Walk *walk, int64_t level, uintptr_t base)
     return true;
 }
 
+/* Keeps what lies between `low` and `high` of a range whose offsets are `stride` apart. */
+static void clip(HeddleRange *range, __int128 low, __int128 high, int64_t stride)
+{
+    if (low > range->begin)
+        range->begin = low < range->end ? range->begin + (int64_t)((low - range->begin) / stride * stride) : range->end;
+    if (high < range->end)
+        range->end = high > range->begin ? (int64_t)high : range->begin;
+}
+
 /* Keeps what the iterations from `begin` to `end` reach of a range that moves with them. Returns whether it could. */
 static bool narrow(const HeddleAccess *access, int64_t begin, int64_t end, HeddleRange *range)
 {
@@ -83,11 +99,7 @@ static bool narrow(const HeddleAccess *access, int64_t begin, int64_t end, Heddl
     __int128 low = (first < last ? first : last) + access->rest_begin,
              high = (first < last ? last : first) + access->rest_end;
     bool is_exact = low == range->begin && high == range->end;
-    int64_t stride = access->flags & HEDDLE_ACCESS_ROWS_MOVE ? range->stride : 1;
-    if (low > range->begin)
-        range->begin = low < range->end ? range->begin + (int64_t)((low - range->begin) / stride * stride) : range->end;
-    if (high < range->end)
-        range->end = high > range->begin ? (int64_t)high : range->begin;
+    clip(range, low, high, access->flags & HEDDLE_ACCESS_ROWS_MOVE ? range->stride : 1);
     return is_exact;
 }
 
@@ -97,31 +109,59 @@ typedef struct {
     bool on_host;
 } Part;
 
+/* Keeps what a box of iterations reaches. Returns whether it is certain to reach all that is left, if the whole is. */
+static bool narrow_to_box(Walk *walk, HeddleBox box, Part part)
+{
+    HeddleSection *section = &walk->access.section;
+    box.begin[0] = part.begin;
+    box.end[0] = part.end;
+    for (int64_t level = 0; level <= section->table_count; level++) {
+        bool is_table = level < section->table_count;
+        HeddleRange *range = is_table ? &section->tables[level] : &section->bytes;
+        Lattice lattice;
+        if (!heddle_find_lattice(&lattice, &walk->access.motions[level], &box))
+            return false;
+        clip(range, lattice.first, lattice.end, is_table && range->stride > 0 ? range->stride : 1);
+        if (!is_table)
+            walk->lattice = lattice;
+    }
+    return walk->lattice.is_exact;
+}
+
+/* The host's last, incomplete pass may reach one iteration further than the pieces do. */
+static void find_host_pieces(Walk *walk, Part part)
+{
+    const HeddleAccess *access = &walk->access;
+    HeddleRange range = access->section.bytes;
+    int64_t step = access->slope < 0 ? -access->slope : access->slope, count = part.end - part.begin,
+            width = access->rest_end - access->rest_begin;
+    if (narrow(access, part.begin, part.end, &range) && step / SPARSENESS >= width && count <= MOST_PIECES &&
+        !access->section.table_count)
+        walk->lattice = (Lattice){range.begin, width, {step}, {count}, count};
+}
+
 static Walk walk_for(Needs *needs, const HeddleFootprint *footprint, const HeddleAccess *whole, Part part)
 {
-    const int64_t begin = part.begin, end = part.end;
+    const Portion *portion = footprint->portion;
     bool moves = whole->flags & (HEDDLE_ACCESS_BYTES_MOVE | HEDDLE_ACCESS_ROWS_MOVE);
     int64_t width = moves ? whole->rest_end - whole->rest_begin : 0;
-    Walk walk = {needs, *whole, 1};
+    Walk walk = {needs, *whole};
     HeddleAccess *access = &walk.access;
-    bool is_part = begin != footprint->begin || end != footprint->end;
-    /* The host's last, incomplete pass may reach one iteration further than the pieces do. */
-    if (!is_part && part.on_host && access->flags & HEDDLE_ACCESS_BYTES_MOVE && end > begin) {
-        HeddleRange range = access->section.bytes;
-
-        access->slope = access->slope < 0 ? -access->slope : access->slope;
-        if (narrow(whole, begin, end, &range) && access->slope / SPARSENESS >= width && end - begin <= MOST_PIECES &&
-            !access->section.table_count)
-            walk.pieces = end - begin;
-    }
+    bool is_part = portion || part.begin != footprint->begin || part.end != footprint->end;
+    if (!is_part && part.on_host && access->flags & HEDDLE_ACCESS_BYTES_MOVE && part.end > part.begin)
+        find_host_pieces(&walk, part);
     if (is_part && moves)
-        narrow(whole, begin, end,
+        narrow(whole, part.begin, part.end,
                access->flags & HEDDLE_ACCESS_ROWS_MOVE ? &access->section.tables[0] : &access->section.bytes);
 
-    bool is_tiled_by_root = access->flags & HEDDLE_ACCESS_ROWS_MOVE
-                                ? width == 1
-                                : access->flags & HEDDLE_ACCESS_BYTES_MOVE && width == whole->slope;
-    if ((is_part && !is_tiled_by_root) || part.on_host)
+    bool is_exact = access->flags & HEDDLE_ACCESS_ROWS_MOVE
+                        ? width == 1
+                        : access->flags & HEDDLE_ACCESS_BYTES_MOVE && width == whole->slope;
+    if (portion && whole->motions)
+        is_exact = narrow_to_box(&walk, portion->box, part);
+    else if (portion && portion->picks)
+        walk.picks = &portion->picks[whole - footprint->accesses];
+    if ((is_part && !is_exact) || part.on_host)
         access->flags &= ~HEDDLE_ACCESS_COVERS;
     return walk;
 }

@@ -16,7 +16,7 @@ static HeddleAccess rows_of(uintptr_t array, int64_t rows, int64_t shift, int64_
 /* Runs sweeps of a stencil between two arrays as a rank in the middle, and returns the ranks looked at in the last. */
 static int64_t steps_of_last_sweep(int size)
 {
-    static int64_t cuts[MOST_RANKS + 1];
+    static HeddleBox boxes[MOST_RANKS];
     static Exchange exchanges[2];
     static Transfers sends, receives;
     static Ledger ledger;
@@ -25,15 +25,15 @@ static int64_t steps_of_last_sweep(int size)
     heddle_settle_claim(&ledger, &(Intervals){&(Interval){0, UINTPTR_MAX}, 1, 1});
     ledger.rank = size / 2;
     ledger.size = size;
-    for (int rank = 0; rank <= size; rank++)
-        cuts[rank] = (int64_t)rank * ROWS_PER_RANK;
+    for (int rank = 0; rank < size; rank++)
+        boxes[rank] = (HeddleBox){{(int64_t)rank * ROWS_PER_RANK}, {(rank + 1L) * ROWS_PER_RANK, 1, 1}};
     HeddleAccess accesses[2][3];
     for (int turn = 0; turn < 2; turn++) {
         accesses[turn][0] = rows_of(arrays[turn], rows, 0, WRITES);
         accesses[turn][1] = rows_of(arrays[!turn], rows, -1, 0);
         accesses[turn][2] = rows_of(arrays[!turn], rows, 1, 0);
-        exchanges[turn].footprint = (HeddleFootprint){accesses[turn], 3, 0, rows};
-        exchanges[turn].cuts = cuts;
+        exchanges[turn].iterations = (Iterations){{accesses[turn], 3, 0, rows}, {{0}, {rows, 1, 1}}};
+        exchanges[turn].boxes = boxes;
         exchanges[turn].epoch = 0;
     }
     for (int sweep = 0; sweep < 8; sweep++) {

@@ -1,7 +1,9 @@
 #include "transform/device/cluster.h"
 
 #include "analysis/effects.h"
+#include "analysis/footprint.h"
 #include "analysis/names.h"
+#include "analysis/symbols.h"
 #include "runtime/cluster_abi.h"
 #include "transform/spans/announcing.h"
 
@@ -49,7 +51,55 @@ static const char *obstacle_to_devices(const Plan *plain)
     EACH (copy, plain->nest->copies)
         if (copy->reduction.op || copy->is_live_after)
             return "ranks return their copies of arrays from the host";
-    return plain->is_pipeline ? "its stages pass between the ranks' hosts" : NULL;
+    return NULL;
+}
+
+/* Whether the results of its boxes can be combined in any order. */
+static bool has_unordered_results(Nest *nest)
+{
+    EACH (scalar, nest->scalars)
+        if (!can_be_tiled(nest, scalar))
+            return false;
+    EACH (copy, nest->copies)
+        if (copy->reduction.op ? copy->reduction.predicate : copy->is_live_after)
+            return false;
+    return only_roots_set_errno(nest);
+}
+
+static bool is_on_grid(const DevicePlan *device, const Loop *loop)
+{
+    EACH (stage, device->stages) {
+        bool has_it = false;
+        for (int dimension = 0; dimension < HEDDLE_STAGE_RANK; dimension++)
+            has_it |= stage.loops[dimension] == loop;
+        if (!has_it)
+            return false;
+    }
+    return true;
+}
+
+static bool can_be_cut(const ClusterPlan *cluster, const Plan *plain, const Loop *loop)
+{
+    Nest *nest = plain->nest;
+    EACH (section, nest->sections) {
+        bool moves = !section.writes || is_host_only(nest, &section);
+        for (int level = 0; section.motions && level <= table_count(section.object); level++)
+            moves |= section.motions[level].slopes[loop->depth - 1] != NULL;
+        if (!moves)
+            return false;
+    }
+    return has_unordered_results(nest) && !(plain->is_pipeline && nest->skew) && !poly_scope(loop->first) &&
+           !poly_scope(loop->end) &&
+           (!cluster->device || cluster->device->obstacle || is_on_grid(cluster->device, loop));
+}
+
+int count_cut_loops(const ClusterPlan *cluster)
+{
+    const Plan *plain = cluster->kernel->plan;
+    int count = 1;
+    while (count < plain->rank && can_be_cut(cluster, plain, plain->band[count]))
+        count++;
+    return count;
 }
 
 ClusterPlan *plan_cluster(const Plan *plain)
@@ -95,7 +145,9 @@ LLVMValueRef lower_cluster_plan(ClusterPlan *cluster)
         constant_word(builder, kept_copies),
         on_device ? on_device : null,
         constant_word(builder, on_device ? cluster->device->last_piece->environment_size : 0),
-        narrow ? narrow : null};
+        narrow ? narrow : null,
+        constant_word(builder, count_cut_loops(cluster)),
+        constant_word(builder, !kernel->plan->is_pipeline && has_unordered_results(nest))};
     LLVMValueRef descriptor = build_descriptor_global(builder, (Values){fields, COUNT(fields)});
     return lower_departure(evaluator,
                            (Departure){kernel, on_device ? cluster->device : NULL, descriptor, "heddle_cluster_appeals",

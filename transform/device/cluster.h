@@ -1,4 +1,4 @@
-/* A nest's way to a cluster. Each rank runs a block of the root's iterations, on its threads or its device. */
+/* A nest's way to a cluster. Each rank runs a box of the band's iterations, on its threads or its device. */
 #ifndef HEDDLE_TRANSFORM_DEVICE_CLUSTER_H
 #define HEDDLE_TRANSFORM_DEVICE_CLUSTER_H
 
@@ -14,6 +14,8 @@ typedef struct {
 
 /* The result lasts as long as the nest. Its kernel is deleted with that, unless it is lowered. */
 ClusterPlan *plan_cluster(const Plan *plain);
+/* The leading loops of its band that a grid of ranks may cut. */
+int count_cut_loops(const ClusterPlan *cluster);
 /* Returns the gate. */
 LLVMValueRef lower_cluster_plan(ClusterPlan *cluster);
 /* The HeddleNarrowing, or NULL (narrowing.c). */

@@ -43,6 +43,30 @@ static LLVMValueRef flags_of(Evaluator *evaluator, const Section *section)
     return is_hosts ? flags : add_flag(evaluator, flags, section->is_covered, HEDDLE_ACCESS_COVERS);
 }
 
+/* The section's HeddleMotions. */
+static LLVMValueRef store_motions(Evaluator *evaluator, const Section *section)
+{
+    Builder *builder = evaluator->arithmetic.builder;
+    int64_t count = table_count(section->object) + 1, size = count * (int64_t)sizeof(HeddleMotion);
+    if (!section->motions || is_host_only(evaluator->arithmetic.nest, section))
+        return LLVMConstNull(builder->pointer);
+    LLVMValueRef motions = build_record(builder, size);
+    LLVMBuildMemSet(builder->ir, motions, LLVMConstNull(LLVMInt8TypeInContext(builder->context)),
+                    constant_word(builder, size), 1);
+    for (int64_t level = 0; level < count; level++) {
+        const Movement *motion = &section->motions[level];
+        int64_t at = level * (int64_t)sizeof(HeddleMotion);
+        store_interval(evaluator, motions, at + (int64_t)offsetof(HeddleMotion, rest_begin), motion->rest);
+        for (int d = 0; d < HEDDLE_MOTION_TERMS; d++, at += sizeof(HeddleTerm)) {
+            if (!motion->slopes[d])
+                continue;
+            store_at(builder, motions, at, build_poly(&evaluator->arithmetic, motion->slopes[d]));
+            store_interval(evaluator, motions, at + (int64_t)offsetof(HeddleTerm, begin), motion->counters[d]);
+        }
+    }
+    return motions;
+}
+
 static void store_access(Evaluator *evaluator, LLVMValueRef access, const Section *section)
 {
     Builder *builder = evaluator->arithmetic.builder;
@@ -63,6 +87,7 @@ static void store_access(Evaluator *evaluator, LLVMValueRef access, const Sectio
                                  add_flag(evaluator, constant_word(builder, 0), section->tables_exist, 1),
                                  constant_word(builder, 0), ""));
     store_at(builder, access, offsetof(HeddleAccess, flags), flags_of(evaluator, section));
+    store_at(builder, access, offsetof(HeddleAccess, motions), store_motions(evaluator, section));
     if (section->slope) {
         store_at(builder, access, offsetof(HeddleAccess, slope), build_poly(&evaluator->arithmetic, section->slope));
         store_interval(evaluator, access, offsetof(HeddleAccess, rest_begin), section->rest);
@@ -86,6 +111,7 @@ void store_footprint(Evaluator *evaluator, LLVMValueRef footprint, const bool *i
     store_at(builder, footprint, offsetof(HeddleFootprint, begin),
              build_poly(&evaluator->arithmetic, nest->root->first));
     store_at(builder, footprint, offsetof(HeddleFootprint, end), build_poly(&evaluator->arithmetic, nest->root->end));
+    store_at(builder, footprint, offsetof(HeddleFootprint, portion), LLVMConstNull(builder->pointer));
     /* What the extract loads before its loop is in no section. */
     EACH_INSTRUCTION (instruction, nest->entry->ir)
         if (opcode(instruction) == LLVMLoad)

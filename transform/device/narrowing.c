@@ -1,7 +1,28 @@
 /* The code that finds what one rank reads through index arrays. */
 #include "transform/device/cluster.h"
 
-/* Takes the extract's arguments, but the last points to the ends of a part and then to the array for its bytes. */
+#include "runtime/cluster_abi.h"
+
+#include <stddef.h>
+
+static void store_picks(Evaluator *evaluator, LLVMValueRef reach, Picks picks)
+{
+    Builder *builder = evaluator->arithmetic.builder;
+    const Scan *scan = picks.scan;
+    int64_t width = store_size(builder->module, LLVMTypeOf(scan->load->value));
+    store_at(builder, reach, offsetof(HeddleReach, scale), constant_word(builder, picks.scale));
+    store_at(builder, reach, offsetof(HeddleReach, origin), build_poly(&evaluator->arithmetic, picks.origin));
+    store_at(builder, reach, offsetof(HeddleReach, size), constant_word(builder, picks.size));
+    store_at(builder, reach, offsetof(HeddleReach, indices), evaluate_value(evaluator, scan->base->value));
+    store_interval(evaluator, reach, offsetof(HeddleReach, range), scan->offsets);
+    store_at(builder, reach, offsetof(HeddleReach, range.stride),
+             constant_word(builder, scan->stride ? scan->stride : width));
+    store_at(builder, reach, offsetof(HeddleReach, width), constant_word(builder, width));
+    store_at(builder, reach, offsetof(HeddleReach, flags),
+             constant_word(builder, scan->load->is_unsigned ? HEDDLE_SCAN_UNSIGNED : 0));
+}
+
+/* Takes the extract's arguments, but the last points to the ends of a part and then to the array for its reaches. */
 static LLVMValueRef build_part_finder(Nest *nest)
 {
     Evaluator *evaluator = begin_launcher(nest, "find_part");
@@ -12,15 +33,23 @@ static LLVMValueRef build_part_finder(Nest *nest)
     for (int end = 0; end < 2; end++)
         map_put(nest->arena, &evaluator->values, nest->part_ends[end],
                 load_at(builder, builder->word, part, end * (int64_t)sizeof(int64_t)));
-    LLVMValueRef bytes = load_at(builder, builder->pointer, part, 2 * sizeof(int64_t));
+    LLVMValueRef reaches = load_at(builder, builder->pointer, part, 2 * sizeof(int64_t));
     for (int i = 0; i < nest->sections.count; i++) {
         Interval found = nest->sections.items[i].part_bytes;
         if (!found.low)
             continue;
         evaluate_formula(evaluator, found.low);
         evaluate_formula(evaluator, found.high);
+        Picks picks = nest->sections.items[i].part_picks;
+        if (picks.scan) {
+            evaluate_formula(evaluator, formula_scan(nest->arena, FORMULA_SCAN_MIN, picks.scan));
+            build_poly(&evaluator->arithmetic, picks.origin);
+        }
         insist(evaluator, constant_truth(builder, true));
-        store_interval(evaluator, bytes, i * (int64_t)sizeof(HeddleRange), found);
+        LLVMValueRef reach = offset_pointer(builder, reaches, constant_word(builder, i * (int64_t)sizeof(HeddleReach)));
+        store_interval(evaluator, reach, offsetof(HeddleReach, bytes), found);
+        if (picks.scan)
+            store_picks(evaluator, reach, picks);
     }
     end_if(builder, evaluator->refusal);
     LLVMBuildRet(builder->ir, constant_truth(builder, true));

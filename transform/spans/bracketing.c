@@ -128,18 +128,18 @@ static void bracket(const Body *body, Touch touch)
         call_in_span(builder, "heddle_end_span", NULL, 0);
 }
 
-/* Hands a call of `fwrite` to the runtime, and returns whether it was one. */
-static bool writes_in_windows(const Body *body, Touch touch)
+/* A call that is delegated needs no brackets, for any of its touches. */
+static void bracket_touches(Spans *spans, const Body *body)
 {
-    LLVMValueRef call = in_copy(body, touch.instruction), callee = callee_of(call);
-    if (touch.kind != TOUCH_READ || !callee || strcmp(symbol_name(callee), "fwrite") != 0 ||
-        LLVMGetNumArgOperands(call) != 4 || opcode(call) != LLVMCall)
-        return false;
     SCOPED_ARENA *arena = arena_new();
-    LLVMSetOperand(
-        call, LLVMGetNumArgOperands(call),
-        span_function(builder_before(arena, call), "heddle_write_in_windows", LLVMGetCalledFunctionType(call)));
-    return true;
+    Values delegated = {0};
+    EACH (touch, body->touches)
+        if (!is_delegated(spans, touch))
+            bracket(body, touch);
+        else if (!delegated.count || LAST(delegated) != touch.instruction)
+            PUSH(arena, delegated, touch.instruction);
+    EACH (call, delegated)
+        delegate(builder_before(arena, in_copy(body, call)), in_copy(body, call));
 }
 
 /* The runtime writes memory that the function's attributes say it leaves alone, through pointers that it was never
@@ -222,9 +222,7 @@ void bracket_accesses(Spans *spans)
             const Body *callee = map_get(&body_of, callee_of(call));
             LLVMSetOperand(call, (unsigned)LLVMGetNumOperands(call) - 1, callee->bracketed);
         }
-        EACH (touch, body->touches)
-            if (!spans->program->surroundings.is_cluster || !writes_in_windows(body, touch))
-                bracket(body, touch);
+        bracket_touches(spans, body);
     }
     for (Body *body = bodies; body->function; body++)
         if (body->needs_brackets)

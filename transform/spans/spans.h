@@ -58,6 +58,8 @@ typedef struct {
     Map region_at; /* preheader -> Region */
     Map flows;     /* function -> its BridgeFlow, before any is changed */
 
+    Map copying, scattering; /* on a cluster, the calls after which other ranks may own the target */
+
     Map gated;     /* the preheaders of loops that may be launched */
     Map announced; /* the blocks of loops that need no announcements inside */
     LIST(Announcement) announcements;
@@ -75,6 +77,8 @@ void widen_spans(Spans *spans);
 /* The touches of a block that is entered within a span or not, and its calls within one. Returns whether it may be left
  * within one (widening.c). */
 bool walk_block(Spans *spans, LLVMBasicBlockRef block, bool is_open, Touches *touches, Values *calls);
+/* Notes that a span may begin in the function, and so in its callers. */
+void mark_launching(Spans *spans, LLVMValueRef function);
 bool is_launching(const Spans *spans, LLVMValueRef function);
 /* Whether a span goes on in the function's callers. */
 bool returns_open(Spans *spans, LLVMValueRef function);
@@ -90,6 +94,13 @@ void find_touches(Spans *spans, LLVMValueRef instruction, Touches *touches);
 void announce_loop(Spans *spans, BridgeLoop *loop, bool is_region);
 /* Tells a loop's gates for threads what their launch means for the span (host_loops.c). */
 void assign_role(Spans *spans, const Splice *site);
+
+/* Finds the calls that may leave their target with other ranks, which the host must then know (delegating.c). */
+void find_delegated_writes(Spans *spans);
+/* Whether the touch is of a call that the cluster's runtime can make, and announces itself (delegating.c). */
+bool is_delegated(const Spans *spans, Touch touch);
+/* Hands that call over. The builder stands before it (delegating.c). */
+void delegate(Builder *builder, LLVMValueRef call);
 
 /* Calls the announcements of loops, before the gates are spliced; and the rest, after that (bracketing.c). */
 void bracket_loops(const Spans *spans);

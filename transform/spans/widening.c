@@ -4,7 +4,7 @@
 #include "transform/device/device.h"
 #include "transform/spans/spans.h"
 
-static void mark_launching(Spans *spans, LLVMValueRef function)
+void mark_launching(Spans *spans, LLVMValueRef function)
 {
     Arena *arena = spans->program->arena;
     Values pending = {0};
@@ -134,6 +134,7 @@ bool walk_block(Spans *spans, LLVMBasicBlockRef block, bool is_open, Touches *to
         if (callee && is_generated(callee))
             continue;
         int known = touches->count;
+        is_open |= map_get(&spans->scattering, instruction) != NULL;
         if (is_open && ends_program(spans, instruction))
             PUSH(arena, *touches, (Touch){TOUCH_NOTHING_MORE, instruction});
         else if (is_open && stops_span(spans, instruction))
@@ -197,6 +198,8 @@ static void visit(Widening *widening, LLVMBasicBlockRef block)
 void widen_spans(Spans *spans)
 {
     Widening widening = {spans};
+    if (spans->program->surroundings.is_cluster && !spans->is_spliced && spans->regions.count)
+        find_delegated_writes(spans);
     spans->open_blocks = spans->open_ends = (Map){0};
     spans->functions = (Values){0};
     EACH_FUNCTION (function, spans->program->module) {

@@ -6,14 +6,35 @@
 
 int omp_get_max_threads(void);
 
-static const double seconds_per_work = 0.15e-9, seconds_per_hop = 1.5e-6, seconds_per_byte = 2.5e-10;
+static const double seconds_per_work = 0.15e-9, seconds_per_hop = 1.5e-6, seconds_per_byte = 2.5e-10,
+                    seconds_per_interval = 40e-9;
 
 static double credit, earned;
 
-double heddle_cluster_gain(int64_t work)
+double heddle_work_seconds(double work)
 {
-    double alone = (double)work * seconds_per_work / omp_get_max_threads();
-    return (alone * (1 - (1.0 / heddle_ledger.size))) - (seconds_per_hop * (1 + log2(heddle_ledger.size)));
+    return work * seconds_per_work / omp_get_max_threads();
+}
+
+double heddle_message_seconds(double bytes)
+{
+    return bytes * seconds_per_byte;
+}
+
+double heddle_interval_seconds(size_t count)
+{
+    return (double)count * seconds_per_interval;
+}
+
+bool heddle_repeating_pays(double work, int64_t bytes)
+{
+    return work * seconds_per_work < seconds_per_hop + heddle_message_seconds((double)bytes);
+}
+
+double heddle_cluster_gain(int64_t work, double load)
+{
+    return (heddle_work_seconds((double)work) * (load < 1 ? 1 - load : 0)) -
+           (seconds_per_hop * (1 + log2(heddle_ledger.size)));
 }
 
 static int64_t bytes_of_all(const Transfers *transfers)
@@ -24,16 +45,17 @@ static int64_t bytes_of_all(const Transfers *transfers)
     return bytes;
 }
 
-bool heddle_cluster_pays(Patience *patience, const Exchange *exchange, const Needs *needs, int64_t work)
+bool heddle_cluster_pays(Patience *patience, const Slot *slot, const Needs *needs, int64_t work)
 {
     static Intervals away;
     static Transfers sends, receives;
+    const Exchange *exchange = &slot->exchange;
     heddle_select_owned(&heddle_ledger, &away, &needs->all, 0, false);
     heddle_select_bytes(&away, &away, &heddle_ledger.copies, false);
     heddle_find_transfers(&heddle_ledger, exchange, &sends, &receives);
     int64_t moving = exchange->moving_bytes - bytes_of_all(&exchange->wanted) + bytes_of_all(&sends);
-    double gain = heddle_cluster_gain(work), to_move = (double)moving * seconds_per_byte,
-           to_stay = 2 * (double)heddle_bytes_in(&away) * seconds_per_byte;
+    double gain = heddle_cluster_gain(work, slot->load) - heddle_interval_seconds(exchange->own.all.count),
+           to_move = (double)moving * seconds_per_byte, to_stay = 2 * (double)heddle_bytes_in(&away) * seconds_per_byte;
     if (gain + to_stay <= to_move) {
         double price = 2 * to_move * (double)(1 << patience->doublings);
         credit += gain > 0 ? gain : 0;

@@ -1,70 +1,101 @@
-/* Maps iterations to ranks. The first launch that writes an array spreads it in blocks, and later ones follow their
- * data, so arrays that are used together end up aligned. */
+/* Maps iterations to ranks. The first launch that writes an array spreads it in the grid that costs least, and later
+ * ones follow their data, so arrays that are used together end up aligned. Data moves to a better partition once
+ * staying has lost as much as moving costs. */
 #include "runtime/cluster/mpi/ranks.h"
 
-/* Following the data may give a rank this much more than its share. */
-static const double most_imbalance = 1.15;
+#include <string.h>
 
-/* The owner of the middle of what one iteration touches through an access, or -1. */
-static int owner_at(const HeddleFootprint *single, int64_t iteration)
-{
-    static Needs needs;
-    if (!heddle_find_needs(&needs, single, iteration, iteration + 1, false) || !needs.all.count)
-        return -1;
-    Interval bytes = needs.all.items[needs.all.count / 2];
-    uintptr_t middle = bytes.begin + ((bytes.end - bytes.begin) / 2);
-    return (int)(heddle_segment_at(&heddle_ledger.owners, &(size_t){0}, middle, middle + 1).state - AT_HOME);
-}
+/* Differences below this part of a launch's time are beyond the model. Without the model, only balance counts. */
+static const double least_difference = 0.03, most_forced_imbalance = 1.15;
 
-static bool follow_owners(const HeddleFootprint *single, int64_t *cuts)
+static Needs needs;
+
+/* A launch's time while its data stays: the slowest rank's work, and what a rank inside the grid touches beyond its
+ * share. */
+static double steady_seconds(const Task *task, const Partition *partition)
 {
-    for (int rank = 0; rank < heddle_ledger.size; rank++) {
-        int64_t low = cuts[rank], high = single->end;
-        while (low < high && rank < heddle_ledger.size - 1) {
-            int64_t middle = low + ((high - low) / 2);
-            if (owner_at(single, middle) > rank)
-                high = middle;
-            else
-                low = middle + 1;
+    const HeddleBox *whole = &task->iterations.whole, *box = NULL;
+    int most_faces = -1;
+    for (const HeddleBox *own = partition->boxes; own != partition->boxes + heddle_ledger.size; own++) {
+        int faces = 0;
+        for (int d = 0; d < HEDDLE_MAX_RANK; d++)
+            faces += (own->begin[d] != whole->begin[d]) + (own->end[d] != whole->end[d]);
+        if (heddle_points_in(own) > 0 && faces > most_faces) {
+            most_faces = faces;
+            box = own;
         }
-        cuts[rank + 1] = high;
-        if ((double)(high - cuts[rank]) >
-            (most_imbalance * heddle_weights[rank] * (double)(single->end - single->begin)) + 1)
-            return false;
     }
-    return true;
+    heddle_find_box_needs(&needs, &task->iterations, whole, 0);
+    double share = (double)heddle_bytes_in(&needs.all) * heddle_points_in(box) / heddle_points_in(whole);
+    heddle_find_box_needs(&needs, &task->iterations, box, 0);
+    return heddle_work_seconds((double)task->work * partition->load) +
+           heddle_message_seconds((double)heddle_bytes_in(&needs.all) - share) +
+           heddle_interval_seconds(needs.all.count);
 }
 
-static void choose_cuts(const HeddleFootprint *footprint, int64_t *cuts)
+static double moving_seconds(const Task *task, const Partition *partition)
 {
-    cuts[0] = footprint->begin;
-    for (int64_t writes = HEDDLE_ACCESS_WRITES; writes >= 0; writes--)
-        for (const HeddleAccess *access = footprint->accesses; access != footprint->accesses + footprint->count;
-             access++)
-            if ((access->flags & HEDDLE_ACCESS_WRITES) == writes &&
-                access->flags & (HEDDLE_ACCESS_BYTES_MOVE | HEDDLE_ACCESS_ROWS_MOVE) &&
-                follow_owners(&(HeddleFootprint){access, 1, footprint->begin, footprint->end}, cuts))
-                return;
-    double before = 0;
+    static Intervals lacking;
+    double bytes = 0;
     for (int rank = 0; rank < heddle_ledger.size; rank++) {
-        before += heddle_weights[rank];
-        cuts[rank + 1] =
-            clamp(footprint->begin + (int64_t)((before * (double)(footprint->end - footprint->begin)) + 0.5),
-                  cuts[rank], footprint->end);
+        heddle_find_box_needs(&needs, &task->iterations, &partition->boxes[rank], rank);
+        heddle_select_owned(&heddle_ledger, &lacking, &needs.all, rank, false);
+        bytes += (double)heddle_bytes_in(&lacking);
     }
-    cuts[heddle_ledger.size] = footprint->end;
+    return heddle_message_seconds(bytes);
 }
 
-void heddle_lay_out(Message *layout, const HeddleClusterNest *nest, const HeddleDeviceLaunch *launch)
+/* Only a pipeline whose rows are whole can run in stages. */
+static void choose_grid(int64_t best[HEDDLE_MAX_RANK], const Task *task, Partition *scratch)
 {
-    size_t ranks = (size_t)heddle_ledger.size, count = nest->narrow ? (size_t)launch->footprint.count : 0;
-    layout->size = 0;
-    int64_t *cuts = heddle_put(layout, NULL, ((ranks + 1) * sizeof(int64_t)) + (ranks * count * sizeof(HeddleRange)));
-    choose_cuts(&launch->footprint, cuts);
-    HeddleRange *narrowed = (HeddleRange *)(cuts + ranks + 1);
-    for (size_t i = 0; i < ranks * count; i++)
-        narrowed[i] = (HeddleRange){INT64_MIN, INT64_MAX};
-    for (size_t rank = 0; nest->narrow && rank < ranks; rank++)
-        if (cuts[rank] < cuts[rank + 1])
-            nest->narrow(launch->arguments, narrowed + (rank * count), cuts[rank], cuts[rank + 1]);
+    const int64_t ranks = heddle_ledger.size, dimensions = task->is_pipeline ? 1 : task->cut_rank;
+    double least = 0;
+    for (int64_t third = 1; third <= (dimensions > 2 ? ranks : 1); third++)
+        for (int64_t second = 1; ranks % third == 0 && second <= (dimensions > 1 ? ranks / third : 1); second++) {
+            if (ranks / third % second)
+                continue;
+            const int64_t sides[] = {ranks / third / second, second, third};
+            heddle_cut_afresh(scratch, &task->iterations.whole, sides);
+            double seconds = dimensions > 1 ? steady_seconds(task, scratch) : 0;
+            if (sides[0] == ranks || seconds < least * (1 - least_difference)) {
+                least = seconds;
+                memcpy(best, sides, sizeof sides);
+            }
+        }
+}
+
+/* Whether two grids are the same but for the order of their axes. */
+static bool are_alike(const int64_t *a, const int64_t *b)
+{
+    return a[0] * a[1] * a[2] == b[0] * b[1] * b[2] && a[0] + a[1] + a[2] == b[0] + b[1] + b[2];
+}
+
+Choice heddle_choose_partition(Preference *preference, const Task *task)
+{
+    static Partition followed, fresh;
+    Following following = heddle_follow_data(&followed, task);
+    if (following == FOLLOWS_DECLARATION)
+        return (Choice){&followed};
+    int64_t given[HEDDLE_MAX_RANK] = {1, 1, 1};
+    int given_rank = heddle_given_grid(task->cut_rank, given);
+    if (!given_rank && (heddle_is_doubling(++preference->choices) || task->cut_rank == 1))
+        choose_grid(preference->sides, task, &fresh);
+    heddle_cut_afresh(&fresh, &task->iterations.whole, given_rank ? given : preference->sides);
+    bool has_same_grid = are_alike(followed.sides, fresh.sides);
+    if (following == FOLLOWS_NOTHING || (given_rank > 1 && given_rank <= task->cut_rank && !has_same_grid))
+        return (Choice){&fresh};
+    if (is_forced())
+        return (Choice){followed.load <= most_forced_imbalance * fresh.load ? &followed : &fresh};
+
+    double seconds = heddle_work_seconds((double)task->work * fresh.load),
+           loss = memcmp(followed.sides, fresh.sides, sizeof fresh.sides) == 0
+                      ? heddle_work_seconds((double)task->work * followed.load) - seconds
+                      : steady_seconds(task, &followed) - steady_seconds(task, &fresh);
+    if (loss <= least_difference * seconds)
+        return (Choice){&followed};
+    double price = moving_seconds(task, &fresh) - moving_seconds(task, &followed);
+    if (preference->regret + loss <= price)
+        return (Choice){&followed, loss, price};
+    preference->regret = 0;
+    return (Choice){&fresh};
 }

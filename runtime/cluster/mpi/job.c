@@ -95,8 +95,14 @@ static _Noreturn void serve(void)
             send_fetched(order);
         else if (kind == ORDER_FORGET)
             heddle_settle_forgetting(&heddle_ledger, (Intervals[]){heddle_take_intervals(order)});
+        else if (kind == ORDER_COPY)
+            heddle_serve_copy(order);
+        else if (kind == ORDER_FILL)
+            heddle_serve_fill(order);
+        else if (kind == ORDER_SCATTER)
+            heddle_serve_scatter(order);
         else
-            heddle_run_part(order, NULL, &(int){0});
+            heddle_run_part(order, NULL, NULL, &(int){0});
     }
     heddle_finish_job();
     _exit(EXIT_SUCCESS);
@@ -151,6 +157,7 @@ __attribute__((constructor(103))) static void start_job(void)
         if (heddle_ledger.rank)
             serve();
         read_weights();
+        heddle_read_grid();
         leader = getpid();
         pthread_atfork(NULL, NULL, leave_alone);
         pthread_key_t key;

@@ -12,6 +12,7 @@ enum { WINDOWS = 16, LEAST_WORK_PER_STEP = 1 << 17 };
 typedef struct {
     Site *counters;
     Patience patience;
+    Preference preference;
 } ClusterSite;
 
 /* For each stretch of addresses that the mirror takes whole, the places in it that are used. */
@@ -54,8 +55,17 @@ static int64_t bytes_away(void)
     return heddle_ledger.owners.bytes;
 }
 
-/* Returns whether no two of the addresses so far fall on one place of the mirror. */
-static bool find_places(const Needs *needs)
+bool heddle_reach_ranks(void)
+{
+    static const OtherRanks other_ranks = {fetch, claim, end_span, bytes_away};
+    if (heddle_ledger.size == 1 || !heddle_begin_span(NULL))
+        return false;
+    heddle_other_ranks = &other_ranks;
+    return true;
+}
+
+/* No two of the addresses so far may fall on one place of the mirror. */
+bool heddle_find_places(const Needs *needs)
 {
     uintptr_t mask = heddle_rank_mirror.mask;
     for (const Interval *bytes = needs->all.items;
@@ -75,23 +85,34 @@ static bool find_places(const Needs *needs)
     return needs->spread <= mask;
 }
 
-static Slot *slot_for(HeddleClusterNest *nest, const HeddleDeviceLaunch *launch, const Needs *needs)
+static void choose_layout(Slot *slot, Preference *preference, const HeddleDeviceLaunch *launch)
 {
-    static Message description;
-    static int next;
-    heddle_describe_launch(&description, nest, &launch->footprint, &needs->tables);
-    for (Slot *slot = heddle_slots; slot != heddle_slots + EXCHANGE_SLOTS; slot++)
-        if (slot->nest == nest && slot->description.size == description.size &&
-            memcmp(slot->description.bytes, description.bytes, description.size) == 0)
-            return slot;
-    Slot *slot = &heddle_slots[next++ % EXCHANGE_SLOTS];
-    next %= EXCHANGE_SLOTS;
-    slot->description.size = 0;
-    heddle_put(&slot->description, description.bytes, description.size);
-    heddle_lay_out(&slot->layout, nest, launch);
-    slot->exchange.epoch = 0;
-    slot->is_sent = false;
-    return slot;
+    const HeddleClusterNest *nest = slot->nest;
+    const Task task = {{launch->footprint, slot->exchange.iterations.whole},
+                       preference->cuts_root_only ? 1 : nest->cut_rank,
+                       launch->on_threads.work,
+                       !nest->takes_any_order,
+                       nest->on_ranks->flags & HEDDLE_NEST_PIPELINE};
+    Choice choice = heddle_choose_partition(preference, &task);
+    heddle_lay_out(slot, launch, choice.partition);
+    slot->loss = choice.loss;
+    slot->price = choice.price;
+    slot->declarations = heddle_declarations;
+    if (!slot->exchange.is_possible && (slot->is_cut[1] || slot->is_cut[2])) {
+        preference->cuts_root_only = true;
+        choose_layout(slot, preference, launch);
+    }
+}
+
+/* A layout is chosen again if other nests have moved its data, though ever more seldom if that keeps happening. */
+static void renew_layout(Slot *slot, Preference *preference, const HeddleDeviceLaunch *launch)
+{
+    bool is_outdated = !slot->layout.size || slot->declarations != heddle_declarations ||
+                       (slot->loss > 0 && preference->regret > slot->price);
+    if (!is_outdated && !heddle_is_planned(&heddle_ledger, &slot->exchange))
+        heddle_plan_exchange(&heddle_ledger, &slot->exchange);
+    if (is_outdated || (slot->exchange.changes_owners && heddle_is_doubling(++slot->moves)))
+        choose_layout(slot, preference, launch);
 }
 
 /* Loose bytes may not exist. Those that another rank is to own are sent afresh, so that it starts from their twin. */
@@ -141,42 +162,46 @@ static void claim_originals(const HeddleClusterNest *nest, const HeddleLaunch *l
                                       1, 1});
 }
 
-static void count_launch(const ClusterSite *site, double seconds)
+static void count_launch(const ClusterSite *site, const Slot *slot, double seconds)
 {
-    site->counters->loops[0].cluster++;
-    site->counters->loops[0].nanoseconds += (int64_t)(seconds * 1e9);
+    for (int d = 0; d < slot->nest->cut_rank; d++)
+        if (!d || slot->is_cut[d]) {
+            site->counters->loops[d].cluster++;
+            site->counters->loops[d].nanoseconds += (int64_t)(seconds * 1e9);
+        }
 }
 
 static bool distribute(HeddleClusterNest *nest, const HeddleDeviceLaunch *launch, int *last_errno)
 {
-    static const OtherRanks other_ranks = {fetch, claim, end_span, bytes_away};
     static Needs needs;
     const HeddleFootprint *footprint = &launch->footprint;
     double start = heddle_seconds();
     ClusterSite *site = nest->site ? nest->site : (nest->site = calloc(1, sizeof(ClusterSite)));
-    if (!site || (!site->counters && !(site->counters = heddle_new_site(nest->on_ranks->loops, 1))))
+    if (!site || (!site->counters && !(site->counters = heddle_new_site(nest->on_ranks->loops, nest->cut_rank))))
         return false;
-    heddle_other_ranks = &other_ranks;
     /* Ranks follow the row tables while they settle the launch, so those must not change owners in it. */
     if (footprint->end <= footprint->begin ||
         !heddle_find_needs(&needs, footprint, footprint->begin, footprint->end, false) ||
-        heddle_intervals_meet(&needs.tables, &needs.written) || !find_places(&needs) ||
+        heddle_intervals_meet(&needs.tables, &needs.written) || !heddle_find_places(&needs) ||
         !prepare_copies(nest, &launch->on_threads))
         return false;
-    Slot *slot = slot_for(nest, launch, &needs);
-    heddle_plan_slot(slot);
+    Slot *slot = heddle_slot_for(nest, launch, &needs.tables);
+    if (heddle_points_in(&slot->exchange.iterations.whole) == 0)
+        return false;
+    renew_layout(slot, &site->preference, launch);
     if (!slot->exchange.is_possible ||
-        !(is_forced() || heddle_cluster_pays(&site->patience, &slot->exchange, &needs, launch->on_threads.work)) ||
+        !(is_forced() || heddle_cluster_pays(&site->patience, slot, &needs, launch->on_threads.work)) ||
         !prepare_loose_bytes(&slot->exchange, &needs))
         return false;
     Message *order = heddle_begin_order(ORDER_LAUNCH);
     heddle_order_launch(order, slot, launch);
     heddle_send_order();
-    heddle_run_part(order, launch, last_errno);
+    heddle_run_part(order, launch, site->counters->loops, last_errno);
     claim_originals(nest, &launch->on_threads);
     heddle_forget_scans(&needs.written);
     heddle_renew_span();
-    count_launch(site, heddle_seconds() - start);
+    site->preference.regret += slot->loss;
+    count_launch(site, slot, heddle_seconds() - start);
     return true;
 }
 
@@ -203,7 +228,7 @@ int64_t heddle_launch_on_cluster(HeddleClusterNest *nest, const HeddleDeviceLaun
     bool was_in_span = heddle_in_span;
     bool has_run =
         nest->version <= HEDDLE_CLUSTER_ABI_VERSION && heddle_can_leave_thread() && heddle_begin_span(NULL) &&
-        ((heddle_ledger.size > 1 && distribute(nest, launch, &last_errno)) || offload_whole(nest, launch, &last_errno));
+        ((heddle_reach_ranks() && distribute(nest, launch, &last_errno)) || offload_whole(nest, launch, &last_errno));
     if (!has_run)
         heddle_stay_on_host(&launch->footprint, was_in_span);
     errno = last_errno;
@@ -212,7 +237,7 @@ int64_t heddle_launch_on_cluster(HeddleClusterNest *nest, const HeddleDeviceLaun
 
 int64_t heddle_cluster_appeals(HeddleClusterNest *nest, int64_t work)
 {
-    return (heddle_ledger.size > 1 && (is_forced() || heddle_cluster_gain(work) > 0)) ||
+    return (heddle_ledger.size > 1 && (is_forced() || heddle_cluster_gain(work, 1.0 / heddle_ledger.size) > 0)) ||
            (nest->on_device && heddle_device_appeals(nest->on_device, work));
 }
 

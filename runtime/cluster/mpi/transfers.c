@@ -37,6 +37,11 @@ void heddle_drop_twins(const Intervals *where)
     heddle_select_bytes(&twinned, &twinned, where, false);
 }
 
+bool heddle_has_twins(const Intervals *where)
+{
+    return heddle_intervals_meet(&twinned, where);
+}
+
 static const Intervals *twinned_part(Interval interval, bool is_twinned)
 {
     static Intervals part;
@@ -109,7 +114,7 @@ static void post_transfer(const Transfer *transfer, bool is_received)
     }
 }
 
-void heddle_transfer(const Transfers *sends, const Transfers *receives)
+void heddle_start_transfers(const Transfers *sends, const Transfers *receives)
 {
     parcel_count = 0;
     for (const Transfer *receive = receives->items; receive != receives->items + receives->count; receive++) {
@@ -120,12 +125,27 @@ void heddle_transfer(const Transfers *sends, const Transfers *receives)
         heddle_bring_home(&send->bytes);
         post_transfer(send, false);
     }
+}
+
+void heddle_advance_transfers(void)
+{
+    MPI_Testall((int)parcel_count, requests, &(int){0}, MPI_STATUSES_IGNORE);
+}
+
+void heddle_finish_transfers(void)
+{
     MPI_Waitall((int)parcel_count, requests, MPI_STATUSES_IGNORE);
     for (const Parcel *parcel = parcels; parcel != parcels + parcel_count; parcel++) {
         if (parcel->is_received)
             move_parcel(parcel);
         free(parcel->packed);
     }
+}
+
+void heddle_transfer(const Transfers *sends, const Transfers *receives)
+{
+    heddle_start_transfers(sends, receives);
+    heddle_finish_transfers();
 }
 
 void heddle_send_bytes(const void *bytes, size_t size, int peer)
@@ -141,6 +161,12 @@ void heddle_receive_bytes(void *bytes, size_t size, int peer)
     for (size_t at = 0; at < size; at += LONGEST_MESSAGE)
         MPI_Recv((char *)bytes + at, (int)clamp((int64_t)(size - at), 0, LONGEST_MESSAGE), MPI_BYTE, peer, RESULT_TAG,
                  MPI_COMM_WORLD, MPI_STATUS_IGNORE);
+}
+
+void heddle_release_lost(void)
+{
+    heddle_note_writes(HOST, &heddle_ledger.lost, false);
+    heddle_release_pages(&heddle_ledger.lost);
 }
 
 /* Twinned bytes stay, since only those that change come back. */

@@ -5,8 +5,6 @@
 #include <errno.h>
 #include <string.h>
 
-enum { WINDOW_BYTES = 1 << 22, FEWEST_WINDOWS = 3 };
-
 static struct {
     HeddleFootprint footprint; /* of the reads that move with the loop */
     HeddleAccess *accesses;

@@ -11,7 +11,8 @@ with tempfile.NamedTemporaryFile() as stats:
     counters = json.load(stats)
     for loop in counters["loops"]:
         print(f"counted: line {loop['line']}: {loop['launches']['cluster']} on the cluster, "
-              f"{loop['launches']['device']} on the device")
+              f"{loop['launches']['device']} on the device, {loop['overlapped']} overlapped, "
+              f"{loop['recomputed']} recomputed")
     print(f"counted: {counters['ranks']} ranks, {counters['bytes']['between_ranks']} bytes between them")
     print(f"counted: at most {max(counters['peak_rss_bytes']) // 1000000} MB")
 sys.exit(status)
