@@ -267,8 +267,7 @@ static void add_assertion(Program *program, BridgeLoop *loop, Assertion *asserti
         add_property(loop, SEQUENTIAL_PROPERTY);
 }
 
-/* The phis that `phi` flows into, itself included; or none, if anything else reads one of them. */
-static Values unread_web(Arena *arena, LLVMValueRef phi)
+Values unread_web(Arena *arena, LLVMValueRef phi, LLVMValueRef ignored)
 {
     Values web = {0};
     Map seen = {0};
@@ -276,12 +275,20 @@ static Values unread_web(Arena *arena, LLVMValueRef phi)
     PUSH(arena, web, phi);
     for (int i = 0; i < web.count; i++)
         EACH_USER (user, web.items[i]) {
-            if (!LLVMIsAPHINode(user))
+            if (user != ignored && !LLVMIsAPHINode(user))
                 return (Values){0};
-            if (map_mark(arena, &seen, user))
+            if (user != ignored && map_mark(arena, &seen, user))
                 PUSH(arena, web, user);
         }
     return web;
+}
+
+void erase_web(Values web)
+{
+    EACH (phi, web) {
+        LLVMReplaceAllUsesWith(phi, LLVMGetPoison(LLVMTypeOf(phi)));
+        LLVMInstructionEraseFromParent(phi);
+    }
 }
 
 /* A private variable that only its anchor has kept alive would otherwise have a last value. */
@@ -290,16 +297,13 @@ static void release_variables(Arena *arena, Assertions assertions)
     Values unread = {0};
     Map is_unread = {0};
     EACH (assertion, assertions) {
-        Values web = assertion->phi ? unread_web(arena, assertion->phi) : (Values){0};
+        Values web = assertion->phi ? unread_web(arena, assertion->phi, NULL) : (Values){0};
         EACH (phi, web)
             if (map_mark(arena, &is_unread, phi))
                 PUSH(arena, unread, phi);
         assertion->phi = web.count ? NULL : assertion->phi;
     }
-    EACH (phi, unread) {
-        LLVMReplaceAllUsesWith(phi, LLVMGetPoison(LLVMTypeOf(phi)));
-        LLVMInstructionEraseFromParent(phi);
-    }
+    erase_web(unread);
 }
 
 static void read_anchors(Program *program, LLVMValueRef function, LLVMValueRef anchor_function)

@@ -40,6 +40,10 @@ LLVMBasicBlockRef statement_after(BridgeFlow *flow, LLVMBasicBlockRef block);
 /* Passes further pragmas and the loop's initialization. NULL if the loop never repeats, and so is none in the IR. */
 BridgeLoop *loop_starting_at(BridgeFlow *flow, LLVMBasicBlockRef block);
 
+/* The phis that `phi` flows into, itself included; or none, if anything but they and `ignored` reads one of them. */
+Values unread_web(Arena *arena, LLVMValueRef phi, LLVMValueRef ignored);
+void erase_web(Values web);
+
 /* Has the assertion reach its loop through the canonical form. `variable` is the address of its variable, or NULL. */
 void anchor_assertion(Program *program, LLVMBasicBlockRef header, LLVMValueRef variable, Assertion assertion);
 

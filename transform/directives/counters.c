@@ -14,31 +14,25 @@ static bool calls_own_code(LLVMValueRef function)
     return false;
 }
 
-/* Whether the value is carried from one iteration to the next only to be a result. */
-static bool is_only_result(LLVMValueRef value)
-{
-    for (; LLVMIsAPHINode(value) && !LLVMGetNextUse(LLVMGetFirstUse(value)); value = operand(value, 0))
-        if (LLVMCountIncoming(value) > 1)
-            return true;
-    return false;
-}
-
 bool drop_unread_results(const Program *program, const Extract *extract)
 {
-    SCOPED_ARENA *arena = arena_new();
-    Values stores = {0};
     if (!has_parallel_directive(program, extract) || calls_own_code(extract->function))
         return false;
+    SCOPED_ARENA *arena = arena_new();
+    Values stores = {0};
     EACH_BLOCK (block, extract->function)
         EACH_INSTRUCTION (store, block)
-            if (opcode(LLVMGetBasicBlockTerminator(block)) == LLVMRet && opcode(store) == LLVMStore &&
-                is_only_result(operand(store, 0)) && is_scratch_global(extract, operand(store, 1)))
+            if (opcode(LLVMGetBasicBlockTerminator(block)) == LLVMRet && opcode(store) == LLVMStore)
                 PUSH(arena, stores, store);
+    bool has_dropped = false;
     EACH (store, stores) {
-        LLVMValueRef phi = without_exit_phis(operand(store, 0));
+        LLVMValueRef phi = LLVMIsAPHINode(without_exit_phis(operand(store, 0)));
+        Values web = phi ? unread_web(arena, phi, store) : (Values){0};
+        if (!web.count || !is_scratch_global(extract, operand(store, 1)))
+            continue;
         LLVMInstructionEraseFromParent(store);
-        LLVMReplaceAllUsesWith(phi, LLVMGetPoison(LLVMTypeOf(phi)));
-        LLVMInstructionEraseFromParent(phi);
+        erase_web(web);
+        has_dropped = true;
     }
-    return stores.count;
+    return has_dropped;
 }

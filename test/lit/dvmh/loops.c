@@ -13,7 +13,8 @@ double next[ROWS][COLS];
 #pragma dvm array align([r] with grid[r][])
 long weight[ROWS];
 int order[ROWS], shuffled[ROWS];
-int i, j;
+int i, j, k;
+double cube[6][7][8];
 
 static void reduce(void)
 {
@@ -115,5 +116,11 @@ int main(void)
     {
         printf("%g %d\n", next[6][0], shuffled[4]);
     }
+#pragma dvm parallel(3) across(cube[1:0][1:0][1:0])
+    for (i = 1; i < 6; i++)
+        for (j = 1; j < 7; j++)
+            for (k = 1; k < 8; k++)
+                cube[i][j][k] = cube[i - 1][j][k] + cube[i][j - 1][k] + cube[i][j][k - 1] + 1;
+    printf("%g\n", cube[5][6][7]);
     reduce();
 }
