@@ -38,8 +38,7 @@ json_object *answer_alias_tree(Arena *arena, Server *server, Document *document,
     json_object *found = NULL;
     JsonList functions = list_at(arena, document->findings, "functions");
     EACH (function, functions)
-        if (number_at(function, "line") <= line && number_at(function, "line") > number_at(found, "line") &&
-            (!number_at(function, "end_line") || line <= number_at(function, "end_line")))
+        if (number_at(function, "line") <= line && number_at(function, "line") > number_at(found, "line"))
             found = function;
     if (!found)
         return NULL;

@@ -9,7 +9,11 @@
 #include <stdlib.h>
 #include <string.h>
 
-enum { MOST_LOOPS = 4 };
+/* A rewrite may move its loop by some lines, and the loops that it makes may reach further. */
+enum { MOST_LOOPS = 4, LINES_BEFORE = 20, LINES_AFTER = 60 };
+
+/* A CodeActionTriggerKind. */
+enum { AUTOMATIC = 2 };
 
 static const char fix[] = "quickfix", refactoring[] = "refactor.rewrite";
 
@@ -99,12 +103,11 @@ static void offer(Offers *offers, json_object *loop, const char *kind, const cha
 typedef struct {
     const char *subcommand, *option;
     const char *directive; /* its name, or NULL for the suggestions */
-    bool for_blocked;
+
 } Tool;
 
-static const Tool tools[] = {{"rewrite", "--suggest", NULL, true},
-                             {"annotate", "--model=openmp", "OpenMP", false},
-                             {"annotate", "--model=dvmh", "DVMH", false}};
+static const Tool tools[] = {
+    {"rewrite", "--suggest", NULL}, {"annotate", "--model=openmp", "OpenMP"}, {"annotate", "--model=dvmh", "DVMH"}};
 
 static Step step_for(const Offers *offers, json_object *loop, const Tool *tool)
 {
@@ -120,6 +123,16 @@ static Step step_for(const Offers *offers, json_object *loop, const Tool *tool)
     return step;
 }
 
+/* Directives need the whole program. In a large one, they are not made each time that the cursor moves. */
+static bool applies(const Offers *offers, const Tool *tool, json_object *loop)
+{
+    if (text_is(loop, "verdict", "sequential"))
+        return !tool->directive && is_asked_for(offers, fix);
+    bool is_too_slow =
+        member_at(offers->document->rest, "needed") && number_at(offers->context, "triggerKind") == AUTOMATIC;
+    return tool->directive && is_asked_for(offers, refactoring) && !is_too_slow;
+}
+
 /* A tool that refuses the loop has nothing to offer. */
 static void offer_from_tools(Offers *offers, json_object *loop, const char *suffix)
 {
@@ -127,11 +140,12 @@ static void offer_from_tools(Offers *offers, json_object *loop, const char *suff
     Steps steps = {0};
     LIST(const Tool *) used = {0};
     for (const Tool *tool = tools; tool < tools + COUNT(tools); tool++)
-        if (tool->for_blocked == text_is(loop, "verdict", "sequential") &&
-            is_asked_for(offers, tool->for_blocked ? fix : refactoring)) {
+        if (applies(offers, tool, loop)) {
             PUSH(arena, steps, step_for(offers, loop, tool));
             PUSH(arena, used, tool);
         }
+    int first = number_at(loop, "line") > LINES_BEFORE ? number_at(loop, "line") - LINES_BEFORE : 1;
+    setenv(FOCUS_VARIABLE, arena_format(arena, "%d-%d", first, number_at(loop, "end_line") + LINES_AFTER), true);
     write_overlay(arena, offers->server);
     run_steps(arena, "asking", steps);
     for (int i = 0; i < used.count; i++) {
@@ -163,7 +177,7 @@ json_object *answer_code_action(Arena *arena, Server *server, Document *document
                      project_of(arena, server, document),
                      {arena, server},
                      json_object_new_array()};
-    setenv(FOCUS_VARIABLE, "1", true);
+
     EACH (loop, loops) {
         const char *suffix = loops.count > 1 ? arena_format(arena, " (loop at line %d)", number_at(loop, "line")) : "";
         offer_from_tools(&offers, loop, suffix);

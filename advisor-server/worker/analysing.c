@@ -1,5 +1,5 @@
 #include "advisor-server/features/places.h"
-#include "advisor-server/worker/project.h"
+#include "advisor-server/worker/reach.h"
 #include "advisor-server/worker/worker.h"
 #include "driver/process.h"
 #include "support/json.h"
@@ -48,7 +48,7 @@ static json_object *own_findings(Arena *arena, Project project, JsonList documen
     const char *digests = gather_digests(arena, documents.items[0]);
     json_object *matched = match_source_loops(arena, documents, (Sources){&project.own, 1, 1});
     json_object *own = part_on_file(arena, matched, project.own->file);
-    list_failures(arena, own, project.database ? project.listed : (Sources){0});
+
     add_text(own, "digests", digests);
     return own;
 }
@@ -72,14 +72,16 @@ static json_object *rest_of_program(Arena *arena, json_object *findings, const c
 json_object *analyze_document(Arena *arena, Server *server, Document *document)
 {
     Project project = project_of(arena, server, document);
-    json_object *found = analyze_in_project(arena, project, (Focus){project.own, ALL_LINES}, SIZE_MAX, (Strings){0});
+    json_object *found = analyze_with_program(arena, project, (Focus){project.own, ALL_LINES});
     if (!found)
         return NULL;
     json_object *rest = rest_of_program(arena, found, document->path);
-    bool is_large = document->text.starts.count >= FEWEST_LINES_TO_PREVIEW ||
-                    (project.database && compiled_size(project.listed) > QUICK_PROGRAM_BYTES);
-    return object_of("findings", own_findings(arena, project, (JsonList){&found, 1, 1}), "rest", rest, "wants_preview",
-                     TRUTH(is_large), NULL);
+    json_object *needed = needed_files(arena, project),
+                *findings = own_findings(arena, project, (JsonList){&found, 1, 1});
+    json_object_object_add(rest, "needed", needed);
+    list_failures(arena, findings, project.database ? project.listed : (Sources){0});
+    return object_of("findings", findings, "rest", rest, "wants_preview",
+                     TRUTH(needed || document->text.starts.count >= FEWEST_LINES_TO_PREVIEW), NULL);
 }
 
 /* A pragma belongs to the loop below it. */
@@ -118,14 +120,13 @@ json_object *preview_document(Arena *arena, Server *server, Document *document)
     Project project = project_of(arena, server, document);
     Focus focus = {project.own, with_loop_below(&document->text, document->edited),
                    text_at(document->findings, "digests")};
-    json_object *documents[] = {
-        analyze_in_project(arena, project, focus, QUICK_PROGRAM_BYTES, files_left_out(arena, document)),
-        document->findings};
+    json_object *documents[] = {analyze_quickly(arena, document, project, focus), document->findings};
     if (!documents[0])
         return NULL;
     json_object_object_del(document->findings, "functions");
     json_object *findings = own_findings(arena, project, (JsonList){documents, 2, 2});
     count_loops_of_functions(arena, findings);
+    json_object_object_add(findings, "not_compiled", json_object_get(member_at(document->findings, "not_compiled")));
     return object_of("findings", findings, NULL);
 }
 

@@ -1,5 +1,7 @@
 #include "advisor-server/worker/assertions.h"
 
+#include "advisor-server/worker/reach.h"
+
 #include "driver/arguments.h"
 #include "driver/process.h"
 
@@ -105,8 +107,7 @@ static bool is_parallel_after(Arena *arena, Server *server, Document *document, 
     write_overlay(arena, server);
     document->text = before;
     int line = line_of(&after, keyword), found = 0;
-    json_object *findings = analyze_in_project(arena, project, (Focus){project.own, {line, line}}, QUICK_PROGRAM_BYTES,
-                                               files_left_out(arena, document));
+    json_object *findings = analyze_quickly(arena, document, project, (Focus){project.own, {line, line}});
     JsonList loops = list_at(arena, findings, "loops");
     EACH (other, loops)
         found += number_at(other, "line") == line && offset_at(&after, line, number_at(other, "column")) == keyword &&

@@ -154,30 +154,3 @@ Project project_of(Arena *arena, const Server *server, const Document *document)
             add_all(arena, &source->flags, project.overlay);
     return project;
 }
-
-json_object *analyze_in_project(Arena *arena, Project project, Focus focus, size_t most_bytes, Strings left_out)
-{
-    Sources others = {0}, compiled = {0}, all = project.database ? project.listed : (Sources){&project.own, 1, 1};
-    /* A half-typed text is told without waiting for the others. */
-    if (!to_bitcode(arena, (Sources){&project.own, 1, 1}, all.count == 1).count)
-        return NULL;
-    EACH (source, all)
-        if (source != project.own && !strings_contain(&left_out, source->file))
-            PUSH(arena, others, source);
-    to_bitcode(arena, others, false);
-    EACH (source, all)
-        if (source->compiled)
-            PUSH(arena, compiled, source);
-    /* A file that is left out might use any symbol. */
-    bool is_complete = compiled.count == all.count && (project.database || !project.listed.count);
-    return findings_within(arena, program_around(arena, compiled, project.own, most_bytes), is_complete, focus);
-}
-
-Strings files_left_out(Arena *arena, const Document *document)
-{
-    Strings files = {0};
-    JsonList names = list_at(arena, document->findings, "not_compiled");
-    EACH (name, names)
-        PUSH(arena, files, json_object_get_string(name));
-    return files;
-}

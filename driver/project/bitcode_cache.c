@@ -53,9 +53,11 @@ static json_object *view_through(Cache *cache, Strings overlays)
         EACH (root, roots) {
             Contents text = read_file(cache->arena, text_at(root, "external-contents"));
             is_plain &= text.bytes != NULL;
+            if (!text.bytes)
+                break;
             /* Opening a header in the editor must not compile all that includes it again. */
             Contents saved = read_file(cache->arena, text_at(root, "name"));
-            if (text.bytes && saved.bytes && saved.size == text.size && memcmp(saved.bytes, text.bytes, text.size) == 0)
+            if (saved.bytes && saved.size == text.size && memcmp(saved.bytes, text.bytes, text.size) == 0)
                 continue;
             json_object_object_add(states, text_at(root, "name"),
                                    json_object_new_uint64(hash_bytes(HASH_START, text.bytes, text.size)));

@@ -16,6 +16,9 @@ typedef LIST(LinkedProgram) LinkedPrograms;
  * needs, and the rest become libraries. Every source is in at least one of them. */
 LinkedPrograms find_programs(Arena *arena, Sources sources);
 
+/* The bitcode that can be joined and read within about 0.1 s. */
+enum { QUICK_PROGRAM_BYTES = 128 << 10 };
+
 /* The first of those programs that has `source`. If its other files have more than `most_bytes` of bitcode, the slice
  * of it that `source` needs. */
 LinkedProgram program_around(Arena *arena, Sources sources, const Source *source, size_t most_bytes);
