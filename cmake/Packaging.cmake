@@ -19,7 +19,7 @@ install(FILES ${package_directory}/HeddleConfig.cmake ${package_directory}/Heddl
 install(PROGRAMS ${package_directory}/replace-compiler DESTINATION lib/cmake/Heddle)
 install(FILES ${PROJECT_BINARY_DIR}/lib/pkgconfig/heddle.pc DESTINATION lib/pkgconfig)
 
-install(FILES docs/man/heddle.1 docs/man/heddle-cc.1 DESTINATION share/man/man1)
+install(FILES docs/man/heddle.1 docs/man/heddle-cc.1 docs/man/heddle-advisor.1 DESTINATION share/man/man1)
 install(FILES docs/man/heddle-cc.1 DESTINATION share/man/man1 RENAME heddle-c++.1)
 foreach(command heddle heddle-cc heddle-c++)
   install(FILES driver/completion.bash DESTINATION share/bash-completion/completions RENAME ${command})
