@@ -1,5 +1,6 @@
 #include "driver/analysis_parts.h"
 #include "driver/commands.h"
+#include "driver/editing/advice.h"
 #include "driver/process.h"
 #include "driver/reports/outline.h"
 #include "driver/reports/reports.h"
@@ -67,6 +68,7 @@ static int analyze(Arena *arena, const Call *call)
     json_object *findings = findings_of(arena, sources, option_value(call, "-p"));
     if (!findings)
         return STATUS_FAULT;
+    add_verified_rewrites(arena, call, sources, findings);
     setlocale(LC_CTYPE, "C.UTF-8");
     if (html)
         deliver(html, html_report(arena, findings, target_of(sources)));

@@ -1,4 +1,5 @@
 /* `heddle rewrite`. */
+#include "driver/editing/advice.h"
 #include "driver/editing/outputs.h"
 #include "driver/json_file.h"
 #include "driver/process.h"
@@ -6,6 +7,7 @@
 #include "rewrite/loops/revision.h"
 #include "rewrite/loops/suggestions.h"
 
+#include <limits.h>
 #include <stdio.h>
 #include <string.h>
 
@@ -18,7 +20,7 @@ static const Tree *compiling(const Tree *tree)
 
 static const Tree *tree_at(const Draft *draft, AskedPlace place)
 {
-    const Tree *tree = tree_for_file(draft, place.path);
+    const Tree *tree = tree_for_file(draft->arena, draft->sources, place.path);
     if (!tree)
         fail(STATUS_WRONG_CALL, "'%s' is no part of the program", shown_path(draft->arena, place.path));
     return compiling(tree);
@@ -150,7 +152,7 @@ static int suggest(Draft *draft, const Call *call, AskedPlace place)
     const Tree *tree = place.path ? tree_at(draft, place) : NULL;
     Span span = tree ? span_at(tree, place) : (Span){0};
     span.end = place.column ? span.begin + 1 : span.end;
-    Suggestions suggestions = tree ? suggest_within(draft, tree, span) : suggest_everywhere(draft);
+    Suggestions suggestions = tree ? suggest_within(draft, tree, span) : suggest_everywhere(draft, INT_MAX);
     json_object *document = json_map(arena);
     json_object_object_add(document, "schema", json_object_new_int(1));
     json_object_object_add(document, "suggestions", json_object_new_array());
@@ -159,7 +161,7 @@ static int suggest(Draft *draft, const Call *call, AskedPlace place)
         append_at(document, "suggestions", describe_suggestion(&suggestion));
         if (!option_value(call, "--json"))
             printf("%s:%d:%d: %s\n    %s\n", text_at(loop, "file"), number_at(loop, "line"), number_at(loop, "column"),
-                   suggestion.title, command_for(arena, &suggestion));
+                   suggestion.title, command_for(arena, call, &suggestion));
     }
     if (option_value(call, "--json"))
         fputs(findings_text(arena, document), stdout);

@@ -34,6 +34,10 @@ const Counted *as_counted(RewriteJob *job, Syntax *node);
 /* Whether the sum is at least zero whenever `place` runs, by the bounds of the loops around that. */
 bool is_never_negative(RewriteJob *job, Sum sum, const Syntax *place);
 
+/* Moves what a `for` sets besides its counter before it, and what it steps to the end of its body. Returns whether
+ * there was anything (heads.c). */
+bool clear_head(RewriteJob *job, Syntax *loop);
+
 /* Refuses if the value that the loop leaves in its counter may be read after `statement`. */
 void require_dead_counter(RewriteJob *job, const Counted *counted, const Syntax *statement);
 

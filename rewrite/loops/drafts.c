@@ -4,6 +4,7 @@
 #include "driver/arguments.h"
 #include "driver/json_file.h"
 #include "driver/process.h"
+#include "driver/project/bitcode_cache.h"
 
 #include <errno.h>
 #include <stdlib.h>
@@ -48,6 +49,9 @@ Draft *draft_with(const Draft *draft, const Tree *tree, const EditedFile *edits,
     Arena *arena = draft->arena;
     Draft *next = NEW(arena, Draft);
     *next = (Draft){arena, .is_project = draft->is_project};
+    /* Drafts differ in one file, so the others need only be compiled once. */
+    if (draft->sources.count > 1)
+        setenv(ANALYSIS_CACHE_VARIABLE, scratch_path(arena, ""), false);
     const char *overlay = overlay_for(arena, tree, next, edited_contents(arena, edits));
     EACH (old, draft->sources) {
         Source *copy = NEW(arena, Source);
@@ -55,40 +59,75 @@ Draft *draft_with(const Draft *draft, const Tree *tree, const EditedFile *edits,
         add_all(arena, &copy->flags, old->flags);
         add_words(arena, &copy->flags, "-w", "-ivfsoverlay", overlay, NULL);
         PUSH(arena, next->sources, copy);
-        if (strcmp(old->file, tree->source->file) == 0)
+        if (old == tree->source)
             *source = copy;
     }
     return next;
 }
 
-Tree *tree_for_file(const Draft *draft, const char *path)
+Source *source_named(Sources sources, const char *path)
 {
-    EACH (source, draft->sources)
+    EACH (source, sources)
         if (is_same_file(source->file, path))
-            return read_file_tree(draft->arena, source, NULL);
+            return source;
+    return NULL;
+}
+
+Tree *tree_for_file(Arena *arena, Sources sources, const char *path)
+{
+    if (source_named(sources, path))
+        return read_file_tree(arena, source_named(sources, path), NULL);
     char *real = realpath(path, NULL);
-    arena_defer(draft->arena, free, real);
-    EACH (source, draft->sources) {
-        Tree *tree = real ? read_file_tree(draft->arena, source, real) : NULL;
-        if (tree)
-            return tree;
+    arena_defer(arena, free, real);
+    EACH (source, sources) {
+        SCOPED_ARENA *own = arena_new();
+        if (real && read_file_tree(own, source, real))
+            return read_file_tree(arena, source, real);
     }
     return NULL;
 }
 
-json_object *findings_of_draft(Draft *draft)
+static void analyze_draft(Draft *draft, Sources sources, Focus focus)
 {
-    if (!draft->findings)
-        draft->findings = findings_of(draft->arena, draft->sources, draft->is_project);
+    draft->findings = findings_in_focus(draft->arena, sources, draft->is_project, focus);
     if (!draft->findings)
         fail(STATUS_FAULT, "the program cannot be analysed, since it does not compile");
+}
+
+json_object *findings_of_draft(Draft *draft)
+{
+    if (!draft->findings || draft->nest)
+        analyze_draft(draft, draft->sources, (Focus){0});
+    draft->nest = NULL;
     return draft->findings;
 }
 
-json_object *entry_for_loop(Draft *draft, const Syntax *loop)
+/* Findings that cover the loop. Analysing its nest alone is much faster. */
+static json_object *findings_around(Draft *draft, const Tree *tree, const Syntax *loop, Place place)
+{
+    if (draft->findings && (!draft->nest || is_within(loop, draft->nest)))
+        return draft->findings;
+    if (!is_same_file(place.file, tree->source->file))
+        return findings_of_draft(draft);
+    for (const Syntax *outer = loop; outer; outer = outer->parent)
+        draft->nest = is_loop_statement(outer) ? outer : draft->nest;
+    Sources sources = {0};
+    Focus focus = {.lines = {place.line, place.line}};
+    EACH (source, draft->sources) {
+        Source *copy = NEW(draft->arena, Source);
+        *copy = *source;
+        copy->is_wanted = source == tree->source;
+        focus.source = copy->is_wanted ? copy : focus.source;
+        PUSH(draft->arena, sources, copy);
+    }
+    analyze_draft(draft, sources, focus);
+    return draft->findings;
+}
+
+json_object *entry_for_loop(Draft *draft, const Tree *tree, const Syntax *loop)
 {
     Place place = presumed_place(draft->arena, loop->cursor);
-    JsonList entries = list_at(draft->arena, findings_of_draft(draft), "loops"), found = {0};
+    JsonList entries = list_at(draft->arena, findings_around(draft, tree, loop, place), "loops"), found = {0};
     EACH (entry, entries)
         if (number_at(entry, "line") == place.line && number_at(entry, "column") == place.column &&
             (strcmp(text_at(entry, "file"), place.file) == 0 || is_same_file(text_at(entry, "file"), place.file)))
@@ -98,7 +137,7 @@ json_object *entry_for_loop(Draft *draft, const Syntax *loop)
 
 json_object *checked_findings(RewriteJob *job, const Syntax *loop)
 {
-    json_object *entry = entry_for_loop(job->draft, loop);
+    json_object *entry = entry_for_loop(job->draft, job->tree, loop);
     if (!entry)
         refuse_at(job, loop, "the analysis has no findings for just this loop");
     JsonList blockers = list_at(job->arena, entry, "blockers");

@@ -8,14 +8,17 @@
 /* The program with the edits applied. `*source` becomes what the tree's source is in it. */
 Draft *draft_with(const Draft *draft, const Tree *tree, const EditedFile *edits, const Source **source);
 
+/* NULL if the file is none of them. */
+Source *source_named(Sources sources, const char *path);
+
 /* The tree of the first source that is, or includes, the file at `path`; or NULL. */
-Tree *tree_for_file(const Draft *draft, const char *path);
+Tree *tree_for_file(Arena *arena, Sources sources, const char *path);
 
 /* Ends the process if the program does not compile. */
 json_object *findings_of_draft(Draft *draft);
 
 /* NULL unless the findings have exactly one. */
-json_object *entry_for_loop(Draft *draft, const Syntax *loop);
+json_object *entry_for_loop(Draft *draft, const Tree *tree, const Syntax *loop);
 
 /* The findings for a loop. Refuses if there are none, or if they show what no rewrite may move. */
 json_object *checked_findings(RewriteJob *job, const Syntax *loop);

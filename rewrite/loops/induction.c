@@ -144,7 +144,12 @@ static void substitute(RewriteJob *job, void *subject)
 
 void substitute_inductions(RewriteJob *job)
 {
-    Counted counted = counted_loop(job, chosen_loop(job));
+    Syntax *loop = chosen_loop(job);
+    if (clear_head(job, loop)) {
+        repeat_within(job, loop);
+        return;
+    }
+    Counted counted = counted_loop(job, loop);
     Syntax *body = counted.parts.body;
     require_no_jumps(job, counted.loop, false);
     json_object *entry = checked_findings(job, counted.loop);

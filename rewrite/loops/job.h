@@ -12,6 +12,7 @@ typedef struct {
     Sources sources;
     bool is_project;
     json_object *findings;
+    const Syntax *nest; /* the only one that they cover, or NULL */
 } Draft;
 
 typedef struct {
@@ -24,7 +25,7 @@ typedef struct {
 
     EditedFile file;
     Strings new_names;
-    const char *title;       /* what was done, for a menu */
+    const char *title;       /* what was done, for a menu; NULL if that only prepares the next round */
     const Syntax *repeat_at; /* a loop or block that stays, and in which doing it again may find more */
     const Syntax *culprit;   /* where the reason for a refusal stands */
     const char *reason;

@@ -110,27 +110,31 @@ static void run_request(RewriteJob *job, void *request)
     ((const Request *)request)->kind->run(job);
 }
 
+/* Returns whether another round may find more. */
+static bool make_round(Revision *revision, Request request, Aim aim)
+{
+    const Tree *tree = revision->tree;
+    int anchor = aim == AT_BYTE ? revision->anchor : token_after(tree->text, revision->anchor).begin;
+    RewriteJob job = {
+        revision->draft->arena, tree,      revision->draft, node_at(tree, anchor, aim), aim == AT_STATEMENT,
+        request.arguments,      tree->file};
+    if (!attempt(&job, run_request, &request)) {
+        revision->reason = job.reason;
+        revision->culprit = original_offset(&revision->changes, job.culprit->parent ? job.culprit->begin : anchor);
+        return false;
+    }
+    if (job.repeat_at)
+        revision->anchor = job.repeat_at->begin;
+    if (!apply_to_revision(revision, &job.file))
+        return false;
+    revision->title = revision->title ? revision->title : job.title;
+    return job.repeat_at;
+}
+
 bool revise(Revision *revision, Request request, Aim aim)
 {
-    for (int round = 0; round < MOST_ROUNDS; round++) {
-        const Tree *tree = revision->tree;
-        int anchor = aim == AT_BYTE ? revision->anchor : token_after(tree->text, revision->anchor).begin;
-        RewriteJob job = {
-            revision->draft->arena, tree,      revision->draft, node_at(tree, anchor, aim), aim == AT_STATEMENT,
-            request.arguments,      tree->file};
-        if (!attempt(&job, run_request, &request)) {
-            revision->reason = job.reason;
-            revision->culprit = original_offset(&revision->changes, job.culprit->parent ? job.culprit->begin : anchor);
-            return round > 0;
-        }
-        if (job.repeat_at)
-            revision->anchor = job.repeat_at->begin;
-        if (!apply_to_revision(revision, &job.file))
-            return round > 0;
-        revision->title = round ? revision->title : job.title;
+    revision->title = NULL;
+    for (int round = 0; round < MOST_ROUNDS && make_round(revision, request, aim); round++)
         aim = AT_STATEMENT;
-        if (!job.repeat_at)
-            break;
-    }
-    return true;
+    return revision->title;
 }

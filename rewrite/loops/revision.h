@@ -23,7 +23,7 @@ typedef enum {
 
 Revision begin_revision(Draft *draft, const Tree *tree);
 
-/* Carries the request out at the anchor, or returns false and leaves the text as it was. */
+/* Carries the request out at the anchor, or returns false; the revision then serves only to tell why. */
 bool revise(Revision *revision, Request request, Aim aim);
 
 /* Makes edits to the text as it is now. Returns false if it would no longer compile. */

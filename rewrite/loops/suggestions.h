@@ -8,7 +8,7 @@
 typedef struct {
     json_object *loop; /* its entry in the draft's findings */
     const char *rewrite, *title;
-    EditedFile changes;
+    EditedFile changes; /* without the original */
 } Suggestion;
 
 typedef LIST(Suggestion) Suggestions;
@@ -16,15 +16,7 @@ typedef LIST(Suggestion) Suggestions;
 /* For the sequential loops that overlap a span of the tree's file. */
 Suggestions suggest_within(Draft *draft, const Tree *tree, Span span);
 
-/* For all sequential loops in the wanted sources. */
-Suggestions suggest_everywhere(Draft *draft);
-
-/* The call of `heddle` that carries a suggestion out, less its output and program. */
-const char *command_for(Arena *arena, const Suggestion *suggestion);
-
-/* Gives each loop that a rewrite makes parallel the member `rewrites`, with the `rewrite`, `title` and `command` of
- * each, and names the first in the advice of its blockers. `findings` are those of `sources`. It costs one more
- * analysis for each rewrite that is legal on a sequential loop. */
-void add_verified_rewrites(Arena *arena, json_object *findings, Sources sources, bool is_project);
+/* For the sequential loops of the wanted sources, until the search has parsed `most_parses` sources or drafts. */
+Suggestions suggest_everywhere(Draft *draft, int most_parses);
 
 #endif

@@ -1,0 +1,65 @@
+#include "driver/editing/advice.h"
+
+#include "driver/json_file.h"
+#include "driver/process.h"
+
+#include <ctype.h>
+#include <string.h>
+
+enum { MOST_PARSES_FOR_ADVICE = 16 };
+
+static const char *shell_word(Arena *arena, const char *text)
+{
+    static const char harmless[] = "abcdefghijklmnopqrstuvwxyzABCDEFGHIJKLMNOPQRSTUVWXYZ0123456789_./:+-=,";
+    if (*text && !text[strspn(text, harmless)])
+        return text;
+    const char *word = "";
+    for (; *text; text++)
+        word = *text == '\'' ? arena_format(arena, "%s'\\''", word) : arena_format(arena, "%s%c", word, *text);
+    return arena_format(arena, "'%s'", word);
+}
+
+const char *command_for(Arena *arena, const Call *call, const Suggestion *suggestion)
+{
+    json_object *loop = suggestion->loop;
+    const char *project = option_value(call, "-p");
+    const char *place =
+        arena_format(arena, "%s:%d:%d", text_at(loop, "file"), number_at(loop, "line"), number_at(loop, "column"));
+    Strings words = {0}, quoted = {0};
+    add_words(arena, &words, "heddle", "rewrite", "--do", suggestion->rewrite, "--at", place, "--diff",
+              project ? "-p" : NULL, project, NULL);
+    add_all(arena, &words, call->files);
+    if (call->flags.count)
+        PUSH(arena, words, "--");
+    add_all(arena, &words, call->flags);
+    EACH (word, words)
+        PUSH(arena, quoted, shell_word(arena, word));
+    return strings_join(arena, &quoted, " ");
+}
+
+static void add_to_advice(Arena *arena, json_object *blocker, const char *title, const char *command)
+{
+    const char *advice = arena_format(arena, "%s; `%s` will %c%s", text_at(blocker, "advice"), command,
+                                      tolower((unsigned char)title[0]), title + 1);
+    json_object_object_add(blocker, "advice", json_object_new_string(advice));
+}
+
+void add_verified_rewrites(Arena *arena, const Call *call, Sources sources, json_object *findings)
+{
+    /* Each draft would repeat the errors. */
+    if (list_at(arena, findings, "not_compiled").count)
+        return;
+    Draft draft = {arena, sources, option_value(call, "-p"), findings};
+    Suggestions suggestions = suggest_everywhere(&draft, MOST_PARSES_FOR_ADVICE);
+    EACH (suggestion, suggestions) {
+        const char *command = command_for(arena, call, &suggestion);
+        JsonList blockers = list_at(arena, suggestion.loop, "blockers");
+        if (blockers.count && !json_object_object_get(suggestion.loop, "rewrites"))
+            add_to_advice(arena, blockers.items[0], suggestion.title, command);
+        json_object *entry = json_object_new_object();
+        json_object_object_add(entry, "rewrite", json_object_new_string(suggestion.rewrite));
+        json_object_object_add(entry, "title", json_object_new_string(suggestion.title));
+        json_object_object_add(entry, "command", json_object_new_string(command));
+        append_at(suggestion.loop, "rewrites", entry);
+    }
+}
