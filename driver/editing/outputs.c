@@ -28,20 +28,25 @@ static void write_or_fail(const char *path, Contents contents)
         fail(STATUS_FAULT, "cannot write '%s': %s", path, strerror(errno));
 }
 
+void describe_edits(json_object *owner, const EditedFile *file)
+{
+    EACH (edit, file->edits) {
+        json_object *entry = json_object_new_object();
+        json_object_object_add(entry, "file", json_object_new_string(file->path));
+        json_object_object_add(entry, "begin", json_object_new_uint64(edit.begin));
+        json_object_object_add(entry, "end", json_object_new_uint64(edit.end));
+        json_object_object_add(entry, "text", json_object_new_string(edit.text));
+        append_at(owner, "edits", entry);
+    }
+}
+
 static void print_json(Arena *arena, EditedFiles files, json_object *more)
 {
     json_object *document = json_map(arena);
     json_object_object_add(document, "schema", json_object_new_int(1));
     json_object_object_add(document, "edits", json_object_new_array());
     EACH (file, files)
-        EACH (edit, file->edits) {
-            json_object *entry = json_object_new_object();
-            json_object_object_add(entry, "file", json_object_new_string(file->path));
-            json_object_object_add(entry, "begin", json_object_new_uint64(edit.begin));
-            json_object_object_add(entry, "end", json_object_new_uint64(edit.end));
-            json_object_object_add(entry, "text", json_object_new_string(edit.text));
-            append_at(document, "edits", entry);
-        }
+        describe_edits(document, file);
     struct json_object_iter member;
     if (more)
         json_object_object_foreachC(more, member)

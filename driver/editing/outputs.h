@@ -16,6 +16,9 @@ void require_one_output(const Call *call);
  * of the sources and the edited files. `--json` prints the members of `more`, which may be NULL, after "edits". */
 void deliver_edits(Arena *arena, const Call *call, EditedFiles files, json_object *more);
 
+/* Appends the file's edits to the member "edits". */
+void describe_edits(json_object *owner, const EditedFile *file);
+
 typedef struct {
     const char *path; /* as that of an EditedFile; NULL if the call has no `--at` */
     int line, column; /* from 1; the column counts bytes, and is 0 if none was given */

@@ -132,14 +132,7 @@ static json_object *describe_suggestion(const Suggestion *suggestion)
     for (int i = 0; i < COUNT(position); i++)
         json_object_object_add(entry, position[i],
                                json_object_get(json_object_object_get(suggestion->loop, position[i])));
-    EACH (edit, suggestion->changes.edits) {
-        json_object *change = json_object_new_object();
-        json_object_object_add(change, "file", json_object_new_string(suggestion->changes.path));
-        json_object_object_add(change, "begin", json_object_new_uint64(edit.begin));
-        json_object_object_add(change, "end", json_object_new_uint64(edit.end));
-        json_object_object_add(change, "text", json_object_new_string(edit.text));
-        append_at(entry, "edits", change);
-    }
+    describe_edits(entry, &suggestion->changes);
     return entry;
 }
 

@@ -103,8 +103,6 @@ static void take_step_from_body(RewriteJob *job, const Conversion *conversion)
     for (const Syntax *later = holder; later && is_within(later, conversion->parts.body); later = sibling_of(later, 1))
         if (first_jump(later))
             refuse_at(job, first_jump(later), "the loop may end between the step of `%s` and its test", name);
-    if (first_entrance(conversion->parts.body))
-        refuse_at(job, first_entrance(conversion->parts.body), "control can enter the body of the loop here");
     require_same_meaning(job, step, conversion->parts.condition);
     EACH (other, steps)
         remove_statement(job, other);
@@ -204,6 +202,8 @@ void make_canonical_for(RewriteJob *job)
     LoopParts parts = conversion.parts = parts_of_loop(job->tree, loop);
     if (!parts.condition)
         refuse_at(job, loop, "the loop has no condition");
+    if (first_entrance(parts.body))
+        refuse_at(job, first_entrance(parts.body), "control can enter the body of the loop here");
     add_tests(job->arena, &conversion.tests, parts.condition);
     find_step(job, &conversion);
     bool is_while = loop->kind == CXCursor_WhileStmt;

@@ -34,33 +34,41 @@ static void require_no_backward_dependence(RewriteJob *job, const Counted *first
         }
 }
 
+/* What the body declares under that name for the statements that will follow its own, or NULL. */
+static const Entity *declared_in(RewriteJob *job, Syntax *body, const char *name)
+{
+    Nodes statements = statements_of(job->arena, body);
+    EACH (statement, statements)
+        EACH_NODE (node, statement)
+            if (statement->kind == CXCursor_DeclStmt && clang_isDeclaration(node->kind) && node->entity &&
+                node->kind != CXCursor_FieldDecl && strcmp(node->entity->name, name) == 0)
+                return node->entity;
+    return NULL;
+}
+
 /* Renames what the two bodies would declare twice in one block, or hide from each other. */
 static void keep_names_apart(RewriteJob *job, const Counted *first, const Counted *second)
 {
-    Map renamed = {0};
+    const char *counter = first->counter->name;
+    if (declared_in(job, first->parts.body, counter))
+        refuse_at(job, first->loop, "the body of the first loop hides its counter `%s`", counter);
+    Map seen = {0};
     EACH_NODE (node, second->parts.body) {
         const Entity *own = node->entity;
-        if (!own || own == second->counter || node->kind == CXCursor_MemberRefExpr ||
-            !map_mark(job->arena, &renamed, own))
+        if (!own || own == second->counter || node->kind == CXCursor_MemberRefExpr || !map_mark(job->arena, &seen, own))
             continue;
-        Nodes statements = statements_of(job->arena, first->parts.body);
-        const Entity *other = strcmp(own->name, first->counter->name) == 0 ? first->counter : NULL;
-        EACH (statement, statements)
-            EACH_NODE (declaration, statement)
-                if (statement->kind == CXCursor_DeclStmt && clang_isDeclaration(declaration->kind) &&
-                    declaration->entity && strcmp(declaration->entity->name, own->name) == 0)
-                    other = declaration->entity;
-        if (!other)
+        const Entity *other = declared_in(job, first->parts.body, own->name);
+        if (!other && strcmp(own->name, counter) != 0)
             continue;
         if (is_within(own->declaration, second->parts.body))
             rename_within(job, own, second->parts.body, fresh_name(job, own->name));
-        else if (other != first->counter)
+        else if (other)
             rename_within(job, other, first->parts.body, fresh_name(job, own->name));
         else
             refuse_at(job, node, "the second loop has another use for `%s`", own->name);
     }
-    if (strcmp(first->counter->name, second->counter->name) != 0)
-        rename_within(job, second->counter, second->parts.body, first->counter->name);
+    if (strcmp(counter, second->counter->name) != 0)
+        rename_within(job, second->counter, second->parts.body, counter);
 }
 
 void fuse_loops(RewriteJob *job)

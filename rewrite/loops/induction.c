@@ -130,6 +130,8 @@ static void substitute(RewriteJob *job, void *subject)
         is_used_later |= use->order > holder->order;
     }
     require_same_meaning(job, counted->first, body);
+    require_same_type_names(job, variable->declaration, body);
+    require_same_type_names(job, counted->counter->declaration, body);
     Advance advance = advance_by(update);
     Phrase value =
         advance.variable ? closed_form(job, substitution, advance) : value_before(job, substitution, variable);

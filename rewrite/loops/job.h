@@ -52,6 +52,17 @@ void replace_text(RewriteJob *job, int begin, int end, const char *text);
 /* The text of a span with the job's edits within it, which are taken from the job. */
 const char *take_edited_text(RewriteJob *job, Span span);
 
+/* Has the rewrite done again in `scope` if that is a loop or a block. */
+void repeat_within(RewriteJob *job, const Syntax *scope);
+
+/* Notes a name in the title: the first call gives `verb` and `name`, and later ones add theirs. */
+void add_to_title(RewriteJob *job, const char *verb, const char *name);
+
+int line_of(const Tree *tree, int offset);
+int column_of(const Tree *tree, int offset);
+
+/* These are in choosing.c. */
+
 /* The loop that the job is about. It is written out in the file, with no directive before or in it. */
 Syntax *chosen_loop(RewriteJob *job);
 
@@ -64,25 +75,19 @@ Syntax *chosen_statement(RewriteJob *job);
 /* Whether the job's argument, or else a variable's name at its position, leaves `variable` as a choice. */
 bool may_choose(const RewriteJob *job, const Entity *variable);
 
+/* The rest is in requirements.c. */
+
 /* Refuses if a directive other than a mark stands within the span, or a pragma applies to what starts there. */
 void require_no_directives(RewriteJob *job, const Syntax *node, Span span);
 
 /* Refuses unless the function's body would do the same under another name, or in another function. */
 void require_movable_body(RewriteJob *job, const Syntax *function);
 
-/* Has the rewrite done again in `scope` if that is a loop or a block. */
-void repeat_within(RewriteJob *job, const Syntax *scope);
-
+/* Refuses unless it is a `for` or `while` that is written out, with no directive before or in it. */
 void require_plain_loop(RewriteJob *job, const Syntax *loop);
 
 /* Refuses if control can leave or enter the loop's body other than by its ends, or by a `continue` if that is allowed.
  */
 void require_no_jumps(RewriteJob *job, const Syntax *loop, bool allows_continue);
-
-/* Notes a name in the title: the first call gives `verb` and `name`, and later ones add theirs. */
-void add_to_title(RewriteJob *job, const char *verb, const char *name);
-
-int line_of(const Tree *tree, int offset);
-int column_of(const Tree *tree, int offset);
 
 #endif

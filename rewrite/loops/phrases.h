@@ -47,6 +47,14 @@ Phrase cast_to(RewriteJob *job, const char *type, Phrase phrase);
 bool needs_conversion(const Syntax *value, const Syntax *target);
 Phrase converted_phrase(RewriteJob *job, const Syntax *value, const Syntax *target);
 
+/* Writes the phrase in place of an expression that stands alone, or of a variable's name in a macro's argument. */
+void replace_expression(RewriteJob *job, const Syntax *expression, Phrase phrase);
+
+/* Whether writing `value` at `place` might change which products the compiler fuses with a sum (contraction.c). */
+bool might_contract(const RewriteJob *job, const Syntax *value, const Syntax *place);
+
+/* These are in declarators.c. */
+
 /* The type of an expression or a declaration as the source names it, without `const`. */
 const char *type_name_of(RewriteJob *job, const Syntax *node);
 
@@ -58,8 +66,10 @@ const char *declared_as(RewriteJob *job, const char *type, const char *declarato
 /* The same with the type of a declared array, less its first `skipped` lengths. They keep their macros. */
 const char *declared_with_lengths(RewriteJob *job, const Syntax *array, int skipped, const char *declarator);
 
-/* Writes the phrase in place of an expression that stands alone, or of a variable's name in a macro's argument. */
-void replace_expression(RewriteJob *job, const Syntax *expression, Phrase phrase);
+/* The rest is in names.c. */
+
+/* Writes the text in place of a name, which may be in the argument of a macro. */
+void replace_name(RewriteJob *job, const Syntax *name, const char *text);
 
 /* Gives the variable another name within `scope`. */
 void rename_within(RewriteJob *job, const Entity *variable, const Syntax *scope, const char *name);
@@ -73,7 +83,7 @@ Entity *local_named(const Syntax *place, const char *name);
 /* Refuses unless each name in `text` that it does not declare itself means the same at `place`. */
 void require_same_meaning(RewriteJob *job, const Syntax *text, const Syntax *place);
 
-/* Whether writing `value` at `place` might change which products the compiler fuses with a sum. */
-bool might_contract(const RewriteJob *job, const Syntax *value, const Syntax *place);
+/* The same for the names in a declaration's type, which a cast repeats. */
+void require_same_type_names(RewriteJob *job, const Syntax *declaration, const Syntax *place);
 
 #endif

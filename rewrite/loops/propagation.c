@@ -46,6 +46,7 @@ static void replace_uses(RewriteJob *job, void *subject)
                 job, use,
                 "the compiler might fuse other products with sums here, and round differently; see -ffp-contract");
         require_same_meaning(job, propagation->value, use);
+        require_same_type_names(job, variable->declaration, use);
         require_no_directives(job, use, (Span){propagation->value->begin, use->end});
         replace_expression(job, use, propagation->phrase);
         replaced++;
