@@ -87,40 +87,47 @@ Tree *tree_for_file(Arena *arena, Sources sources, const char *path)
     return NULL;
 }
 
-static void analyze_draft(Draft *draft, Sources sources, Focus focus)
+static _Noreturn void fail_to_analyze(void)
 {
-    draft->findings = findings_in_focus(draft->arena, sources, draft->is_project, focus);
-    if (!draft->findings)
-        fail(STATUS_FAULT, "the program cannot be analysed, since it does not compile");
+    fail(STATUS_FAULT, "the program cannot be analysed, since it does not compile");
 }
 
 json_object *findings_of_draft(Draft *draft)
 {
     if (!draft->findings || draft->nest)
-        analyze_draft(draft, draft->sources, (Focus){0});
+        draft->findings = findings_of(draft->arena, draft->sources, draft->is_project);
+    if (!draft->findings)
+        fail_to_analyze();
     draft->nest = NULL;
     return draft->findings;
+}
+
+static json_object *findings_of_nest(const Draft *draft, Source *source, int line)
+{
+    Arena *arena = draft->arena;
+    Sources compiled = to_bitcode(arena, draft->sources, draft->sources.count == 1);
+    if (!source->compiled)
+        fail_to_analyze();
+    LinkedProgram program = program_around(arena, compiled, source, SIZE_MAX);
+    json_object *document =
+        findings_within(arena, program, compiled.count == draft->sources.count, (Focus){source, {line, line}});
+    return match_source_loops(arena, (JsonList){&document, 1, 1}, (Sources){&source, 1, 1});
 }
 
 /* Findings that cover the loop. Analysing its nest alone is much faster. */
 static json_object *findings_around(Draft *draft, const Tree *tree, const Syntax *loop, Place place)
 {
-    if (draft->findings && (!draft->nest || is_within(loop, draft->nest)))
+    const Syntax *nest = loop;
+    for (const Syntax *outer = loop; outer; outer = outer->parent)
+        nest = is_loop_statement(outer) ? outer : nest;
+    if (draft->findings && (!draft->nest || draft->nest == nest))
         return draft->findings;
     if (!is_same_file(place.file, tree->source->file))
         return findings_of_draft(draft);
-    for (const Syntax *outer = loop; outer; outer = outer->parent)
-        draft->nest = is_loop_statement(outer) ? outer : draft->nest;
-    Sources sources = {0};
-    Focus focus = {.lines = {place.line, place.line}};
-    EACH (source, draft->sources) {
-        Source *copy = NEW(draft->arena, Source);
-        *copy = *source;
-        copy->is_wanted = source == tree->source;
-        focus.source = copy->is_wanted ? copy : focus.source;
-        PUSH(draft->arena, sources, copy);
-    }
-    analyze_draft(draft, sources, focus);
+    draft->nest = nest;
+    EACH (source, draft->sources)
+        if (source == tree->source)
+            draft->findings = findings_of_nest(draft, source, place.line);
     return draft->findings;
 }
 
