@@ -23,7 +23,7 @@ heddle_sources(project_sources driver/project)
 add_library(projects STATIC analysis.c json_file.c source_loops.c steps.c ${project_sources})
 target_link_libraries(projects PUBLIC driver Heddle::libclang)
 
-heddle_sources(rewrite_sources rewrite rewrite/annotation rewrite/loops rewrite/syntax)
+heddle_sources(rewrite_sources rewrite rewrite/annotation rewrite/annotation/dvmh rewrite/loops rewrite/syntax)
 heddle_sources(command_sources driver/editing driver/reports)
 add_executable(heddle heddle.c analyze.c baseline.c compare.c config.c sandbox.c table.c try.c try_builds.c
   ${command_sources} ${rewrite_sources})

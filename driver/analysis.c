@@ -129,12 +129,14 @@ static JsonList run_passes(Arena *arena, Steps passes)
 }
 
 /* Returns the plugin's findings for each program. */
-static JsonList analyze_programs(Arena *arena, LinkedPrograms programs, bool is_complete)
+static JsonList analyze_programs(Arena *arena, LinkedPrograms programs, bool is_complete, Strings more_options)
 {
     Strings joined = join_programs(arena, programs);
     Steps passes = {0};
-    for (int i = 0; i < joined.count; i++)
+    for (int i = 0; i < joined.count; i++) {
         add_pass(arena, &passes, programs.items[i], joined.items[i], is_complete);
+        add_all(arena, &LAST(passes).command.words, more_options);
+    }
     return run_passes(arena, passes);
 }
 
@@ -168,6 +170,12 @@ static void add_share(Arena *arena, json_object *all, json_object *share)
     }
 }
 
+static const char *focus_option(Arena *arena, Focus focus, int share, int shares)
+{
+    return arena_format(arena, "-heddle=focus=%d/%d:%d-%d:%s:%s", share, shares, focus.lines.first, focus.lines.last,
+                        focus.digests ? focus.digests : "", focus.source->file);
+}
+
 json_object *findings_within(Arena *arena, LinkedProgram program, bool is_complete, Focus focus)
 {
     const char *joined = join_programs(arena, (LinkedPrograms){&program, 1, 1}).items[0];
@@ -183,9 +191,7 @@ json_object *findings_within(Arena *arena, LinkedProgram program, bool is_comple
         /* Checking the bitcode that Clang has just made takes as long as reading it. */
         add_words(arena, &LAST(passes).command.words, "-disable-verify", "-disable-auto-upgrade-debug-info", NULL);
         if (!needs_all)
-            PUSH(arena, LAST(passes).command.words,
-                 arena_format(arena, "-heddle=focus=%d/%d:%d-%d:%s:%s", i, shares, focus.lines.first, focus.lines.last,
-                              focus.digests ? focus.digests : "", focus.source->file));
+            PUSH(arena, LAST(passes).command.words, focus_option(arena, focus, i, shares));
     }
     JsonList documents = run_passes(arena, passes);
     for (int i = 1; i < documents.count; i++)
@@ -219,6 +225,25 @@ void list_failures(Arena *arena, json_object *findings, Sources sources)
     json_object_object_add(findings, "not_compiled", failed);
 }
 
+static LinkedPrograms programs_of_call(Arena *arena, Sources compiled, bool is_project)
+{
+    LinkedPrograms one = {0};
+    PUSH(arena, one, (LinkedProgram){compiled});
+    return is_project ? needed_programs(arena, compiled) : one;
+}
+
+JsonList plans_of(Arena *arena, Sources sources, bool is_project, Focus focus)
+{
+    Sources compiled = to_bitcode(arena, sources, sources.count == 1);
+    EACH (source, sources)
+        if (source->is_wanted && !source->compiled)
+            return (JsonList){0};
+    Strings options = {0};
+    add_words(arena, &options, "-heddle=plans", focus.source ? focus_option(arena, focus, 0, 1) : NULL, NULL);
+    return analyze_programs(arena, programs_of_call(arena, compiled, is_project), compiled.count == sources.count,
+                            options);
+}
+
 json_object *findings_of(Arena *arena, Sources sources, bool is_project)
 {
     Sources compiled = to_bitcode(arena, sources, sources.count == 1), wanted = {0};
@@ -227,11 +252,7 @@ json_object *findings_of(Arena *arena, Sources sources, bool is_project)
             PUSH(arena, wanted, source);
     if (!wanted.count)
         return NULL;
-    LinkedPrograms programs = {0};
-    if (is_project)
-        programs = needed_programs(arena, compiled);
-    else
-        PUSH(arena, programs, (LinkedProgram){compiled});
+    LinkedPrograms programs = programs_of_call(arena, compiled, is_project);
     /* A file that is left out might use any symbol. */
     bool is_complete = compiled.count == sources.count;
     JsonList documents = {0};
@@ -239,7 +260,7 @@ json_object *findings_of(Arena *arena, Sources sources, bool is_project)
         PUSH(arena, documents,
              findings_within(arena, programs.items[0], is_complete, (Focus){wanted.items[0], ALL_LINES}));
     else
-        documents = analyze_programs(arena, programs, is_complete);
+        documents = analyze_programs(arena, programs, is_complete, (Strings){0});
     json_object *findings = match_source_loops(arena, documents, wanted);
     list_failures(arena, findings, sources);
     if (is_project)

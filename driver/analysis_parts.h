@@ -35,6 +35,10 @@ typedef struct {
 /* The plugin's document for a program, with at least the nests in focus. */
 json_object *findings_within(Arena *arena, LinkedProgram program, bool is_complete, Focus focus);
 
+/* The plugin's document for each program, in which every loop has its `plan`; none unless all wanted sources compile.
+ * A focus without a source stands for all loops. */
+JsonList plans_of(Arena *arena, Sources sources, bool is_project, Focus focus);
+
 /* Adds `not_compiled`. */
 void list_failures(Arena *arena, json_object *findings, Sources sources);
 

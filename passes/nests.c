@@ -2,6 +2,7 @@
 
 #include "transform/device/cluster.h"
 #include "transform/extract.h"
+#include "transform/printout.h"
 #include "transform/tiling.h"
 
 /* How a launch bears on the loops inside its own. */
@@ -149,6 +150,10 @@ static Cover handle_loop(Run *run, LLVMValueRef function, BridgeFlow *flow, Brid
     Nest *nest = analyze_nest(arena, &run->program, extract);
     if (run->program.explains)
         describe_nest(entry, nest);
+    if (run->program.options.only_analyze && run->program.options.describes_plans) {
+        json_object_object_add(entry, "plan", describe_plan(nest));
+        return inside;
+    }
     if (is_covered) {
         Way way = is_split_by_device(arena, &around, loop) ? DEVICE : around.levels > 0 ? THREADS : SEQUENTIAL;
         decide(run, entry, way,

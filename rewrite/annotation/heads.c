@@ -1,0 +1,103 @@
+/* The head of a `for` loop, in the form that OpenMP and DVMH share. */
+#include "rewrite/annotation/choice.h"
+
+#include <stdint.h>
+
+static bool is_counter(const Head *head, const Node *node)
+{
+    return node->kind == CXCursor_DeclRefExpr && node->entity == head->counter && !node->is_parenthesized;
+}
+
+static bool read_start(Head *head, Node *start)
+{
+    Node *declaration =
+        start->kind == CXCursor_DeclStmt && start->children.count == 1 ? start->children.items[0] : NULL;
+    head->declares_counter = declaration != NULL;
+    if (declaration && declaration->children.count &&
+        !clang_Cursor_isNull(clang_Cursor_getVarDeclInitializer(declaration->cursor))) {
+        head->counter = declaration->entity;
+        head->start = LAST(declaration->children);
+        return head->start->kind != CXCursor_InitListExpr;
+    }
+    if (binary_operator(start) != CXBinaryOperator_Assign || start->is_parenthesized)
+        return false;
+    head->counter = start->children.items[0]->entity;
+    head->start = start->children.items[1];
+    return head->counter && is_counter(head, start->children.items[0]);
+}
+
+/* Returns the direction in which the step's operator goes, or 0. Stores what it adds or subtracts, unless that is 1. */
+static int read_step(Head *head, const Node *step, Node **amount)
+{
+    enum CXUnaryOperatorKind unary = unary_operator(step);
+    enum CXBinaryOperatorKind binary = binary_operator(step);
+    if (step->is_parenthesized || !step->children.count || !is_counter(head, step->children.items[0]))
+        return 0;
+    if (unary >= CXUnaryOperator_PostInc && unary <= CXUnaryOperator_PreDec)
+        return unary == CXUnaryOperator_PostInc || unary == CXUnaryOperator_PreInc ? 1 : -1;
+    *amount = LAST(step->children);
+    if (binary != CXBinaryOperator_Assign)
+        return (binary == CXBinaryOperator_AddAssign) - (binary == CXBinaryOperator_SubAssign);
+    const Node *sum = *amount;
+    head->is_plain = false;
+    if (!binary_operator(sum) || sum->is_parenthesized || !is_counter(head, sum->children.items[0]))
+        return 0;
+    *amount = sum->children.items[1];
+    return (binary_operator(sum) == CXBinaryOperator_Add) - (binary_operator(sum) == CXBinaryOperator_Sub);
+}
+
+static bool read_test(Head *head, const Node *test, int direction)
+{
+    enum CXBinaryOperatorKind sign = binary_operator(test);
+    if (!sign || test->is_parenthesized)
+        return false;
+    int side = !is_counter(head, test->children.items[0]);
+    head->bound = test->children.items[!side];
+    head->is_plain &= !side && sign != CXBinaryOperator_NE;
+    int towards = (sign == CXBinaryOperator_LT || sign == CXBinaryOperator_LE) -
+                  (sign == CXBinaryOperator_GT || sign == CXBinaryOperator_GE);
+    return is_counter(head, test->children.items[side]) &&
+           (sign == CXBinaryOperator_NE ? head->step == direction : towards == (side ? -direction : direction));
+}
+
+/* A directive converts the bound to the counter's type, and counts the iterations in that. */
+static bool has_countable_type(const Head *head)
+{
+    CXType type = type_of_variable(head->counter);
+    int64_t size = clang_Type_getSizeOf(type), bound;
+    if (!is_integer_type(type) || type.kind == CXType_Bool || type.kind == CXType_Enum)
+        return type.kind == CXType_Pointer;
+    return size <= (long long)sizeof(long) &&
+           (size >= (long long)sizeof(int) ||
+            (is_constant(head->bound, &bound) && bound >= 0 && bound < (1 << (8 * size - 1)) - 1));
+}
+
+const char *read_head(Arena *arena, Node *loop, Head *head)
+{
+    static const char irregular[] = "a directive needs a `for` loop that sets, tests and steps one counter";
+    *head = (Head){loop, .is_plain = true};
+    if (loop->kind != CXCursor_ForStmt || loop->children.count != 4 || !read_start(head, loop->children.items[0]))
+        return irregular;
+    Node *amount = NULL;
+    int direction = read_step(head, loop->children.items[2], &amount);
+    head->body = LAST(loop->children);
+    head->step = 1;
+    if (amount && is_constant(amount, &head->step) && head->step < 0 && head->step > INT32_MIN) {
+        head->step = -head->step;
+        direction = -direction;
+    }
+    head->step *= direction;
+    head->is_plain &= is_integer_type(type_of_variable(head->counter));
+    if (!direction || !read_test(head, loop->children.items[1], direction) ||
+        may_change(arena, head->body, head->counter))
+        return irregular;
+    if (!has_countable_type(head))
+        return "a directive cannot count in the type of its counter";
+    Node *parts[] = {head->start, head->bound, amount};
+    for (int i = 0; i < COUNT(parts); i++)
+        if (parts[i] && (!is_pure(arena, parts[i]) || names(parts[i], head->counter) ||
+                         (i == 2 && !is_integer_type(type_of(amount)))))
+            return "its start, bound or step has side effects or uses the counter, and a directive may evaluate them "
+                   "at any time";
+    return NULL;
+}

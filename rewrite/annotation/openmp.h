@@ -1,0 +1,27 @@
+/* Choices as OpenMP directives. */
+#ifndef HEDDLE_REWRITE_ANNOTATION_OPENMP_H
+#define HEDDLE_REWRITE_ANNOTATION_OPENMP_H
+
+#include "rewrite/annotation/choice.h"
+
+/* Completes a choice, or says why OpenMP cannot state it (openmp.c). */
+const char *fit_openmp(Annotator *annotator, Choice *choice);
+
+/* Adds the lines for all choices (openmp.c). */
+void write_openmp(Annotator *annotator);
+
+/* Why the pipeline cannot be `ordered`, or NULL; and its waits (ordered.c). */
+const char *check_pipeline(Arena *arena, const Choice *choice);
+void add_pipeline(Arena *arena, const Choice *choice);
+
+/* The rest is in threadprivate.c. */
+
+/* Why the copy's variable cannot become `threadprivate`, or NULL. */
+const char *check_threadprivate(const Annotator *annotator, const Copy *copy);
+
+/* Why the choice cannot stand beside the `threadprivate` variables of the source and of `others`, or NULL. */
+const char *threadprivate_conflict(Annotator *annotator, const Choice *choice, Choices others);
+
+void declare_threadprivates(Annotator *annotator);
+
+#endif
