@@ -22,7 +22,7 @@ static const Tree *tree_at(const Draft *draft, AskedPlace place)
 {
     const Tree *tree = tree_for_file(draft->arena, draft->sources, place.path);
     if (!tree)
-        fail(STATUS_WRONG_CALL, "'%s' is no part of the program", shown_path(draft->arena, place.path));
+        fail(STATUS_WRONG_CALL, "'%s' is no C or C++ file of the program", shown_path(draft->arena, place.path));
     return compiling(tree);
 }
 

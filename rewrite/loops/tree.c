@@ -157,10 +157,11 @@ static void find_escapes(const Tree *tree, Entity *variable)
 Tree *read_file_tree(Arena *arena, const Source *source, const char *path)
 {
     Tree *tree = NEW(arena, Tree);
-    *tree = (Tree){arena, parse_source(arena, source, CXTranslationUnit_DetailedPreprocessingRecord), .source = source,
-                   .macros = json_map(arena), .names = json_map(arena)};
+    *tree = (Tree){arena, parse_if_possible(arena, source, CXTranslationUnit_DetailedPreprocessingRecord),
+                   .source = source, .macros = json_map(arena), .names = json_map(arena)};
     EditedFiles files = {0};
-    add_files_of_unit(arena, &files, tree->unit);
+    if (tree->unit)
+        add_files_of_unit(arena, &files, tree->unit);
     EACH (file, files)
         if (path ? strcmp(file->path, path) == 0 : file->is_source)
             tree->file = *file;

@@ -62,7 +62,7 @@ typedef struct {
 } Tree;
 
 /* The tree of `source`, with offsets into the file at the real path `path`, or into the source itself if that is NULL.
- * It is NULL if the source does not include the file. It lasts as long as the arena. */
+ * It is NULL unless the source is C or C++ and includes the file. It lasts as long as the arena. */
 Tree *read_file_tree(Arena *arena, const Source *source, const char *path);
 
 /* The rest is in macros.c. */

@@ -8,7 +8,7 @@ static void release_unit(void *unit)
     clang_disposeTranslationUnit(unit);
 }
 
-CXTranslationUnit parse_source(Arena *arena, const Source *source, unsigned options)
+CXTranslationUnit parse_if_possible(Arena *arena, const Source *source, unsigned options)
 {
     Strings words = {0};
     PUSH(arena, words, source->is_cpp ? "--driver-mode=g++" : "--driver-mode=gcc");
@@ -18,9 +18,15 @@ CXTranslationUnit parse_source(Arena *arena, const Source *source, unsigned opti
     arena_defer(arena, clang_disposeIndex, index);
     CXTranslationUnit unit =
         clang_parseTranslationUnit(index, source->file, words.items, words.count, NULL, 0, options);
+    arena_defer(arena, release_unit, unit);
+    return unit;
+}
+
+CXTranslationUnit parse_source(Arena *arena, const Source *source, unsigned options)
+{
+    CXTranslationUnit unit = parse_if_possible(arena, source, options);
     if (!unit)
         fail(STATUS_FAULT, "cannot read '%s' as C or C++", shown_path(arena, source->file));
-    arena_defer(arena, release_unit, unit);
     return unit;
 }
 

@@ -10,6 +10,9 @@
  * unit lasts as long as the arena. */
 CXTranslationUnit parse_source(Arena *arena, const Source *source, unsigned options);
 
+/* The same, but NULL for what is not C or C++. */
+CXTranslationUnit parse_if_possible(Arena *arena, const Source *source, unsigned options);
+
 /* The unit's first error, with its position; or NULL. */
 const char *first_error_in(Arena *arena, CXTranslationUnit unit);
 

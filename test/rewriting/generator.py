@@ -66,7 +66,7 @@ class Generator:
                          f"if (QUIET) u = {self.value(counters)};", f"show({self.pick('i', 'j', 'k', 't', 'u')});")
 
     def with_scratch(self, counters):
-        name = self.pick("scratch", "scratch", "shared")
+        name = "shared" if self.is_risky() else "scratch"
         ranges = ["int s = 0; s < N; s++", "int s = 1; s < n; s++", "int s = n - 1; s >= 0; s--"]
         filled = self.pick(*ranges)
         used = self.pick(*ranges) if self.is_risky() else filled
@@ -92,7 +92,7 @@ class Generator:
             return self.random.sample([f"{element} = k % 97;", self.pick("k++;", "k += 3;", "k = k + 2;")], 2)
         if kind == 5:
             return [f"{element} = {scalar};", f"{scalar} = {self.value(counters)};"]
-        if kind == 6 and counters:
+        if kind in (6, 9) and counters:
             return self.with_scratch(counters)
         if kind == 7 and self.is_risky():
             self.labels += 1
@@ -123,8 +123,8 @@ class Generator:
             body = [line.replace("continue;", f"{{ {step} continue; }}") for line in self.body(counters)]
             bound = self.pick("", "", f" && {counter} < 7")
             return [f"{counter} = 2;", f"while ({counter} < n - 2{bound}) {{", *body, step, "}"]
-        head = self.head(counter)
-        return [line for _ in range(self.pick(1, 2)) for line in (head + " {", *self.body(counters), "}")]
+        head, copies = self.head(counter), self.pick(1, 2) if len(counters) == 1 else 1
+        return [line for _ in range(copies) for line in (head + " {", *self.body(counters), "}")]
 
     def program(self):
         body = [line for _ in range(2) for line in self.loops([])]

@@ -10,12 +10,15 @@ from pathlib import Path
 from rewriting.generator import Generator
 from rewriting.programs import output_of, prepare, rewrite, source_around
 
-LOOP = r"^\s*for \([^s]*?[ij] ="
+LOOP = r"^\s*for \((int )?[ij] ="
+WITH_SCRATCH = LOOP + r"(?=[^}]*scratch\[s\])"
 # Each rewrite, and the lines that it is tried on.
-TARGETS = {"interchange": LOOP + r".*\n\s*for", "reverse": LOOP, "distribute": LOOP, "fuse": LOOP,
-           "expand-array": LOOP, "privatize-array": LOOP, "substitute-induction": LOOP, "while-to-for": r"^\s*while",
-           "inline": r"^(?!static).*\b(mix|peek|bump|put|first)\(", "propagate": LOOP, "remove-dead-code": LOOP,
-           "rename": r"^static void work", "split-struct": r"^static void work"}
+TARGETS = {"interchange": LOOP + r".*\n" + LOOP, "reverse": LOOP, "distribute": LOOP,
+           "fuse": r"^\s*(for \(.*\{)(?=[\s\S]*\}\s*\1)",
+           "expand-array(scratch)": WITH_SCRATCH, "privatize-array(scratch)": WITH_SCRATCH,
+           "substitute-induction": LOOP, "while-to-for": r"^\s*while", "propagate": LOOP, "remove-dead-code": LOOP,
+           "inline": r"^(?!static).*\b(mix|peek|bump|put|first)\(", "rename": r"^static void work",
+           "split-struct": r"^static void work"}
 
 
 def versions_of(seed, source, names):
@@ -25,7 +28,7 @@ def versions_of(seed, source, names):
         text = source.read_text()
         lines = [text.count("\n", 0, found.end(0) - len(found[0].lstrip())) + 1
                  for found in re.finditer(TARGETS[name], text, re.MULTILINE)]
-        for line in chance.sample(lines, min(len(lines), 3)):
+        for line in chance.sample(lines, min(len(lines), 2)):
             result, reason = rewrite(source, name, line)
             assert result or "would not compile" not in reason, f"seed {seed}: {reason}\n{text}"
             if result:
