@@ -50,7 +50,7 @@ def what_ran_away(counters, findings, seed_at):
 
 def run_all_ways(parallel, target, is_tiled):
     if target == "mpi":
-        return [run_counted(parallel, [], 1, "1", ranks) for ranks in (3, 4)]
+        return [run_counted(parallel, [], 1, "1", 3), run_counted(parallel, [], 1, "1", 4, HEDDLE_GRID="2x2")]
     if target != "threads":
         return [run_counted(parallel, [], 2, "1", **variables) for variables in DEVICE_WAYS]
     # Forced launches have small tiles; only the others have tiles of their real size.
