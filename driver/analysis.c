@@ -244,6 +244,14 @@ JsonList plans_of(Arena *arena, Sources sources, bool is_project, Focus focus)
                             options);
 }
 
+static json_object *findings_near(Arena *arena, Sources compiled, bool is_complete, Source *source, const char *lines)
+{
+    char *rest;
+    Focus focus = {source, {(int)strtol(lines, &rest, 10)}};
+    focus.lines.last = (int)strtol(rest + (*rest != '\0'), NULL, 10);
+    return findings_within(arena, program_around(arena, compiled, source, QUICK_PROGRAM_BYTES), is_complete, focus);
+}
+
 json_object *findings_of(Arena *arena, Sources sources, bool is_project)
 {
     Sources compiled = to_bitcode(arena, sources, sources.count == 1), wanted = {0};
@@ -252,15 +260,14 @@ json_object *findings_of(Arena *arena, Sources sources, bool is_project)
             PUSH(arena, wanted, source);
     if (!wanted.count)
         return NULL;
-    LinkedPrograms programs = programs_of_call(arena, compiled, is_project);
     /* A file that is left out might use any symbol. */
     bool is_complete = compiled.count == sources.count;
+    const char *lines = getenv(FOCUS_VARIABLE);
     JsonList documents = {0};
-    if (getenv(FOCUS_VARIABLE) && wanted.count == 1)
-        PUSH(arena, documents,
-             findings_within(arena, programs.items[0], is_complete, (Focus){wanted.items[0], ALL_LINES}));
+    if (lines && wanted.count == 1)
+        PUSH(arena, documents, findings_near(arena, compiled, is_complete, wanted.items[0], lines));
     else
-        documents = analyze_programs(arena, programs, is_complete, (Strings){0});
+        documents = analyze_programs(arena, programs_of_call(arena, compiled, is_project), is_complete, (Strings){0});
     json_object *findings = match_source_loops(arena, documents, wanted);
     list_failures(arena, findings, sources);
     if (is_project)

@@ -7,8 +7,8 @@
 
 #include <limits.h>
 
-/* Set by the advisor for the commands that edit one loop: they need no findings on the other files. */
-#define FOCUS_VARIABLE "HEDDLE_ANALYZE_ONE_FILE"
+/* The advisor sets this to FIRST-LAST for a command that edits one loop, which needs findings only on those lines. */
+#define FOCUS_VARIABLE "HEDDLE_ANALYZE_LINES"
 
 /* The findings for the wanted sources, or NULL if none compiles. The sources of a project may be of several programs
  * (analysis.c). */

@@ -1,5 +1,6 @@
 #include "passes/nests.h"
 
+#include "analysis/focus.h"
 #include "transform/device/cluster.h"
 #include "transform/extract.h"
 #include "transform/printout.h"
@@ -197,7 +198,8 @@ void handle_function(Run *run, LLVMValueRef function)
 {
     Arena *arena = run->program.arena;
     BridgeFlow *flow = flow_of(arena, function);
-    Map covers = {0};
+    /* A loop that is left out counts as handled. */
+    Map covers = loops_out_of_focus(run->findings, run->program.options.focus, function, flow);
     /* A header comes after those of the loops around it; in the function's own order, loops come as in the source. */
     LIST(BridgeLoop *) pending = {0};
     EACH_BLOCK (block, function) {
