@@ -88,20 +88,8 @@ static void add_names(Card *card, json_object *loop, const char *key)
 
 static const char *dependence_text(Arena *arena, json_object *dependence)
 {
-    Strings distances = {0};
-    JsonList ranges = list_at(arena, dependence, "distance");
-    EACH (range, ranges) {
-        const char *least = json_object_get_string(json_object_array_get_idx(range, 0));
-        const char *greatest = json_object_get_string(json_object_array_get_idx(range, 1));
-        if (least && greatest && strcmp(least, greatest) == 0)
-            PUSH(arena, distances, least);
-        else
-            PUSH(arena, distances, arena_format(arena, "%s..%s", least ? least : "", greatest ? greatest : ""));
-    }
-    return arena_format(arena, "%s%s on `%s`%s", truth_at(dependence, "certain") ? "" : "possible ",
-                        text_at(dependence, "kind"), text_at(dependence, "name"),
-                        ranges.count ? arena_format(arena, ", distance (%s)", strings_join(arena, &distances, ", "))
-                                     : "");
+    return arena_format(arena, "%s%s on `%s`, distance %s", truth_at(dependence, "certain") ? "" : "possible ",
+                        text_at(dependence, "kind"), text_at(dependence, "name"), distance_text(arena, dependence));
 }
 
 static void add_reasons(Card *card, json_object *loop)

@@ -68,23 +68,6 @@ static void write_blockers(Page *page, json_object *loop, bool is_covered)
     }
 }
 
-static const char *distance_text(Arena *arena, json_object *dependence)
-{
-    Strings parts = {0};
-    JsonList ranges = list_at(arena, dependence, "distance");
-    EACH (range, ranges) {
-        const char *least = json_object_get_string(json_object_array_get_idx(range, 0));
-        const char *greatest = json_object_get_string(json_object_array_get_idx(range, 1));
-        PUSH(arena, parts,
-             !least && !greatest            ? "*"
-             : !greatest                    ? arena_format(arena, "&ge;%s", least)
-             : !least                       ? arena_format(arena, "&le;%s", greatest)
-             : strcmp(least, greatest) == 0 ? least
-                                            : arena_format(arena, "%s..%s", least, greatest));
-    }
-    return parts.count ? arena_format(arena, "(%s)", strings_join(arena, &parts, ", ")) : "unknown";
-}
-
 static void write_dependences(Page *page, json_object *loop)
 {
     JsonList dependences = list_at(page->arena, loop, "dependences");

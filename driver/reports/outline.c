@@ -64,6 +64,23 @@ const char *notes_on(Arena *arena, json_object *loop)
     return strings_join(arena, &notes, blockers.count ? ", " : " ");
 }
 
+const char *distance_text(Arena *arena, json_object *dependence)
+{
+    Strings parts = {0};
+    JsonList ranges = list_at(arena, dependence, "distance");
+    EACH (range, ranges) {
+        const char *least = json_object_get_string(json_object_array_get_idx(range, 0));
+        const char *greatest = json_object_get_string(json_object_array_get_idx(range, 1));
+        PUSH(arena, parts,
+             !least && !greatest            ? "*"
+             : !greatest                    ? arena_format(arena, "\u2265%s", least)
+             : !least                       ? arena_format(arena, "\u2264%s", greatest)
+             : strcmp(least, greatest) == 0 ? least
+                                            : arena_format(arena, "%s..%s", least, greatest));
+    }
+    return parts.count ? arena_format(arena, "(%s)", strings_join(arena, &parts, ", ")) : "unknown";
+}
+
 const char *coverage_text(Arena *arena, const Outline *outline)
 {
     bool leaves_threads = false;

@@ -29,6 +29,9 @@ const char *trait_text(Arena *arena, json_object *object, const char *key);
 /* The codes of a loop's blockers, or else its traits. */
 const char *notes_on(Arena *arena, json_object *loop);
 
+/* A dependence's distance in each loop, as in `(1, -2..2, *)`. */
+const char *distance_text(Arena *arena, json_object *dependence);
+
 /* A sentence on how many loops run in parallel. */
 const char *coverage_text(Arena *arena, const Outline *outline);
 

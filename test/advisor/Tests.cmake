@@ -1,0 +1,10 @@
+foreach(part protocol features actions projects neovim)
+  heddle_python_test(advisor.${part} advisor/${part}.py)
+endforeach()
+
+add_executable(advisor.framing advisor/framing.c ${PROJECT_SOURCE_DIR}/advisor-server/protocol/framing.c)
+target_compile_options(advisor.framing PRIVATE -fsanitize=address,undefined -fno-sanitize-recover=all -g)
+target_link_options(advisor.framing PRIVATE -fsanitize=address,undefined)
+target_link_libraries(advisor.framing PRIVATE PkgConfig::CMOCKA)
+set_target_properties(advisor.framing PROPERTIES RUNTIME_OUTPUT_DIRECTORY ${CMAKE_CURRENT_BINARY_DIR})
+add_test(NAME advisor.framing COMMAND advisor.framing)
