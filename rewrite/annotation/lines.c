@@ -6,32 +6,25 @@
 
 enum { WIDEST_LINE = 110 };
 
-/* What the conditions of a plan may use. Addresses and sizes are exact as `double`s, which cannot overflow. */
-static const struct {
-    const char *name, *definition;
-} macros[] = {
-    {"HEDDLE_APART",
-     "/* Whether the elements from a[a_first] up to a[a_end] and from b[b_first] up to b[b_end] do not overlap. */\n"
-     "#define HEDDLE_AT(p, i) ((double)(unsigned long)(p) + (double)(i) * (double)sizeof *(p))\n"
-     "#define HEDDLE_APART(a, a_first, a_end, b, b_first, b_end) \\\n"
-     "\t(HEDDLE_AT(a, a_end) <= HEDDLE_AT(b, b_first) || HEDDLE_AT(b, b_end) <= HEDDLE_AT(a, a_first))\n"},
-    {"HEDDLE_MIN", "#define HEDDLE_MIN(a, b) ((a) < (b) ? (a) : (b))\n"},
-    {"HEDDLE_MAX", "#define HEDDLE_MAX(a, b) ((a) > (b) ? (a) : (b))\n"},
-    {"HEDDLE_FLOOR", "/* The quotient, rounded down. */\n"
-                     "#define HEDDLE_FLOOR(a, b) ((long)(a) / (long)(b) - ((long)(a) % (long)(b) < 0))\n"},
-    {"HEDDLE_FITS", "/* Whether a long can hold the value. */\n"
-                    "#define HEDDLE_FITS(x) ((x) > -9e18 && (x) < 9e18)\n"},
-};
+/* Whether a line may be folded at this blank: after `&&`, `||` or a comma, or between clauses. */
+static bool can_fold_at(const char *blank, int depth)
+{
+    return blank[-1] == ',' || starts_with(blank - 2, "&&") || starts_with(blank - 2, "||") ||
+           (!depth && blank[-1] == ')' && blank[1] != '{');
+}
 
-/* The last place within `room` at which a line is best folded: after `&&`, or else between clauses. */
-static size_t fold_point(const char *line, size_t room)
+/* The last of the places within `room` that lie in the fewest parentheses, or else the first beyond; 0 if there is
+ * none. `*depth` counts those that are open, first at the line's start and then at that place. */
+static size_t fold_point(const char *line, size_t room, int *depth)
 {
     size_t best = 0;
-    for (size_t i = 0, depth = 0; line[i] && (i < room || !best); i++) {
-        depth += (size_t)(line[i] == '(') - (line[i] == ')');
-        if (line[i] == ' ' && i > 2 &&
-            ((depth <= 1 && starts_with(line + i - 2, "&&")) || (!depth && line[i - 1] == ')' && line[i + 1] != '{')))
+    int open = *depth;
+    for (size_t i = 0; line[i] && (i < room || !best); i++) {
+        open += (line[i] == '(') - (line[i] == ')');
+        if (line[i] == ' ' && i > 2 && can_fold_at(line + i, open) && (!best || open <= *depth)) {
             best = i;
+            *depth = open;
+        }
     }
     return best;
 }
@@ -41,7 +34,11 @@ static const char *laid_out(Arena *arena, const Node *node, const char *line)
     const char *indentation = indentation_at(arena, node->text->file, node->begin), *text = indentation;
     const char *continuation = line[0] == '#' ? " \\" : "";
     size_t room = WIDEST_LINE - (strlen(indentation) < WIDEST_LINE / 2 ? strlen(indentation) : WIDEST_LINE / 2);
-    for (size_t length; strlen(line) > room && (length = fold_point(line, room)); line += length + 1)
+    int depth = 0;
+    /* The source's own text may have literals, which must stay whole. */
+    bool can_fold = !strpbrk(line, "\"'");
+    for (size_t length; can_fold && strlen(line) > room && (length = fold_point(line, room, &depth));
+         line += length + 1)
         text = arena_format(arena, "%s%.*s%s\n%s%s", text, (int)length, line, continuation, indentation,
                             indentation_step(arena, node->text->file));
     return arena_format(arena, "%s%s\n", text, line);
@@ -114,46 +111,10 @@ void add_guard(Arena *arena, Node *loop, Strings conditions)
     loop->lines[IN_PLACE].needs_braces = loop->parent->kind == CXCursor_IfStmt;
 }
 
-static bool defines(Arena *arena, const Text *text, const char *name)
-{
-    const char *words = arena_format(arena, "define %s ", name);
-    EACH (token, text->tokens)
-        if (token.directive && starts_with(token.directive, words))
-            return true;
-    return false;
-}
-
-static void define_macros(Arena *arena, const Text *text)
-{
-    EditedFile *file = text->file;
-    const char *all = "";
-    for (int i = 0; i < COUNT(macros); i++) {
-        bool is_used = false;
-        EACH (edit, file->edits)
-            is_used |= strstr(edit.text, macros[i].name) != NULL;
-        const char *definition = macros[i].definition, *tab = strchr(definition, '\t');
-        if (tab)
-            definition = arena_format(arena, "%.*s%s%s", (int)(tab - definition), definition,
-                                      indentation_step(arena, file), tab + 1);
-        if (is_used && !defines(arena, text, macros[i].name))
-            all = arena_format(arena, "%s%s", all, definition);
-    }
-    if (!*all)
-        return;
-    /* The definitions go before any directive for the declaration that follows. */
-    size_t offset = (size_t)offset_after_includes(text);
-    EditedFile later = *file;
-    file->edits.count = file->edits.capacity = 0;
-    add_edit(arena, file, offset, offset,
-             arena_format(arena, offset > line_start(file, text->tokens.items[0].begin) ? "\n%s" : "%s\n", all));
-    EACH (edit, later.edits)
-        add_edit(arena, file, edit.begin, edit.end, edit.text);
-}
-
 void make_edits(Tree *tree)
 {
     EACH (unit, tree->units)
         insert_lines(tree->arena, unit, IN_PLACE, NULL);
     EACH (text, tree->texts)
-        define_macros(tree->arena, text);
+        add_definitions(tree->arena, text);
 }

@@ -19,6 +19,9 @@ void add_block(Arena *arena, Node *first, Node *last, Version version, const cha
 /* Has the loop run only if all conditions hold, and otherwise a copy with its IN_COPY lines so far. */
 void add_guard(Arena *arena, Node *loop, Strings conditions);
 
+/* Adds to the file the macros that its edits use (definitions.c). */
+void add_definitions(Arena *arena, const Text *text);
+
 /* Turns all lines into edits of the tree's files. */
 void make_edits(Tree *tree);
 

@@ -256,8 +256,8 @@ void spread_replication(Distribution *distribution)
             spread_to_neighbours(distribution, array);
         EACH (argument, array->arguments) {
             if (argument->reason || argument->rank != array->rank)
-                replicate(distribution, array, "it may stand for `%s`, which is not distributed alike",
-                          argument->variable->name);
+                replicate(distribution, array, "it stands for `%s` of line %d, which is not distributed alike",
+                          argument->variable->name, line_number(distribution->arena, argument->declaration));
             if (array->reason)
                 replicate(distribution, argument, "it is passed for `%s` of `%s`, which is not distributed",
                           array->variable->name, array->declaration->parent->entity->name);

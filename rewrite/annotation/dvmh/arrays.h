@@ -75,6 +75,7 @@ void choose_axes(Distribution *distribution, Group *group);
 typedef struct {
     const char *obstacle, *home, *exchanges;
     double cost;
+    int shadow_reads;
 } Mapping;
 
 /* The best one. With `widens`, the axes get the shadows that it needs (mapping.c). */

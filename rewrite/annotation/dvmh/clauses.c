@@ -37,7 +37,7 @@ static const char *lack_for(const Choice *choice, const Copy *copy)
         (!*copy->extreme || position_of_extreme(choice, copy->extreme)->variable != copy->variable))
         return "keeps a position of an extreme, and C-DVMH keeps only one variable, for the first";
     if (copy->last)
-        return "is used after the loop, and C-DVMH keeps no last values";
+        return "may be used after the loop, and C-DVMH keeps no last values";
     if (copy->copies_in)
         return "is read before an iteration sets it, and C-DVMH's private copies start without a value";
     return NULL;
@@ -61,7 +61,7 @@ static const char *check_variables(Arena *arena, const Choice *choice)
             if ((pass || copy.has_varying_size) && lack_for(choice, &copy))
                 return arena_format(arena, "`%s` %s", copy.variable->name, lack_for(choice, &copy));
     if (choice->leaves_counter)
-        return arena_format(arena, "its counter `%s` is used after it, and C-DVMH keeps no last values",
+        return arena_format(arena, "its counter `%s` may be used after it, and C-DVMH keeps no last values",
                             choice->band.items[0].counter->name);
     Uses uses = outer_uses(arena, choice->loop);
     EACH (use, uses)

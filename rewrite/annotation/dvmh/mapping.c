@@ -190,7 +190,7 @@ static void reach(Mapper *mapper, const Reference *reference)
     else if (steps < 0)
         copy_remote(mapper, reference);
     if (steps > 0)
-        steps_from_home(mapper, reference, mapper->widens);
+        mapper->mapping.shadow_reads += steps_from_home(mapper, reference, mapper->widens);
     if (steps > 0 && !is_crossed)
         add_entity(arena, &mapper->renewed, variable);
     if (steps > 1)
@@ -243,16 +243,25 @@ static void widen_for_crossings(Distribution *distribution, const Choice *choice
         }
 }
 
+static bool is_better(Mapping first, Mapping second)
+{
+    if (first.obstacle || second.obstacle)
+        return !first.obstacle;
+    return first.cost == second.cost ? first.shadow_reads < second.shadow_reads : first.cost < second.cost;
+}
+
 Mapping map_loop(Distribution *distribution, const Choice *choice, bool widens)
 {
     Mapper mapper = {distribution, choice, references_in(distribution, choice)};
     Mapping best = {.cost = COST_OF_ONE_PROCESS};
     const Reference *home = NULL;
-    for (int i = 0; i < mapper.references.count && !(home && !best.obstacle && best.cost == 0); i++) {
+    for (int i = 0; i < mapper.references.count; i++) {
         mapper.home = &mapper.references.items[i];
-        Mapping own = has_split_axis(mapper.home->array) ? map_on(mapper) : best;
-        if (has_split_axis(mapper.home->array) &&
-            (!home || (!own.obstacle && (best.obstacle || own.cost < best.cost)))) {
+        /* What a loop writes must lie at its home. */
+        if (!has_split_axis(mapper.home->array) || (home && may_write(home->use)))
+            continue;
+        Mapping own = map_on(mapper);
+        if (!home || is_better(own, best)) {
             home = mapper.home;
             best = own;
         }
