@@ -1,6 +1,7 @@
 #include "advisor-server/documents.h"
 
 #include "advisor-server/moving.h"
+#include "driver/arguments.h"
 #include "driver/project/flags.h"
 
 #include <libgen.h>
@@ -11,6 +12,14 @@ Document *document_of(const Server *server, json_object *params)
 {
     Document *document = server->documents;
     while (document && !text_is(member_at(params, "textDocument"), "uri", document->uri))
+        document = document->next;
+    return document;
+}
+
+const Document *document_at(const Server *server, const Document *own, const char *path)
+{
+    const Document *document = is_same_file(own->path, path) ? own : server->documents;
+    while (document && !is_same_file(document->path, path))
         document = document->next;
     return document;
 }
@@ -79,17 +88,17 @@ static void edit_document(Document *document, size_t begin, size_t end, Contents
     document->text = text;
 }
 
-bool change_document(Document *document, json_object *change)
+void change_document(Document *document, json_object *change)
 {
     json_object *start = member_at(change, "range.start"), *end = member_at(change, "range.end");
     bool has_range = member_at(change, "range");
-    if (!has_member(change, "text", json_type_string) || (has_range && !(is_position(start) && is_position(end))))
-        return false;
-    size_t from = has_range ? offset_of_position(&document->text, start) : 0;
-    size_t to = has_range ? offset_of_position(&document->text, end) : document->text.size;
-    if (from <= to)
+    size_t from = is_position(start) ? offset_of_position(&document->text, start) : 0;
+    size_t to = is_position(end) ? offset_of_position(&document->text, end) : document->text.size;
+    bool is_valid = has_member(change, "text", json_type_string) &&
+                    (!has_range || (is_position(start) && is_position(end))) && from <= to;
+    if (is_valid)
         edit_document(document, from, to, contents_at(change));
-    return from <= to;
+    document->may_differ = !is_valid || (document->may_differ && has_range);
 }
 
 bool is_unsaved(const Document *document)

@@ -5,7 +5,7 @@
 #include <string.h>
 
 static const char capabilities[] =
-    "{\"textDocumentSync\": {\"openClose\": true, \"change\": 2, \"save\": true},"
+    "{\"textDocumentSync\": {\"openClose\": true, \"change\": 2, \"save\": {\"includeText\": true}},"
     " \"hoverProvider\": true, \"codeLensProvider\": {\"resolveProvider\": false},"
     " \"codeActionProvider\": {\"codeActionKinds\": [\"quickfix\", \"refactor.rewrite\"]},"
     " \"experimental\": {\"heddle\": {\"loops\": true, \"callGraph\": true, \"aliasTree\": true, \"totals\": true}}}";
@@ -58,6 +58,9 @@ json_object *initialize(Server *server, json_object *params)
     server->encoding = agreed_encoding(server->arena, member_at(server->capabilities, "general"));
     read_options(server, params);
     json_object *own = json_tokener_parse(capabilities);
+    /* The specification allows the list of kinds only for such a client. */
+    if (!member_at(server->capabilities, "textDocument.codeAction.codeActionLiteralSupport"))
+        json_object_object_add(own, "codeActionProvider", TRUTH(true));
     json_object_object_add(own, "positionEncoding", TEXT(encodings[server->encoding]));
     return object_of("capabilities", own, "serverInfo",
                      object_of("name", TEXT("heddle-advisor"), "version", TEXT(HEDDLE_VERSION), NULL), NULL);

@@ -49,8 +49,7 @@ static void did_change(Server *server, json_object *params)
         return;
     JsonList changes = list_at(arena, params, "contentChanges");
     EACH (change, changes)
-        if (!change_document(document, change))
-            send_warning(arena_format(arena, "Heddle cannot read a change to %s. Open it again.", document->uri));
+        change_document(document, change);
     document->version = number_at(member_at(params, "textDocument"), "version");
     note_edit(server, document);
 }
@@ -66,6 +65,16 @@ static void did_change_files(Server *server, json_object *params)
             note_edit(server, document);
     }
     note_outside_change(server, server->debounce);
+}
+
+static void did_save(Server *server, json_object *params)
+{
+    Document *document = document_of(server, params);
+    if (document && document->may_differ && has_member(params, "text", json_type_string)) {
+        change_document(document, params);
+        note_edit(server, document);
+    }
+    did_change_files(server, params);
 }
 
 static void did_cancel(Server *server, json_object *params)
@@ -85,7 +94,7 @@ static void handle_notification(Server *server, const char *method, json_object 
         const char *method;
         void (*handle)(Server *server, json_object *params);
     } notifications[] = {{"initialized", did_initialize},        {"textDocument/didOpen", did_open},
-                         {"textDocument/didChange", did_change}, {"textDocument/didSave", did_change_files},
+                         {"textDocument/didChange", did_change}, {"textDocument/didSave", did_save},
                          {"textDocument/didClose", did_close},   {"workspace/didChangeWatchedFiles", did_change_files},
                          {"$/cancelRequest", did_cancel}};
     server->has_ended |= strcmp(method, "exit") == 0;
@@ -162,6 +171,17 @@ static void handle_message(Arena *arena, Server *server, json_object *message)
         handle_notification(server, text_at(message, "method"), member_at(message, "params"));
 }
 
+/* The message may have been a change, on which all later ones build. */
+static void refuse_unread(Server *server, ErrorCode code, const char *reason, bool may_be_change)
+{
+    send_error(NULL, code, reason);
+    if (!may_be_change)
+        return;
+    for (Document *document = server->documents; document; document = document->next)
+        document->may_differ = true;
+    note_outside_change(server, server->debounce);
+}
+
 static void handle_body(Arena *arena, Server *server, Frame frame)
 {
     /* Only a zero byte tells JSON-C that the text ends. */
@@ -171,13 +191,12 @@ static void handle_body(Arena *arena, Server *server, Frame frame)
     json_object *message = held_by(arena, json_tokener_parse_ex(tokener, body, (int)frame.size + 1));
     enum json_tokener_error error = json_tokener_get_error(tokener);
     json_tokener_free(tokener);
-    if (strlen(body) != frame.size)
-        send_error(NULL, PARSE_ERROR, "the message is not JSON: it has a zero byte");
-    else if (error != json_tokener_success)
-        send_error(NULL, PARSE_ERROR,
-                   arena_format(arena, "the message is not JSON: %s", json_tokener_error_desc(error)));
-    else
+    const char *fault = strlen(body) != frame.size ? "it has a zero byte" : json_tokener_error_desc(error);
+    if (error == json_tokener_success && strlen(body) == frame.size)
         handle_message(arena, server, message);
+    else
+        refuse_unread(server, PARSE_ERROR, arena_format(arena, "the message is not JSON: %s", fault),
+                      memmem(body, frame.size, "didChange", strlen("didChange")));
 }
 
 void handle_frame(Server *server, Frame frame)
@@ -187,13 +206,15 @@ void handle_frame(Server *server, Frame frame)
         handle_body(arena, server, frame);
     } else if (frame.kind == FRAME_TOO_LARGE) {
         const char *reason = arena_format(arena, "Heddle takes no message of more than %d MiB", LARGEST_MESSAGE >> 20);
-        send_error(NULL, INVALID_REQUEST, reason);
+        refuse_unread(server, INVALID_REQUEST, reason, true);
         /* It was most likely a notification, whose error an editor does not show. */
         if (server->stage == RUNNING)
             send_warning(reason);
     } else {
-        send_error(NULL, PARSE_ERROR,
-                   frame.kind == FRAME_BAD_CHARSET ? "messages must be in UTF-8"
-                                                   : "a message must start with a header that has its Content-Length");
+        refuse_unread(server, PARSE_ERROR,
+                      frame.kind == FRAME_BAD_CHARSET
+                          ? "messages must be in UTF-8"
+                          : "a message must start with a header that has its Content-Length",
+                      true);
     }
 }

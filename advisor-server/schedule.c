@@ -45,6 +45,12 @@ static void report_status(const Server *server, const Document *document)
 static void disturb_all_but(Server *server, const Document *edited, double delay)
 {
     stop_analysis(server);
+    /* Code actions start again, since what they have proved may rest on any file. */
+    for (Request *request = server->requests; request; request = request->next)
+        if (request->question->answer == answer_code_action) {
+            cancel_job(request->job);
+            request->job = NULL;
+        }
     for (Document *document = server->documents; document; document = document->next) {
         document->is_disturbed |= document != edited;
         if (document->freshness == EDITED)
@@ -132,6 +138,11 @@ static bool retreat(Arena *arena, Document *document, Freshness aim, const char 
     return true;
 }
 
+static bool refreshes_lenses(const Server *server)
+{
+    return truth_at(server->capabilities, "workspace.codeLens.refreshSupport");
+}
+
 static void finish_analysis(Server *server)
 {
     SCOPED_ARENA *arena = arena_new();
@@ -157,7 +168,7 @@ static void finish_analysis(Server *server)
     }
     publish_diagnostics(server, document);
     report_status(server, document);
-    if (truth_at(server->capabilities, "workspace.codeLens.refreshSupport"))
+    if (refreshes_lenses(server))
         send_request("workspace/codeLens/refresh", NULL);
 }
 
@@ -205,7 +216,9 @@ static bool serve_request(Server *server, Request *request, int jobs)
     SCOPED_ARENA *arena = arena_new();
     const Question *question = request->question;
     json_object *id = member_at(request->message, "id"), *params = member_at(request->message, "params");
-    if (!request->job && request->document->freshness < needs_of(request))
+    /* An editor that cannot be told to ask again would go on showing an outdated lens. */
+    bool is_kept = question->answer == answer_code_lens && !refreshes_lenses(server);
+    if (!request->job && request->document->freshness < (is_kept ? SETTLED : needs_of(request)))
         return false;
     if (!question->seconds) {
         send_result(id, question->answer(arena, server, request->document, params));

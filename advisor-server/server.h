@@ -28,6 +28,7 @@ typedef struct Document {
     bool is_cpp;
     int version;
     Text text;
+    bool may_differ; /* from the editor's, since a message could not be read */
 
     Freshness freshness;
     double due;            /* when its next analysis may start */
@@ -40,6 +41,8 @@ typedef struct Document {
     Scope scope;
     json_object *project_fault; /* why the scope is not the project, likewise */
 } Document;
+
+#define MISSED_CHANGE "Heddle may have missed a change to this text. Save it, or open it again."
 
 typedef struct Server Server;
 

@@ -43,6 +43,7 @@ bool is_in_focused_file(const char *focus, LLVMValueRef function)
 typedef struct {
     Arena *arena;
     const char *focus;
+    LLVMModuleRef module;
     uint64_t hash;
     Map numbers; /* of the values, in the order in which they are met */
     Values callees;
@@ -51,6 +52,29 @@ typedef struct {
 static void add_to_digest(Digest *digest, int64_t number)
 {
     digest->hash = hash_bytes(digest->hash, &number, sizeof number);
+}
+
+static void add_type(Digest *digest, LLVMTypeRef type)
+{
+    add_to_digest(digest, LLVMGetTypeKind(type));
+    add_to_digest(digest, LLVMTypeIsSized(type) ? store_size(digest->module, type) : 0);
+}
+
+/* What an instruction's operands do not tell about a value. */
+static void add_traits(Digest *digest, LLVMValueRef value)
+{
+    add_type(digest, LLVMIsAGlobalValue(value)         ? LLVMGlobalGetValueType(value)
+                     : LLVMIsAAllocaInst(value)        ? LLVMGetAllocatedType(value)
+                     : LLVMIsAGetElementPtrInst(value) ? LLVMGetGEPSourceElementType(value)
+                                                       : LLVMTypeOf(value));
+    if (LLVMIsAGlobalValue(value)) {
+        /* Joining files adds a number to names that clash. */
+        digest->hash = hash_bytes(digest->hash, symbol_name(value), strcspn(symbol_name(value), "."));
+        add_to_digest(digest, LLVMGetLinkage(value));
+    }
+    /* The attributes include `restrict`, `const` and `pure`. */
+    for (int i = -1; LLVMIsAFunction(value) && i <= (int)LLVMCountParams(value); i++)
+        add_to_digest(digest, LLVMGetAttributeCountAtIndex(value, (LLVMAttributeIndex)i));
 }
 
 static void add_value(Digest *digest, LLVMValueRef value)
@@ -62,10 +86,11 @@ static void add_value(Digest *digest, LLVMValueRef value)
         add_to_digest(digest, (intptr_t)map_get(&digest->numbers, value));
     } else {
         map_put(digest->arena, &digest->numbers, value, (void *)(digest->numbers.count + 1));
-        add_to_digest(digest, LLVMGetTypeKind(LLVMTypeOf(value)) + integer_width(value));
-        /* Joining files adds a number to names that clash. */
-        if (LLVMIsAGlobalValue(value))
-            digest->hash = hash_bytes(digest->hash, symbol_name(value), strcspn(symbol_name(value), "."));
+        add_traits(digest, value);
+        /* These lead to an element's address, and to a variable's first value. */
+        bool has_parts = LLVMIsAConstantExpr(value) || LLVMIsAGlobalVariable(value);
+        for (int i = 0; has_parts && i < LLVMGetNumOperands(value); i++)
+            add_value(digest, operand(value, i));
         if (LLVMIsAFunction(value) && is_in_focused_file(digest->focus, value))
             PUSH(digest->arena, digest->callees, value);
     }
@@ -88,7 +113,7 @@ static void add_block(Digest *digest, LLVMBasicBlockRef block)
 static uint32_t digest_of(const char *focus, LLVMValueRef function, BridgeLoop *nest)
 {
     SCOPED_ARENA *arena = arena_new();
-    Digest digest = {arena, focus, HASH_START};
+    Digest digest = {arena, focus, LLVMGetGlobalParent(function), HASH_START};
     add_value(&digest, function);
     BasicBlocks blocks = nest ? blocks_in(nest) : (BasicBlocks){0};
     EACH (block, blocks)

@@ -72,7 +72,7 @@ static void add_once(json_object *list, json_object *seen, json_object *made)
 void publish_diagnostics(Server *server, const Document *document)
 {
     SCOPED_ARENA *arena = arena_new();
-    Locator locator = {arena, server};
+    Locator locator = {arena, server, document};
     json_object *list = json_object_new_array(), *seen = json_map(arena);
     if (document->fault)
         json_object_array_add(list, diagnostic(word_range(&document->text, document->fault), ERROR, "not-analysed",
@@ -82,6 +82,9 @@ void publish_diagnostics(Server *server, const Document *document)
         json_object_array_add(list, diagnostic(range_of(&document->text, 0, 0), WARNING, "project",
                                                arena_format(arena, "Heddle analyses this file without its project: %s",
                                                             text_at(document->project_fault, "message"))));
+    if (document->may_differ)
+        json_object_array_add(list,
+                              diagnostic(range_of(&document->text, 0, 0), WARNING, "missed-change", MISSED_CHANGE));
     Outline outline = outline_loops(arena, document->findings);
     Map around = loops_around_launches(arena, &outline);
     EACH (loop, outline.loops) {

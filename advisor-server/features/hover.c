@@ -27,7 +27,7 @@ static const char *summary_of(Arena *arena, const OutlinedLoop *loop)
 json_object *answer_code_lens(Arena *arena, Server *server, Document *document, json_object *params)
 {
     (void)params;
-    Locator locator = {arena, server};
+    Locator locator = {arena, server, document};
     Outline outline = outline_loops(arena, document->findings);
     json_object *lenses = json_object_new_array(), *seen = json_map(arena);
     EACH (loop, outline.loops) {
@@ -168,6 +168,8 @@ json_object *answer_hover(Arena *arena, Server *server, Document *document, json
     }
     if (!card.lines.count)
         return NULL;
+    if (document->freshness != SETTLED || document->fault)
+        add_item(&card, "provisional", document->fault ? "this is of an earlier text" : "the analysis is not finished");
     json_object *contents = object_of("kind", TEXT(card.is_markdown ? "markdown" : "plaintext"), "value",
                                       TEXT(strings_join(arena, &card.lines, "\n")), NULL);
     return object_of("contents", contents, head ? "range" : NULL, head ? head_range(&document->text, head) : NULL,

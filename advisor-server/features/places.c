@@ -1,5 +1,6 @@
 #include "advisor-server/features/places.h"
 
+#include "advisor-server/documents.h"
 #include "driver/arguments.h"
 #include "driver/project/flags.h"
 
@@ -13,9 +14,7 @@ const SeenFile *seen_file(Locator *locator, const char *path)
     json_object *holder = json_object_object_get(locator->files, path);
     if (holder)
         return json_object_get_userdata(holder);
-    const Document *document = locator->server->documents;
-    while (document && strcmp(document->path, path) != 0 && !is_same_file(document->path, path))
-        document = document->next;
+    const Document *document = document_at(locator->server, locator->own, path);
     SeenFile *file = NEW(arena, SeenFile);
     if (document)
         *file = (SeenFile){document->uri, document->text, document};

@@ -12,10 +12,11 @@ typedef struct {
     const Document *document; /* or NULL */
 } SeenFile;
 
-/* Reads each file once. It starts with the first two members. */
+/* Reads each file once. It starts with the first three members. */
 typedef struct {
     Arena *arena;
     const Server *server;
+    const Document *own; /* the one that is asked about */
     json_object *files;
 } Locator;
 

@@ -7,7 +7,7 @@ json_object *answer_loops(Arena *arena, Server *server, Document *document, json
 {
     (void)params;
     json_object *findings = document->findings ? document->findings : read_findings(arena, "/dev/null");
-    json_object *answer = with_locations(&(Locator){arena, server}, findings);
+    json_object *answer = with_locations(&(Locator){arena, server, document}, findings);
     json_object_object_del(answer, "digests");
     add_number(answer, "version", document->version);
     add_truth(answer, "settled", document->freshness == SETTLED);
@@ -18,7 +18,7 @@ json_object *answer_loops(Arena *arena, Server *server, Document *document, json
 json_object *answer_call_graph(Arena *arena, Server *server, Document *document, json_object *params)
 {
     (void)params;
-    Locator locator = {arena, server};
+    Locator locator = {arena, server, document};
     json_object *answer = object_of("schema", NUMBER(1), NULL), *functions = add_array(answer, "functions");
     JsonList own = list_at(arena, document->findings, "functions"),
              others = list_at(arena, document->rest, "functions");
@@ -46,5 +46,5 @@ json_object *answer_alias_tree(Arena *arena, Server *server, Document *document,
                                       NUMBER(number_at(found, "line")), NULL);
     json_object *answer = object_of("schema", NUMBER(1), "function", function, "aliases",
                                     json_object_get(member_at(found, "aliases")), NULL);
-    return with_locations(&(Locator){arena, server}, held_by(arena, answer));
+    return with_locations(&(Locator){arena, server, document}, held_by(arena, answer));
 }

@@ -1,9 +1,11 @@
 /* Code actions: directives from `heddle annotate`, rewrites from `heddle rewrite`, and assertions. */
 #include "advisor-server/features/places.h"
 #include "advisor-server/worker/assertions.h"
+#include "advisor-server/worker/overlay.h"
 #include "advisor-server/worker/worker.h"
 #include "driver/arguments.h"
 #include "driver/installation.h"
+#include "driver/process.h"
 #include "driver/steps.h"
 
 #include <stdlib.h>
@@ -103,7 +105,6 @@ static void offer(Offers *offers, json_object *loop, const char *kind, const cha
 typedef struct {
     const char *subcommand, *option;
     const char *directive; /* its name, or NULL for the suggestions */
-
 } Tool;
 
 static const Tool tools[] = {
@@ -126,11 +127,14 @@ static Step step_for(const Offers *offers, json_object *loop, const Tool *tool)
 /* Directives need the whole program. In a large one, they are not made each time that the cursor moves. */
 static bool applies(const Offers *offers, const Tool *tool, json_object *loop)
 {
+    /* An edit may copy any part of the text that the tool has read. */
+    if (is_altered_by_overlay(offers->document))
+        return false;
     if (text_is(loop, "verdict", "sequential"))
         return !tool->directive && is_asked_for(offers, fix);
     bool is_too_slow =
         member_at(offers->document->rest, "needed") && number_at(offers->context, "triggerKind") == AUTOMATIC;
-    return tool->directive && is_asked_for(offers, refactoring) && !is_too_slow;
+    return tool->directive && is_asked_for(offers, refactoring) && !is_too_slow && !offers->document->project_fault;
 }
 
 /* A tool that refuses the loop has nothing to offer. */
@@ -146,7 +150,7 @@ static void offer_from_tools(Offers *offers, json_object *loop, const char *suff
         }
     int first = number_at(loop, "line") > LINES_BEFORE ? number_at(loop, "line") - LINES_BEFORE : 1;
     setenv(FOCUS_VARIABLE, arena_format(arena, "%d-%d", first, number_at(loop, "end_line") + LINES_AFTER), true);
-    write_overlay(arena, offers->server);
+    write_overlay(arena, offers->server, offers->document);
     run_steps(arena, "asking", steps);
     for (int i = 0; i < used.count; i++) {
         json_object *answer =
@@ -162,6 +166,8 @@ static void offer_from_tools(Offers *offers, json_object *loop, const char *suff
 
 json_object *answer_code_action(Arena *arena, Server *server, Document *document, json_object *params)
 {
+    if (document->may_differ)
+        fail(STATUS_FAULT, MISSED_CHANGE);
     const Text *text = &document->text;
     Lines lines = {line_of(text, offset_of_position(text, member_at(params, "range.start"))),
                    line_of(text, offset_of_position(text, member_at(params, "range.end")))};
@@ -175,7 +181,7 @@ json_object *answer_code_action(Arena *arena, Server *server, Document *document
                      document,
                      member_at(params, "context"),
                      project_of(arena, server, document),
-                     {arena, server},
+                     {arena, server, document},
                      json_object_new_array()};
 
     EACH (loop, loops) {

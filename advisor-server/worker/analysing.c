@@ -48,7 +48,6 @@ static json_object *own_findings(Arena *arena, Project project, JsonList documen
     const char *digests = gather_digests(arena, documents.items[0]);
     json_object *matched = match_source_loops(arena, documents, (Sources){&project.own, 1, 1});
     json_object *own = part_on_file(arena, matched, project.own->file);
-
     add_text(own, "digests", digests);
     return own;
 }
@@ -120,6 +119,9 @@ json_object *preview_document(Arena *arena, Server *server, Document *document)
     Project project = project_of(arena, server, document);
     Focus focus = {project.own, with_loop_below(&document->text, document->edited),
                    text_at(document->findings, "digests")};
+    /* With no digests to tell them by, any nest may be new. */
+    if (!*focus.digests)
+        focus.lines = ALL_LINES;
     json_object *documents[] = {analyze_quickly(arena, document, project, focus), document->findings};
     if (!documents[0])
         return NULL;
@@ -141,7 +143,7 @@ json_object *answer_totals(Arena *arena, Server *server, Document *document, jso
     json_object *answer =
         object_of("schema", NUMBER(1), "totals", json_object_get(member_at(findings, "totals")), "files",
                   json_object_new_array(), "not_compiled", json_object_get(member_at(findings, "not_compiled")), NULL);
-    Locator locator = {arena, server};
+    Locator locator = {arena, server, document};
     Strings files = {0};
     JsonList functions = list_at(arena, findings, "functions"), loops = list_at(arena, findings, "loops");
     EACH (function, functions)

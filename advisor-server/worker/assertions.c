@@ -1,7 +1,7 @@
 #include "advisor-server/worker/assertions.h"
 
+#include "advisor-server/worker/overlay.h"
 #include "advisor-server/worker/reach.h"
-
 #include "driver/arguments.h"
 #include "driver/process.h"
 
@@ -104,7 +104,7 @@ static bool is_parallel_after(Arena *arena, Server *server, Document *document, 
     size_t keyword = offset_at(&before, number_at(loop, "line"), number_at(loop, "column")) + strlen(inserted);
     Text after = spliced_text(arena, &before, at, at, (Contents){inserted, strlen(inserted)});
     document->text = after;
-    write_overlay(arena, server);
+    write_overlay(arena, server, document);
     document->text = before;
     int line = line_of(&after, keyword), found = 0;
     json_object *findings = analyze_quickly(arena, document, project, (Focus){project.own, {line, line}});

@@ -1,11 +1,11 @@
 #include "advisor-server/worker/project.h"
 
+#include "advisor-server/worker/overlay.h"
 #include "driver/arguments.h"
 #include "driver/process.h"
 #include "driver/project/bitcode_cache.h"
 #include "driver/project/flags.h"
 
-#include <errno.h>
 #include <libgen.h>
 #include <stdlib.h>
 #include <string.h>
@@ -107,36 +107,13 @@ static Source *unlisted_source(Arena *arena, const Server *server, const Documen
     return source;
 }
 
-static void write_or_fail(const char *path, Contents contents)
-{
-    if (!write_file(path, contents))
-        fail(STATUS_FAULT, "cannot write '%s': %s", path, strerror(errno));
-}
-
-Strings write_overlay(Arena *arena, const Server *server)
-{
-    json_object *overlay = held_by(arena, object_of("version", NUMBER(0), "use-external-names", TRUTH(false), NULL));
-    int count = 0;
-    for (const Document *document = server->documents; document; document = document->next) {
-        const char *copy = scratch_path(arena, arena_format(arena, "text%d", count++));
-        write_or_fail(copy, (Contents){document->text.bytes, document->text.size});
-        append_at(overlay, "roots",
-                  object_of("type", TEXT("file"), "name", TEXT(document->path), "external-contents", TEXT(copy), NULL));
-    }
-    Strings flags = {0};
-    add_words(arena, &flags, "-ivfsoverlay", scratch_path(arena, "overlay.json"), NULL);
-    const char *text = findings_text(arena, overlay);
-    write_or_fail(LAST(flags), (Contents){text, strlen(text)});
-    return flags;
-}
-
 Project project_of(Arena *arena, const Server *server, const Document *document)
 {
     const char *cache = arena_format(arena, "%s/cache", server->folder);
     mkdir(cache, 0700);
     setenv(ANALYSIS_CACHE_VARIABLE, cache, true);
     const char *settings = document->scope == WITH_FALLBACK_FLAGS ? NULL : find_settings(arena, server, document);
-    Project project = {.overlay = write_overlay(arena, server)};
+    Project project = {.overlay = write_overlay(arena, server, document)};
     if (settings && strcmp(strrchr(settings, '.'), ".json") == 0)
         project.listed = project_sources(arena, settings, (Strings){0}, (Strings){0});
     EACH (source, project.listed)

@@ -15,7 +15,4 @@ typedef struct {
 /* Also has this process and its children use the server's cache of bitcode. */
 Project project_of(Arena *arena, const Server *server, const Document *document);
 
-/* Has the sources read the documents' texts as they are now. Returns the flags for that. */
-Strings write_overlay(Arena *arena, const Server *server);
-
 #endif

@@ -1,7 +1,8 @@
 """Code actions, on text that is not saved."""
 import unittest
 
-from editor import BLOCKED, PARALLEL, EditorTest, edited, position
+from editor import BLOCKED, PARALLEL, EditorTest, edited, framed, position
+from harness import build_parallel, build_sequential, run, run_forced
 
 SCATTER = """/* 𝛼 é */ void scatter(int n, const int *to, double *x)
 {
@@ -35,6 +36,26 @@ void differences(void)
     for (int i = 0; i < 999; i++) { u[i] = v[i] - last; last = v[i]; }
 }
 """
+PROGRAM = """#include <stdio.h>
+#include <string.h>
+enum { N = 999 };
+/* 𝛼 é */ double u[N], v[N], w[N];
+int to[N];
+int main(void)
+{
+\tdouble last = 3, sum = 0;
+\t/* fill 𝛼 */
+\tfor (int i = 0; i < N; i++) {
+\t\tv[i] = i * i % 17; // größe
+\t\tto[i] = N - 1 - i;
+\t}
+\t/* differ 𝛼 */ for (int i = 0; i < N; i++) { u[i] = v[i] - last + strlen("𝛽é"); last = v[i]; }
+\t/* scatter 𝛼 */ for (int i = 0; i < N; i++)
+\t\tw[(to[i] + 2 * i) % N] = u[i];
+\tfor (int i = 0; i < N; i++)
+\t\tsum = sum / 2 + w[i] * i;
+\tprintf("%a %a 𝛾\\n", sum, last);
+}"""
 
 
 class Actions(EditorTest):
@@ -92,6 +113,63 @@ class Actions(EditorTest):
         self.assertEqual(self.offers(text, "for", only=["quickfix"]), {})
         self.assertEqual(len(self.offers(text, "for", only=["refactor"])), 2)
         self.assertEqual(self.offers(text, "void"), {})
+
+    def test_edited_programs_print_the_same(self):
+        self.start()
+        source = self.folder / "a.c"
+        self.save("a.c", PROGRAM)
+        expected = run(build_sequential(self.folder / "before", source))
+        text = "\ufeff" + PROGRAM.replace("\n", "\r\n")
+        for words, title, flag in [("for (int i = 0; i < N; i++) {", "Insert the DVMH directives", "-fheddle-dvmh"),
+                                   ("/* differ", "Use the counter to compute `last`", "-O2"),
+                                   ("/* scatter", "Assert independent(w)", "-O2")]:
+            with self.subTest(title):
+                self.apply(self.offers(text, words)[title])
+                self.assertNotRegex(self.text, "[^\r]\n")
+                self.save("a.c", self.text)
+                output, threaded = run_forced(build_parallel(self.folder / "after", flag, source), [], 3)
+                self.assertEqual(output, expected)
+                self.assertIn(("a.c", position(self.text, words)["line"] + 1), threaded)
+
+    def test_another_file_changes_meanwhile(self):
+        self.start()
+        header = self.open("arrays.h", "double u[999], v[999];")
+        text = DIFFERENCES.replace("/* 𝛼 é */ double u[999], v[999];", '#include "arrays.h"')
+        self.assertTrue(self.offers(text, "for"))
+        place = position(text, "for")
+        asked = self.client.ask("textDocument/codeAction", textDocument={"uri": self.uri},
+                                range={"start": place, "end": place}, context={"diagnostics": []})
+        self.client.change(header, {"text": "double u[1000], *const v = u + 1;"})
+        self.assertEqual(self.client.response(asked)["result"], [])
+
+    def test_no_edits_after_a_missed_change(self):
+        self.start()
+        place = position(SCATTER, "for")
+        self.offers(SCATTER, "for")
+        for miss in (lambda: self.client.write(framed(b'{"method": "textDocument/didChange", "\xff"}')),
+                     lambda: self.client.change(self.uri, {"text": " " * (17 << 20)}),
+                     lambda: self.client.change(self.uri, {"range": {"start": place}, "text": ""})):
+            miss()
+            self.client.change(self.uri, {"range": {"start": place, "end": place}, "text": " "})
+            self.assertEqual(self.client.diagnostics(self.uri)[0]["code"], "missed-change")
+            asked = {"range": {"start": place, "end": place}, "context": {"diagnostics": []}}
+            with self.assertRaisesRegex(RuntimeError, "missed a change"):
+                self.ask("textDocument/codeAction", self.uri, **asked)
+            self.client.send(method="textDocument/didSave", params={"textDocument": {"uri": self.uri}, "text": SCATTER})
+            [action] = self.ask("textDocument/codeAction", self.uri, **asked)
+            self.assertIn("(x)\n\tfor", edited(SCATTER, action["edit"]["changes"][self.uri]))
+
+    def test_line_directives(self):
+        self.start()
+        for directive in "#line 50\n", '# line 1 "grammar.y" /* a\nremark */\n', '# 7 "a.c"\n':
+            self.assertEqual(self.apply(self.offers(directive + SCATTER, "for")["Assert independent(x)"]), ["parallel"])
+            self.assertEqual(self.text, directive + SCATTER.replace("\tfor", "\t#pragma heddle independent(x)\n\tfor"))
+            self.assertEqual(self.offers(directive + DIFFERENCES, "for"), {})
+
+    def test_no_directives_without_the_project(self):
+        self.save("compile_commands.json", "[{")
+        self.start()
+        self.assertEqual(self.offers(PARALLEL, "for"), {})
 
     def test_edits_name_their_version(self):
         self.start({"workspace": {"workspaceEdit": {"documentChanges": True}}})

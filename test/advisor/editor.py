@@ -6,7 +6,7 @@ import tempfile
 import unittest
 from pathlib import Path
 
-sys.path.insert(0, str(Path(__file__).resolve().parents[2] / "benchmarks"))
+sys.path[:0] = [str(Path(__file__).resolve().parents[2] / folder) for folder in ("benchmarks", "test")]
 from language_client import BIN, Client, framed  # noqa: E402, F401
 
 BLOCKED = """void scan(int n, double *x)

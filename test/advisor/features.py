@@ -147,6 +147,21 @@ class Features(EditorTest):
             self.assertNotEqual(settled["loops"], before["loops"], new)
             before = settled
 
+    def test_previews_of_changes_from_afar(self):
+        self.start(previewAfterMs=0)
+        text = ("#define SHOWN 0\n#define APART\n#define AT 999\nextern double g[1000];" + "\n" * 300 + "#if SHOWN\n"
+                "void copy(int n, double *APART x, double *APART y) { for (int i = 0; i < n; i++) x[i] = y[i]; }\n"
+                "void fill(void) { for (int i = 0; i < 999; i++) g[i] = g[AT]; }\n#endif\n")
+        uri = self.open("a.c", text)
+        before = self.ask("heddle/loops", uri, settled=True)
+        for old, new in ("SHOWN 0", "SHOWN 1"), ("APART", "APART restrict"), ("AT 999", "AT 5"):
+            text = text.replace(old, new, 1)
+            self.client.change(uri, {"text": text})
+            preview, settled = self.ask("heddle/loops", uri), self.ask("heddle/loops", uri, settled=True)
+            self.assertEqual((preview["settled"], preview["loops"]), (False, settled["loops"]), new)
+            self.assertNotEqual(settled["loops"], before["loops"], new)
+            before = settled
+
 
 if __name__ == "__main__":
     unittest.main()

@@ -118,6 +118,25 @@ class Projects(EditorTest):
         [found] = self.client.diagnostics(uri)
         self.assertEqual((found["code"], found["relatedInformation"][0]["location"]["uri"]), ("dependence", uri))
 
+    def test_one_file_under_two_names(self):
+        self.start()
+        first, second = self.open("real/a.c", BLOCKED), (self.folder / "link/a.c").as_uri()
+        (self.folder / "link").symlink_to("real")
+        self.client.open(second, PARALLEL)
+        [loop] = self.ask("heddle/loops", first, settled=True)["loops"]
+        self.assertEqual((loop["verdict"], loop["location"]["uri"]), ("sequential", first))
+        self.assertEqual(self.verdicts(second), ["parallel"])
+
+    def test_lenses_and_hovers_after_a_change_elsewhere(self):
+        self.save_project()
+        self.start()
+        uri, header = self.open("src/scan.c", CALLER), self.open("include/weight.h", HEADER)
+        self.verdicts(uri)
+        self.client.change(header, {"text": HEADER.replace("BACK 0", "BACK 1")})
+        hover = self.ask("textDocument/hover", uri, position=position(CALLER, "for"))["contents"]["value"]
+        self.assertRegex(hover, r"(?s)^Loop at line 4: (parallel.*provisional|sequential)")
+        self.assertRegex(self.ask("textDocument/codeLens", uri)[0]["command"]["title"], "^sequential")
+
     def test_an_editor_on_another_machine(self):
         self.save_project()
         self.start(arguments=[f"--path-mappings=/home/me/work={self.folder}"])

@@ -39,6 +39,11 @@ class Protocol(EditorTest):
         self.assertEqual(client.server.wait(60), 0)
         self.assertEqual(list(self.temporaries.iterdir()), [])
 
+    def test_kinds_of_actions_only_for_clients_that_know_them(self):
+        self.assertIs(self.start()["capabilities"]["codeActionProvider"], True)
+        modern = {"textDocument": {"codeAction": {"codeActionLiteralSupport": {"codeActionKind": {"valueSet": []}}}}}
+        self.assertIn("quickfix", self.start(modern)["capabilities"]["codeActionProvider"]["codeActionKinds"])
+
     def test_other_endings(self):
         for end in (lambda: self.client.send(method="exit"), lambda: self.client.close(),
                     lambda: self.client.server.terminate()):
