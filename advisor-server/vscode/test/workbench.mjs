@@ -34,7 +34,8 @@ export async function openWorkbench({ folder, vsix, browserPath, settings }) {
   }
   save("User", QUIET);
   save("Machine", settings);
-  execFileSync("code-server", ["--install-extension", vsix], { env });
+  const extensions = `--extensions-dir=${folder}/extensions`;
+  execFileSync("code-server", [extensions, "--install-extension", vsix], { env });
   const { chromium } = await import("playwright-core");
   const browser = await chromium.launch({
     executablePath: browserPath,
@@ -42,7 +43,7 @@ export async function openWorkbench({ folder, vsix, browserPath, settings }) {
   });
   const options =
     "--bind-addr=127.0.0.1:0 --auth=none --disable-telemetry --disable-update-check --disable-workspace-trust";
-  const server = spawn("code-server", options.split(" "), {
+  const server = spawn("code-server", [extensions, ...options.split(" ")], {
     env,
     detached: true,
     stdio: ["ignore", "pipe", "inherit"],
