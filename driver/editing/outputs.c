@@ -5,6 +5,7 @@
 
 #include <errno.h>
 #include <limits.h>
+#include <locale.h>
 #include <stdio.h>
 #include <stdlib.h>
 #include <string.h>
@@ -30,7 +31,10 @@ static void write_or_fail(const char *path, Contents contents)
 
 void describe_edits(json_object *owner, const EditedFile *file)
 {
+    setlocale(LC_CTYPE, "C.UTF-8");
     EACH (edit, file->edits) {
+        if (mbstowcs(NULL, edit.text, 0) == (size_t)-1)
+            fail(STATUS_FAULT, "JSON cannot hold text from '%s' that is not UTF-8; ask for '--diff'", file->path);
         json_object *entry = json_object_new_object();
         json_object_object_add(entry, "file", json_object_new_string(file->path));
         json_object_object_add(entry, "begin", json_object_new_uint64(edit.begin));

@@ -16,6 +16,9 @@ Syntax *chosen_function(RewriteJob *job)
             refuse_at(job, outer, "templates and lambdas are not rewritten");
     }
     Span span = {function->begin, function->end};
+    EACH_NODE (node, job->tree->root)
+        if (node != function && node->kind == function->kind && node->begin == span.begin && node->end == span.end)
+            refuse_at(job, function, "this text is compiled as more than one function");
     if (memchr(job->tree->text->bytes + span.begin, 0, (size_t)(span.end - span.begin)))
         refuse_at(job, function, "the function holds a zero byte");
     EACH_NODE (node, function)

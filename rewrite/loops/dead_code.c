@@ -63,7 +63,8 @@ static bool remove_if_never_taken(RewriteJob *job, const Syntax *statement)
     LoopParts parts = statement->kind == CXCursor_WhileStmt ? parts_of_loop(job->tree, statement) : (LoopParts){0};
     const Syntax *condition = is_choice ? child_of(statement, 0) : parts.condition;
     int64_t value;
-    if (!integer_constant(condition, &value) || (value && !is_choice) || macro_call_at(job->tree, statement->begin) ||
+    if (!integer_constant(condition, &value) || (value && !is_choice) || first_write(effects_of(job, condition)) ||
+        macro_call_at(job->tree, statement->begin) ||
         !token_is(job->tree->text, token_after(job->tree->text, condition->end), ")"))
         return false;
     require_settled(job, condition);
@@ -104,15 +105,16 @@ static bool only_sets(RewriteJob *job, const Syntax *statement, const Entity *va
     return true;
 }
 
-/* Whether the variable's values go nowhere but into itself. */
+/* Whether the variable's values go nowhere but into itself, in statements that will all be removed. */
 static bool is_idle(RewriteJob *job, const Entity *variable)
 {
     EACH (use, variable->uses) {
         const Syntax *statement = enclosing_statement(use);
         if (!statement || variable_named_by(assigned_place(statement)) != variable ||
             !only_sets(job, statement, variable) || statement->parent->parent->kind == CXCursor_StmtExpr ||
-            !stands_alone(job->tree, statement))
+            !stands_alone(job->tree, statement) || !is_within(statement, chosen_statement(job)))
             return false;
+        require_no_directives(job, statement, statement_span(job, statement));
     }
     return true;
 }

@@ -52,7 +52,7 @@ static void add_touch(Gathering *gathering, Touch touch)
 static void add_unknown(Gathering *gathering, const Syntax *node)
 {
     add_touch(gathering, (Touch){node, .reads = true, .writes = true, .is_outside = true,
-                                 .may_stop = node->kind == CXCursor_CallExpr});
+                                 .may_stop = node->kind == CXCursor_CallExpr || node->kind == CXCursor_StmtExpr});
     add_touch(gathering, (Touch){node, .reads = true, .writes = true});
 }
 
@@ -236,16 +236,19 @@ static bool has_no_effect_itself(const Tree *tree, const Syntax *node)
     case CXCursor_UnexposedExpr:
         return (is_implicit_cast(node) && (!tree->is_cpp || node->type.kind != CXType_Record)) ||
                integer_constant(node, &value);
+    case CXCursor_StmtExpr:
+        return !first_jump(node);
+    case CXCursor_DeclRefExpr:
+        /* libclang has no kind for a structured binding, which stands for a part of another variable. */
+        return node->entity && clang_getCursorKind(node->entity->cursor) != CXCursor_UnexposedDecl;
     case CXCursor_CXXStaticCastExpr:
     case CXCursor_CXXFunctionalCastExpr:
     case CXCursor_CXXBoolLiteralExpr:
     case CXCursor_CXXNullPtrLiteralExpr:
     case CXCursor_CXXThisExpr:
     case CXCursor_UnaryExpr:
-    case CXCursor_StmtExpr:
     case CXCursor_NullStmt:
     case CXCursor_DeclStmt:
-    case CXCursor_DeclRefExpr:
     case CXCursor_MemberRefExpr:
         return true;
     default:

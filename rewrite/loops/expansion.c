@@ -83,6 +83,13 @@ static void check_candidate(RewriteJob *job, void *node)
     require_scratch(job, use->entity, chosen_loop(job));
 }
 
+/* `::t` and `space::t` would pass over a new declaration of `t`. */
+static bool is_named_plainly(const Syntax *use)
+{
+    return clang_equalLocations(clang_getCursorLocation(use->cursor),
+                                clang_getRangeStart(clang_getCursorExtent(use->cursor)));
+}
+
 /* The arrays that the loop writes, that the job allows, and that are scratch. */
 static Entities scratch_arrays(RewriteJob *job, Syntax *loop)
 {
@@ -112,9 +119,12 @@ static Entities scratch_arrays(RewriteJob *job, Syntax *loop)
         if (job->arguments.count ? (check_candidate(job, use), true) : is_scratch(job, use->entity, loop))
             PUSH(job->arena, arrays, use->entity);
     EACH (array, arrays)
-        EACH (use, array->uses)
+        EACH (use, array->uses) {
             if (is_within(use, loop) && !is_within(use, body))
                 refuse_at(job, use, "the head of the loop uses `%s`", array->name);
+            if (is_within(use, body) && !is_named_plainly(use))
+                refuse_at(job, use, "`%s` is named with its scope here", array->name);
+        }
     return arrays;
 }
 
@@ -149,8 +159,8 @@ static const char *row_count(RewriteJob *job, const Counted *counted, long long 
 {
     const Syntax *low = counted->step > 0 ? counted->first : counted->bound;
     const Syntax *high = counted->step > 0 ? counted->bound : counted->first;
-    Phrase start = phrase_of(job, low), end = phrase_of(job, high);
-    Phrase count = start.is_number ? shifted_by(job, high, counted->includes_bound - start.number)
+    Phrase start = loop_end_phrase(job, low, 0), end = loop_end_phrase(job, high, 0);
+    Phrase count = start.is_number ? loop_end_phrase(job, high, counted->includes_bound - start.number)
                                    : combined(job, combined(job, end, '-', start), '+',
                                               number_phrase(job, counted->includes_bound));
     int64_t last;
@@ -159,9 +169,6 @@ static const char *row_count(RewriteJob *job, const Counted *counted, long long 
         refuse_at(job, counted->loop, "the expanded array would take more than 1 GiB");
     if (is_constant && last >= 0)
         return count.text;
-    if (!fits_in(bare(counted->first)->type, declared_type(counted->counter)) &&
-        !integer_constant(counted->first, &last))
-        refuse_at(job, counted->first, "`%s` may not fit the counter", quoted(job, counted->first));
     return arena_format(job->arena, "%s > %s ? %s : 1", operand_text(job, end, BINDS_AS_SUM),
                         operand_text(job, start, BINDS_AS_SUM), count.text);
 }
@@ -175,7 +182,7 @@ void expand_arrays(RewriteJob *job)
     if (counted.step != 1 && counted.step != -1)
         refuse_at(job, loop, "the loop does not step by one");
     Entities arrays = scratch_arrays(job, loop);
-    Phrase counter = name_phrase(counted.counter->name), first = phrase_of(job, counted.first);
+    Phrase counter = name_phrase(counted.counter->name), first = loop_end_phrase(job, counted.first, 0);
     int64_t least;
     Phrase row = counted.step > 0                                       ? combined(job, counter, '-', first)
                  : is_constant_sum(counted.least, &least) && least == 0 ? counter

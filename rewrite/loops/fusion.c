@@ -55,7 +55,7 @@ static void keep_names_apart(RewriteJob *job, const Counted *first, const Counte
     Map seen = {0};
     EACH_NODE (node, second->parts.body) {
         const Entity *own = node->entity;
-        if (!own || own == second->counter || node->kind == CXCursor_MemberRefExpr || !map_mark(job->arena, &seen, own))
+        if (!own || own == second->counter || is_selected_member(node) || !map_mark(job->arena, &seen, own))
             continue;
         const Entity *other = declared_in(job, first->parts.body, own->name);
         if (!other && strcmp(own->name, counter) != 0)

@@ -63,18 +63,20 @@ static Phrase closed_form(RewriteJob *job, Substitution *substitution, Advance a
                   quoted(job, advance.amount));
     if (advance.amount)
         require_same_meaning(job, advance.amount, counted->parts.body);
-    Phrase start = starting_value(job, substitution, advance.variable), first = phrase_of(job, counted->first);
+    Phrase start = starting_value(job, substitution, advance.variable), first = loop_end_phrase(job, counted->first, 0);
     bool counts_safely = counted->step > 0 && first.is_number && first.number >= 0;
     bool stays_in_range =
         are_same_type(type, counter_type) && start.is_number &&
         (start.number == 0 ? advance.sign > 0
                            : start.number > 0 && advance.sign > 0 && amount.is_number && amount.number > 0);
-    bool is_unit = amount.is_number && amount.number == 1 && (is_address || fits_in(counter_type, type));
+    /* A starting value that is a number does not widen the counter, as a copy of the variable does. */
+    bool is_wide_enough = start.is_number ? are_same_type(counter_type, type) : fits_in(counter_type, type);
+    bool is_unit = amount.is_number && amount.number == 1 && (is_address || is_wide_enough);
     Phrase counter = name_phrase(counted->counter->name);
     if (!counts_safely || !(stays_in_range || is_unit || (!is_address && !is_signed_type(type))))
         counter = cast_to(job, "long long", counter);
-    if (!first.is_number && (!fits_in(bare(counted->first)->type, counter_type) || !is_signed_type(counter_type)))
-        first = cast_to(job, "long long", cast_to(job, type_name_of(job, counted->counter->declaration), first));
+    if (!first.is_number && !is_signed_type(counter_type))
+        first = cast_to(job, "long long", first);
     Phrase distance = counted->step > 0 ? combined(job, counter, '-', first) : combined(job, first, '-', counter);
     Phrase iterations = combined(job, distance, '/', number_phrase(job, llabs(counted->step)));
     if (!is_address && !is_signed_type(type))
@@ -101,13 +103,10 @@ static Phrase value_before(RewriteJob *job, Substitution *substitution, const En
                       variable_named_by(value) ? BINDS_AS_SUM : binding_of(job->tree, value)};
     if (!are_same_type(bare(value)->type, declared_type(variable)))
         earlier = cast_to(job, type_name_of(job, variable->declaration), earlier);
-    int64_t constant;
-    if (!integer_constant(counted->first, &constant) &&
-        !fits_in(bare(counted->first)->type, declared_type(counted->counter)))
-        refuse_at(job, counted->first, "`%s` may not fit the counter", quoted(job, counted->first));
-    return name_phrase(arena_format(
-        job->arena, "%s == %s ? %s : %s", counter.text, operand_text(job, phrase_of(job, counted->first), BINDS_AS_SUM),
-        starting_value(job, substitution, variable).text, operand_text(job, earlier, BINDS_AS_CHOICE)));
+    return name_phrase(arena_format(job->arena, "%s == %s ? %s : %s", counter.text,
+                                    operand_text(job, loop_end_phrase(job, counted->first, 0), BINDS_AS_SUM),
+                                    starting_value(job, substitution, variable).text,
+                                    operand_text(job, earlier, BINDS_AS_CHOICE)));
 }
 
 static void substitute(RewriteJob *job, void *subject)

@@ -23,6 +23,9 @@ static void require_inlinable(RewriteJob *job, const Inlining *inlining)
     if (inlining->parameters.count != inlining->arguments.count || function->type.kind != CXType_FunctionProto)
         if (inlining->parameters.count || inlining->arguments.count)
             refuse_at(job, function, "`%s` has no prototype that lists its parameters", name);
+    EACH (argument, inlining->arguments)
+        if (argument->begin < 0)
+            refuse_at(job, inlining->call, "the call leaves an argument of `%s` to its default", name);
     EACH_NODE (node, function) {
         if (node->kind == CXCursor_VarDecl && !node->entity->is_automatic)
             refuse_at(job, node, "each copy of `%s` would have its own `%s`", name, node->entity->name);
@@ -63,6 +66,24 @@ static void replace_parameter(RewriteJob *job, const Syntax *parameter, const Sy
     }
 }
 
+/* A call runs before or after the other operands around it, but an expression would be mixed up with them. */
+static void require_no_racing_operand(RewriteJob *job, const Syntax *call)
+{
+    for (const Syntax *node = call; clang_isExpression(node->parent->kind); node = node->parent) {
+        const Syntax *user = node->parent;
+        enum CXBinaryOperatorKind kind = binary_kind(user);
+        if (kind == CXBinaryOperator_LAnd || kind == CXBinaryOperator_LOr || kind == CXBinaryOperator_Comma ||
+            user->kind == CXCursor_ConditionalOperator)
+            continue;
+        EACH (operand, user->children) {
+            Touches effects = effects_of(job, operand);
+            EACH (touch, effects)
+                if (operand != node && touch.node != assigned_place(user) && change_to(job, call, (Touches){&touch, 1}))
+                    refuse_at(job, touch.node, "the order of the call and `%s` counts", quoted(job, touch.node));
+        }
+    }
+}
+
 /* For a function that is `return EXPRESSION;`, if neither that nor an argument has side effects. */
 static void inline_as_expression(RewriteJob *job, void *subject)
 {
@@ -77,6 +98,7 @@ static void inline_as_expression(RewriteJob *job, void *subject)
     if (usage_of(inlining->call) == USED_FOR_SIZE ||
         (job->tree->is_cpp && usage_of(inlining->call) == USED_BY_ADDRESS && is_place(bare(value))))
         refuse_at(job, NULL, "the value needs a variable");
+    require_no_racing_operand(job, inlining->call);
     Binding binding = binding_of(job->tree, value);
     for (int i = 0; i < inlining->parameters.count; i++) {
         const Entity *parameter = inlining->parameters.items[i]->entity;
@@ -89,7 +111,7 @@ static void inline_as_expression(RewriteJob *job, void *subject)
     source_of(job, value);
     Phrase phrase = {take_edited_text(job, (Span){value->begin, value->end}), binding};
     take_edited_text(job, (Span){inlining->function->begin, inlining->function->end});
-    if (needs_conversion(value, inlining->call))
+    if (needs_conversion(job->tree, value, inlining->call))
         phrase = cast_to(job, type_name_of(job, inlining->call), phrase);
     replace_expression(job, inlining->call, phrase);
 }
@@ -112,6 +134,27 @@ static void require_hoistable(RewriteJob *job, const Inlining *inlining)
                 refuse_at(job, other.node, "the order of the call and `%s` counts", quoted(job, other.node));
     }
     require_no_directives(job, statement, (Span){statement->begin, call->end});
+}
+
+/* Whether the node makes an object without a name, to which a pointer or a reference may lead. */
+static bool lends_temporary(const Tree *tree, const Syntax *node, const Syntax *argument)
+{
+    if (!tree->is_cpp)
+        return node->kind == CXCursor_CompoundLiteralExpr && usage_of(widest_place(node)) == USED_BY_ADDRESS;
+    bool is_value = clang_isExpression(node->kind) && !is_place(bare(node));
+    bool is_object = node->type.kind == CXType_Record || is_array_type(node->type);
+    bool is_bound = is_implicit_cast(node) && clang_isConstQualifiedType(node->type);
+    return bare(node) != bare(argument) && bare(node)->kind != CXCursor_StringLiteral && is_value &&
+           (is_object || is_bound);
+}
+
+/* An argument goes into a declaration in a block of its own, and what it makes would end with one of those. */
+static void require_no_lent_temporaries(RewriteJob *job, const Inlining *inlining)
+{
+    EACH (argument, inlining->arguments)
+        EACH_NODE (node, argument)
+            if (lends_temporary(job->tree, node, argument))
+                refuse_at(job, node, "`%s` would not last as long as it does now", quoted(job, node));
 }
 
 static bool keeps_its_value(RewriteJob *job, const Inlining *inlining, const Syntax *argument)
@@ -154,9 +197,11 @@ static Strings bind_parameters(RewriteJob *job, const Inlining *inlining)
     Map is_replaced = {0};
     for (int i = 0; i < inlining->parameters.count; i++) {
         const Syntax *pair[] = {inlining->parameters.items[i], inlining->arguments.items[i]};
-        bool is_unused = !pair[0]->entity->uses.count && !first_write(effects_of(job, pair[1]));
-        if (is_unused || (is_only_read(pair[0]->entity) && keeps_its_value(job, inlining, pair[1]) &&
-                          !needs_conversion(pair[1], pair[0]) && attempt(job, replace_for_attempt, (void *)pair)))
+        bool is_unused =
+            !pair[0]->entity->uses.count && !pair[0]->entity->has_unseen_uses && !first_write(effects_of(job, pair[1]));
+        if (is_unused ||
+            (is_only_read(pair[0]->entity) && keeps_its_value(job, inlining, pair[1]) &&
+             !needs_conversion(job->tree, pair[1], pair[0]) && attempt(job, replace_for_attempt, (void *)pair)))
             map_mark(job->arena, &is_replaced, pair[0]);
     }
     EACH_NODE (node, inlining->function)
@@ -215,6 +260,7 @@ static void inline_as_statements(RewriteJob *job, Inlining *inlining)
     Arena *arena = job->arena;
     const Syntax *call = inlining->call, *statement = inlining->statement;
     require_hoistable(job, inlining);
+    require_no_lent_temporaries(job, inlining);
     Syntax *value;
     const Entity *target = statement->kind == CXCursor_DeclStmt ? NULL : variable_set_by(statement, &value);
     bool is_stored = is_plain_scalar(target) && bare(value) == call && are_same_type(declared_type(target), call->type);

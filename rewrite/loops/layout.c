@@ -174,6 +174,8 @@ void surround_statement(RewriteJob *job, const Syntax *statement, const char *be
     Arena *arena = job->arena;
     Span span = statement_span(job, statement);
     bool has_own_line = begins_line(tree, span.begin), needs_braces = statement->parent->kind != CXCursor_CompoundStmt;
+    if (needs_braces && statement->kind == CXCursor_DeclStmt)
+        refuse_at(job, statement, "braces would end the scope of this declaration");
     const char *outer = indentation_of(job, has_own_line ? statement->parent->begin : span.begin);
     const char *own = has_own_line ? indentation_of(job, span.begin) : deeper(job, outer);
     const char *new_line = arena_format(arena, "\n%s", own), *separator = has_own_line || needs_braces ? new_line : " ";
@@ -250,8 +252,11 @@ void remove_declaration(RewriteJob *job, const Syntax *declaration)
         replace_text(job, previous->end, declaration->end, "");
         return;
     }
-    Token before = token_before(tree->text, declaration->name_at);
-    bool has_plain_name = before.is_word && !token_is(tree->text, token_before(tree->text, before.begin), "*");
+    CXType type = clang_getCursorType(declaration->cursor);
+    while (is_array_type(type))
+        type = clang_getArrayElementType(type);
+    bool has_plain_name =
+        token_before(tree->text, declaration->name_at).is_word && type.kind != CXType_Pointer && !is_reference(type);
     if (previous || declaration->name_at < 0 || !has_plain_name || !token_is(tree->text, after, ","))
         refuse_at(job, declaration, "`%s` shares its declaration with others", declaration->entity->name);
     replace_text(job, declaration->name_at, after.end + (int)strspn(tree->text->bytes + after.end, " \t"), "");
@@ -271,7 +276,8 @@ const char *take_contents(RewriteJob *job, const Syntax *body)
 {
     const Tree *tree = job->tree;
     Span span = statement_span(job, body);
-    bool is_block = body->kind == CXCursor_CompoundStmt;
+    bool is_block =
+        body->kind == CXCursor_CompoundStmt && !macro_call_at(tree, span.begin) && !macro_call_at(tree, span.end - 1);
     span =
         is_block ? (Span){span.begin + 1, span.end - 1} : (Span){before_leading_comments(tree, span.begin), span.end};
     const Syntax *first = is_block && body->children.count ? child_of(body, 0) : body;

@@ -1,6 +1,8 @@
 /* What a name means at a place, and how to give a variable another. */
 #include "rewrite/loops/phrases.h"
 
+#include "driver/arguments.h"
+
 #include <ctype.h>
 #include <string.h>
 
@@ -74,27 +76,64 @@ Entity *local_named(const Syntax *place, const char *name)
     return NULL;
 }
 
+static bool changes_macro(const Text *text, Span directive, const Strings *words)
+{
+    EACH (word, *words)
+        if (is_directive(text, directive, arena_format(text->arena, "define %s ", word)) ||
+            is_directive(text, directive, arena_format(text->arena, "undef %s ", word)))
+            return true;
+    return false;
+}
+
+/* A header can change only macros, and in C++ the choice among overloads. */
+static bool may_depend_on_header(const Tree *tree, const Strings *words)
+{
+    EACH (word, *words)
+        if (is_macro(tree, word))
+            return true;
+    return tree->is_cpp;
+}
+
+/* Whether C++ may find other functions or variables for the words after this declaration than before it. */
+static bool widens_lookup(const Syntax *node, const Strings *words)
+{
+    bool declares_function = is_function_kind(node->kind) && clang_equalCursors(node->cursor, node->entity->cursor);
+    return node->kind == CXCursor_UsingDirective || node->kind == CXCursor_UsingDeclaration ||
+           (declares_function &&
+            (strings_contain(words, node->entity->name) || starts_with(node->entity->name, "operator")));
+}
+
+static void require_nothing_new_between(RewriteJob *job, const Syntax *text, const Syntax *place)
+{
+    const Tree *tree = job->tree;
+    int from = text->begin < place->begin ? text->begin : place->begin, to = text->begin + place->begin - from;
+    Strings words = expanded_words(tree, (Span){text->begin, text->end});
+    EACH (directive, tree->text->directives) {
+        if (directive.begin <= from || directive.begin >= to)
+            continue;
+        if (changes_macro(tree->text, directive, &words))
+            refuse_at(job, text, "a macro changes its meaning at line %d", line_of(tree, directive.begin));
+        if (is_directive(tree->text, directive, "include") && may_depend_on_header(tree, &words))
+            refuse_at(job, text, "a name here may mean something else after line %d", line_of(tree, directive.begin));
+    }
+    const Syntax *first = text->begin < place->begin ? text : place, *last = first == text ? place : text;
+    for (const Syntax *node = first->next; tree->is_cpp && node && node->order < last->order; node = node->next)
+        if (!is_within(node, text) && widens_lookup(node, &words))
+            refuse_at(job, text, "a name here may mean something else after line %d", line_of(tree, node->begin));
+}
+
 void require_same_meaning(RewriteJob *job, const Syntax *text, const Syntax *place)
 {
     EACH_NODE (node, text) {
         const Entity *entity = node->entity;
-        if (!entity || clang_isDeclaration(node->kind) || node->kind == CXCursor_MemberRefExpr ||
-            node->kind == CXCursor_MemberRef || (entity->declaration != text && is_within(entity->declaration, text)))
+        if (!entity || clang_isDeclaration(node->kind) || is_selected_member(node) ||
+            (entity->declaration != text && is_within(entity->declaration, text)))
             continue;
         if (local_named(node, entity->name) != local_named(place, entity->name))
             refuse_at(job, node, "`%s` means something else at line %d", entity->name,
                       line_of(job->tree, place->begin));
     }
-    int from = text->begin < place->begin ? text->begin : place->begin, to = text->begin + place->begin - from;
-    Strings words = expanded_words(job->tree, (Span){text->begin, text->end});
-    EACH (directive, job->tree->text->directives) {
-        const Token *tokens = &job->tree->text->tokens.items[token_from(job->tree->text, directive.begin)];
-        if (directive.begin > from && directive.begin < to && tokens->end < directive.end &&
-            tokens[1].end < directive.end &&
-            (token_is(job->tree->text, tokens[1], "define") || token_is(job->tree->text, tokens[1], "undef")) &&
-            strings_contain(&words, text_between(job->tree->text, tokens[2].begin, tokens[2].end)))
-            refuse_at(job, text, "a macro changes its meaning at line %d", line_of(job->tree, directive.begin));
-    }
+    require_nothing_new_between(job, text, place);
 }
 
 void require_same_type_names(RewriteJob *job, const Syntax *declaration, const Syntax *place)

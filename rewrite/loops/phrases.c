@@ -95,9 +95,22 @@ Phrase combined(RewriteJob *job, Phrase left, char sign, Phrase right)
                     binding};
 }
 
-Phrase shifted_by(RewriteJob *job, const Syntax *expression, int64_t amount)
+/* Whether the expression, without its implicit conversion, has the same value and mixes with others as it did. */
+static bool needs_no_cast(const Syntax *end)
 {
-    const Syntax *sum = bare(expression);
+    const Syntax *written = bare(end);
+    int64_t value, converted;
+    if (is_signed_type(written->type) && integer_constant(written, &value) && integer_constant(end, &converted))
+        return value == converted;
+    return fits_in(written->type, end->type) && is_signed_type(written->type) == is_signed_type(end->type);
+}
+
+Phrase loop_end_phrase(RewriteJob *job, const Syntax *end, int64_t amount)
+{
+    if (!needs_no_cast(end))
+        return combined(job, cast_to(job, type_name_of(job, end), phrase_of(job, end)), '+',
+                        number_phrase(job, amount));
+    const Syntax *sum = bare(end);
     enum CXBinaryOperatorKind kind = binary_kind(sum);
     if (amount && (kind == CXBinaryOperator_Add || kind == CXBinaryOperator_Sub) &&
         stands_alone(job->tree, child_of(sum, 0)) && stands_alone(job->tree, child_of(sum, 1))) {
@@ -106,7 +119,7 @@ Phrase shifted_by(RewriteJob *job, const Syntax *expression, int64_t amount)
             return combined(job, phrase_of(job, child_of(sum, 0)), '+',
                             number_phrase(job, amount + (kind == CXBinaryOperator_Add ? right.number : -right.number)));
     }
-    return combined(job, phrase_of(job, expression), '+', number_phrase(job, amount));
+    return combined(job, phrase_of(job, end), '+', number_phrase(job, amount));
 }
 
 Phrase cast_to(RewriteJob *job, const char *type, Phrase phrase)
@@ -120,19 +133,33 @@ static CXType pointee_of(CXType type)
     return is_array_type(type) ? clang_getArrayElementType(type) : clang_getPointeeType(type);
 }
 
-bool needs_conversion(const Syntax *value, const Syntax *target)
+/* The qualifiers of an array's elements are those of its canonical type. */
+static CXType qualified_pointee_of(CXType type)
+{
+    return is_array_type(type) ? type : clang_getPointeeType(type);
+}
+
+/* In C++, `const` chooses among overloads. */
+static bool point_alike(const Tree *tree, CXType first, CXType second)
+{
+    CXType one = qualified_pointee_of(first), other = qualified_pointee_of(second);
+    return are_same_type(pointee_of(first), pointee_of(second)) &&
+           clang_isVolatileQualifiedType(one) == clang_isVolatileQualifiedType(other) &&
+           (!tree->is_cpp || clang_isConstQualifiedType(one) == clang_isConstQualifiedType(other));
+}
+
+bool needs_conversion(const Tree *tree, const Syntax *value, const Syntax *target)
 {
     value = bare(value);
     if (value->kind == CXCursor_MemberRefExpr && value->entity && clang_Cursor_isBitField(value->entity->cursor))
         return true;
-    return !are_same_type(value->type, target->type) &&
-           !are_same_type(pointee_of(value->type), pointee_of(target->type));
+    return !are_same_type(value->type, target->type) && !point_alike(tree, value->type, target->type);
 }
 
 Phrase converted_phrase(RewriteJob *job, const Syntax *value, const Syntax *target)
 {
     Phrase phrase = phrase_of(job, value);
-    if (!needs_conversion(value, target))
+    if (!needs_conversion(job->tree, value, target))
         return phrase;
     if (is_array_type(target->type))
         refuse_at(job, value, "`%s` has another type than `%s`", quoted(job, value), quoted(job, target));

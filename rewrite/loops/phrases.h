@@ -37,14 +37,15 @@ const char *operand_text(RewriteJob *job, Phrase phrase, Binding needed);
 /* For integers: `sign` is '+', '-', '*' or '/'. Small numbers are folded. */
 Phrase combined(RewriteJob *job, Phrase left, char sign, Phrase right);
 
-/* The integer expression plus `amount`, which goes into a number that it ends with. */
-Phrase shifted_by(RewriteJob *job, const Syntax *expression, int64_t amount);
+/* The first value or bound of a loop plus `amount`, which goes into a number that it ends with. It gets a cast if the
+ * loop converts it in a way that other operators would not. */
+Phrase loop_end_phrase(RewriteJob *job, const Syntax *end, int64_t amount);
 
 Phrase cast_to(RewriteJob *job, const char *type, Phrase phrase);
 
 /* Whether the value needs a cast to have the type of `target`, a declaration or an expression; and the value with it.
  */
-bool needs_conversion(const Syntax *value, const Syntax *target);
+bool needs_conversion(const Tree *tree, const Syntax *value, const Syntax *target);
 Phrase converted_phrase(RewriteJob *job, const Syntax *value, const Syntax *target);
 
 /* Writes the phrase in place of an expression that stands alone, or of a variable's name in a macro's argument. */

@@ -34,7 +34,10 @@ static void replace_uses(RewriteJob *job, void *subject)
     Touches before = joined_effects(job, propagation->since, effects_before_reads(job, statement));
     int replaced = 0;
     EACH (use, variable->uses) {
-        if (!is_within(use, statement) || (use == assigned_place(statement) && usage_of(use) == USED_FOR_WRITING))
+        /* A macro may read the very name that it sets. */
+        bool is_only_set = use == assigned_place(statement) && usage_of(use) == USED_FOR_WRITING &&
+                           !macro_call_at(job->tree, use->begin);
+        if (!is_within(use, statement) || is_only_set)
             continue;
         if (usage_of(use) != USED_FOR_READING)
             refuse_at(job, use, "`%s` is not just read here", variable->name);

@@ -221,10 +221,10 @@ static void require_fitting_end(RewriteJob *job, const Counted *counted, const S
 static Phrase last_value(RewriteJob *job, const Counted *counted)
 {
     int64_t sign = counted->step > 0 ? 1 : -1;
-    Phrase limit = shifted_by(job, counted->bound, counted->includes_bound ? 0 : -sign);
+    Phrase limit = loop_end_phrase(job, counted->bound, counted->includes_bound ? 0 : -sign);
     if (counted->step == sign)
         return limit;
-    Phrase first = phrase_of(job, counted->first), size = number_phrase(job, sign * counted->step);
+    Phrase first = loop_end_phrase(job, counted->first, 0), size = number_phrase(job, sign * counted->step);
     /* Division rounds towards zero, so a loop that is empty by less than a step would gain a pass. */
     int64_t room;
     if (!is_constant_sum(sum_plus(counted->greatest, -1, counted->least), &room) || room < 0)
@@ -245,7 +245,7 @@ void reverse_loop(RewriteJob *job)
     require_same_meaning(job, counted->first, counted->parts.body);
     require_free_order(job, &(Levels){{counted}, .count = 1});
     const char *name = counted->counter->name, *sign = counted->step > 0 ? "-" : "+";
-    const char *first = operand_text(job, phrase_of(job, counted->first), BINDS_AS_SUM);
+    const char *first = operand_text(job, loop_end_phrase(job, counted->first, 0), BINDS_AS_SUM);
     job->title = arena_format(arena, "Reverse the loop over `%s`", name);
     if (!is_signed_type(bare(counted->parts.condition)->children.items[0]->type) ||
         !is_signed_type(declared_type(counted->counter))) {

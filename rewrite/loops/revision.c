@@ -110,17 +110,56 @@ static void run_request(RewriteJob *job, void *request)
     ((const Request *)request)->kind->run(job);
 }
 
+static RewriteJob job_at(Draft *draft, const Tree *tree, int anchor, Request request, Aim aim)
+{
+    return (RewriteJob){draft->arena,      tree,      draft, node_at(tree, anchor, aim), aim == AT_STATEMENT,
+                        request.arguments, tree->file};
+}
+
+static bool are_same_edits(const EditedFile *first, const EditedFile *second)
+{
+    bool are_same = first->edits.count == second->edits.count;
+    for (int i = 0; are_same && i < first->edits.count; i++) {
+        Edit one = first->edits.items[i], other = second->edits.items[i];
+        are_same = one.begin == other.begin && one.end == other.end && strcmp(one.text, other.text) == 0;
+    }
+    return are_same;
+}
+
+/* A header may mean something else in each source, so all that compile the place must come to the same edits. Returns
+ * what speaks against the job's, or NULL. */
+static const char *objection_of_includers(const RewriteJob *job, int anchor, Request request, Aim aim)
+{
+    EACH (source, job->draft->sources) {
+        if (job->file.is_source || source == job->tree->source)
+            continue;
+        SCOPED_ARENA *own = arena_new();
+        const Tree *tree = read_file_tree(own, source, job->file.path);
+        if (!tree || !node_at(tree, anchor, aim)->parent)
+            continue;
+        Draft draft = *job->draft;
+        draft.arena = own;
+        RewriteJob other = job_at(&draft, tree, anchor, request, aim);
+        const char *name = shown_path(job->arena, source->file);
+        if (!attempt(&other, run_request, &request))
+            return arena_format(job->arena, "as '%s' includes this file, %s", name, other.reason);
+        if (!are_same_edits(&job->file, &other.file))
+            return arena_format(job->arena, "'%s' includes this file too, and would need other changes", name);
+    }
+    return NULL;
+}
+
 /* Returns whether another round may find more. */
 static bool make_round(Revision *revision, Request request, Aim aim)
 {
     const Tree *tree = revision->tree;
     int anchor = aim == AT_BYTE ? revision->anchor : token_after(tree->text, revision->anchor).begin;
-    RewriteJob job = {
-        revision->draft->arena, tree,      revision->draft, node_at(tree, anchor, aim), aim == AT_STATEMENT,
-        request.arguments,      tree->file};
-    if (!attempt(&job, run_request, &request)) {
-        revision->reason = job.reason;
-        revision->culprit = original_offset(&revision->changes, job.culprit->parent ? job.culprit->begin : anchor);
+    RewriteJob job = job_at(revision->draft, tree, anchor, request, aim);
+    bool is_done = attempt(&job, run_request, &request);
+    revision->reason = is_done ? objection_of_includers(&job, anchor, request, aim) : job.reason;
+    if (revision->reason) {
+        int culprit = !is_done && job.culprit->parent ? job.culprit->begin : anchor;
+        revision->culprit = original_offset(&revision->changes, culprit);
         return false;
     }
     if (job.repeat_at)

@@ -97,6 +97,11 @@ CXType declared_type(const Entity *entity)
                                : clang_getCanonicalType(clang_getCursorType(entity->cursor));
 }
 
+bool is_selected_member(const Syntax *node)
+{
+    return node->kind == CXCursor_MemberRef || (node->kind == CXCursor_MemberRefExpr && node->children.count);
+}
+
 bool mentions(const Syntax *node, const Entity *entity)
 {
     EACH (use, entity->uses)

@@ -50,6 +50,9 @@ bool is_variable_entity(const Entity *entity);
 bool is_parameter(const Entity *entity);
 CXType declared_type(const Entity *entity);
 
+/* Whether the node selects a member of something that is written before it, so that no scope can hide its name. */
+bool is_selected_member(const Syntax *node);
+
 bool mentions(const Syntax *node, const Entity *entity);
 
 /* The function that a call names, or NULL; and the call's arguments. */

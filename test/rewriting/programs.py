@@ -72,8 +72,9 @@ def output_of(source, flags=()):
 
 
 def rewrite(source, request, place, flags=()):
-    """Returns the new text and None, or None and the reason for the refusal."""
-    command = [BIN / "heddle", "rewrite", "--do", request, "--at", f"{source}:{place}", "--json", source, "--", *flags]
+    """Returns the new text and None, or None and the reason for the refusal. Without a request, the marks are followed."""
+    choice = ["--do", request, "--at", f"{source}:{place}"] if request else []
+    command = [BIN / "heddle", "rewrite", *choice, "--json", source, "--", *flags]
     done = subprocess.run(command, capture_output=True, text=True, timeout=600)
     if done.returncode:
         assert done.returncode == 1 and " is refused: " in done.stderr, f"status {done.returncode}: {done.stderr}"
