@@ -31,9 +31,12 @@ static void write_overview(Page *page)
         fprintf(page->out, "<h2>%s</h2>\n", page->outline.covered ? "No loop stays sequential" : "There are no loops");
     EACH (loop, page->outline.loops)
         if (!loop->is_covered)
-            fprintf(page->out, "<div class=\"item %s\"><p>%s in <code>%s</code></p><p>%s</p></div>\n",
+            fprintf(page->out, "<div class=\"item %s\"><p>%s in <code>%s</code></p><p>%s</p>%s</div>\n",
                     escaped_at(page, loop->entry, "verdict"), loop_link(page, loop, NULL),
-                    escaped_at(page, loop->entry, "function"), prose(page, reason_of(page, loop->entry)));
+                    escaped_at(page, loop->entry, "function"), prose(page, reason_of(page, loop->entry)),
+                    json_object_object_get(loop->entry, "rewrites")
+                        ? "<p class=\"fix\"><b>A rewrite makes it parallel.</b></p>"
+                        : "");
     fprintf(page->out, "%s</article>\n", legend);
 }
 
@@ -51,6 +54,13 @@ static void write_decisions(Page *page, json_object *loop)
     }
 }
 
+/* The advice up to where it names a rewrite, since those have a place of their own. */
+static const char *general_advice(Page *page, json_object *blocker)
+{
+    const char *advice = text_at(blocker, "advice"), *command = strstr(advice, "; `heddle rewrite ");
+    return command ? arena_format(page->arena, "%.*s", (int)(command - advice), advice) : advice;
+}
+
 static void write_blockers(Page *page, json_object *loop, bool is_covered)
 {
     JsonList blockers = list_at(page->arena, loop, "blockers");
@@ -63,9 +73,21 @@ static void write_blockers(Page *page, json_object *loop, bool is_covered)
                 place_link(page, blocker, loop));
         if (other_end)
             fprintf(page->out, ", from %s", place_link(page, other_end, loop));
-        fprintf(page->out, "</p><p>%s</p><p class=\"fix\"><b>Fix:</b> %s</p></div>\n",
-                prose(page, text_at(blocker, "message")), prose(page, text_at(blocker, "advice")));
+        fprintf(page->out, "</p><p>%s</p>", prose(page, text_at(blocker, "message")));
+        if (!is_covered)
+            fprintf(page->out, "<p class=\"fix\"><b>Fix:</b> %s</p>", prose(page, general_advice(page, blocker)));
+        fputs("</div>\n", page->out);
     }
+}
+
+static void write_rewrites(Page *page, json_object *loop)
+{
+    JsonList rewrites = list_at(page->arena, loop, "rewrites");
+    if (rewrites.count)
+        fputs("<h3>What makes it parallel</h3>\n", page->out);
+    EACH (rewrite, rewrites)
+        fprintf(page->out, "<div class=\"item parallel\"><p>%s</p><pre>%s</pre></div>\n",
+                prose(page, text_at(rewrite, "title")), escaped_at(page, rewrite, "command"));
 }
 
 static void write_dependences(Page *page, json_object *loop)
@@ -168,6 +190,7 @@ static void write_card(Page *page, const OutlinedLoop *loop)
             loop->parent ? ", inside the loop at " : "", loop->parent ? loop_link(page, loop->parent, entry) : "");
     write_decisions(page, entry);
     write_blockers(page, entry, loop->is_covered);
+    write_rewrites(page, entry);
     write_dependences(page, entry);
     write_conditions(page, entry);
     write_traits(page, entry);

@@ -1,4 +1,5 @@
 /* The frame of the page, and the order of its views. */
+#include ""
 #include "driver/process.h"
 #include "driver/reports/page.h"
 #include "driver/reports/reports.h"
@@ -36,10 +37,12 @@ static void gather_files(Page *page)
     page->listed_files = page->texts.all.count;
 }
 
-/* The file with `main`, or else the first. */
+/* The file with `main`, or else the first that is no header. */
 static const char *title_of(Page *page)
 {
     const char *file = page->listed_files ? page->texts.all.items[0]->name : "no code";
+    for (int i = page->listed_files; i-- > 0;)
+        file = has_source_ending(page->texts.all.items[i]->name) ? page->texts.all.items[i]->name : file;
     EACH (function, page->functions)
         file = strcmp(text_at(function, "name"), "main") == 0 ? text_at(function, "file") : file;
     const char *name = escaped(page, strrchr(file, '/') ? strrchr(file, '/') + 1 : file);

@@ -41,16 +41,25 @@ static const char *percent_encoded(Arena *arena, const char *path)
     return uri;
 }
 
-/* A single brace would begin a placeholder. */
-static void add_message(Arena *arena, json_object *owner, const char *key, const char *text)
+/* Text that a viewer shows as it is: a single brace would begin a placeholder, and `[a](b)` would be a link. Elsewhere
+ * brackets stay bare, since not every viewer takes the backslashes out. */
+static const char *literal(Arena *arena, const char *text, bool is_in_link)
 {
-    char *doubled = NEW_ARRAY(arena, char, (2 * strlen(text)) + 1), *end = doubled;
+    bool has_link = is_in_link || strstr(text, "](");
+    char *escaped = NEW_ARRAY(arena, char, (2 * strlen(text)) + 1), *end = escaped;
     for (; *text; text++) {
         if (*text == '{' || *text == '}')
             *end++ = *text;
+        if (has_link && strchr("[]\\", *text))
+            *end++ = '\\';
         *end++ = *text;
     }
-    add_text(add_object(owner, key), "text", doubled);
+    return escaped;
+}
+
+static void add_message(Arena *arena, json_object *owner, const char *key, const char *text)
+{
+    add_text(add_object(owner, key), "text", literal(arena, text, false));
 }
 
 /* Returns the physical location. A file below the current folder is named from there. */
@@ -90,6 +99,19 @@ static void add_related(Log *log, json_object *result, json_object *position, co
     add_message(log->arena, location, "message", message);
 }
 
+/* The link leads to the first related location, which is the blocker. */
+static const char *reason_and_advice(Log *log, json_object *loop, json_object *blocker)
+{
+    Arena *arena = log->arena;
+    const SourceText *file = source_text(&log->texts, text_at(blocker, "file"));
+    const char *place = file == source_text(&log->texts, text_at(loop, "file"))
+                            ? "line "
+                            : arena_format(arena, "%s:", shown_path(arena, file->real_path));
+    const char *words = arena_format(arena, "%s. Advice: %s", text_at(blocker, "message"), text_at(blocker, "advice"));
+    return arena_format(arena, "The loop stays sequential, blocked at [%s%d](1): %s.", literal(arena, place, true),
+                        number_at(blocker, "line"), literal(arena, words, false));
+}
+
 static json_object *add_result(Log *log, json_object *loop, json_object *blocker)
 {
     Arena *arena = log->arena;
@@ -100,9 +122,7 @@ static json_object *add_result(Log *log, json_object *loop, json_object *blocker
             add_number(result, "ruleIndex", i);
             add_text(result, "level", rules[i].level);
         }
-    add_message(arena, result, "message",
-                arena_format(arena, "The loop stays sequential, blocked at [line %d](1): %s. Advice: %s.",
-                             number_at(blocker, "line"), text_at(blocker, "message"), text_at(blocker, "advice")));
+    add_text(add_object(result, "message"), "text", reason_and_advice(log, loop, blocker));
     json_object *location = append_object(result, "locations");
     add_place(log, location, loop);
     json_object *function = append_object(location, "logicalLocations");

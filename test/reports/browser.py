@@ -31,17 +31,32 @@ seen.followed = ids(".view, .pointed");
 document.body.textContent = JSON.stringify(seen);
 </script>"""
 
+GLANCE = """<script type="module">
+const pane = document.querySelector(".listings").getBoundingClientRect();
+const isInSight = (box) => box.height && box.top >= pane.top && box.bottom <= pane.bottom;
+const badges = [...document.querySelectorAll(".line .badge")].filter((each) => isInSight(each.getBoundingClientRect()));
+document.body.textContent = JSON.stringify(badges.map((each) => each.textContent));
+</script>"""
+
 
 class Browser(InFolder):
-    def test_reading(self):
+    def seen_by(self, script, *files):
         page = self.folder / "page.html"
-        page.write_bytes((self.analyze("--html", "-", NAME) + READER).encode())
+        page.write_bytes((self.analyze("--html", "-", *files) + script).encode())
         as_root = ["--no-sandbox"] if os.geteuid() == 0 else []
         shown = harness.run(CHROMIUM, "--headless", *as_root, "--disable-gpu", "--disable-background-networking",
                             "--disable-component-update", "--no-first-run",
                             "--host-resolver-rules=MAP * ~NOTFOUND", f"--user-data-dir={self.folder}/profile",
                             "--dump-dom", page.as_uri())
-        seen = json.loads(re.search("<body>(.*)</body>", shown, re.S)[1])
+        return json.loads(re.search("<body>(.*)</body>", shown, re.S)[1])
+
+    def test_opens_at_the_first_blocked_loop(self):
+        (self.folder / "a.c").write_text("void f(int *a) { for (int i = 0; i < 9999; i++) a[i]++; }")
+        (self.folder / "b.c").write_text("\n" * 99 + "void g(int *a) { for (int i = 1; i < 99; i++) a[i] = a[i - 1]; }")
+        self.assertEqual(self.seen_by(GLANCE, "a.c", "b.c"), ["sequential"])
+
+    def test_reading(self):
+        seen = self.seen_by(READER, NAME)
         self.assertTrue(seen.pop("title").endswith("- Heddle"))
         self.assertEqual(seen, {
             "start": ["source", "overview"],

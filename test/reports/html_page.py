@@ -75,6 +75,13 @@ class Html(InFolder):
         self.assertEqual(arrows, {("flow", write, behind), ("anti", ahead, write)})
         self.assertEqual((page.marks[ahead], page.marks[behind]), ("été", "été"))
 
+    def test_command_of_a_rewrite_stays_whole(self):
+        name = "a  `b` <c>.c"
+        (self.folder / name).write_text("int a[9999], b[9999];\nvoid f(void) {\nfor (int i = 1; i < 9999; i++) {\n"
+                                        "a[i] = i;\nb[i] = a[i - 1]; } }\n")
+        commands = [words for words in self.page(name).words["source"] if "heddle rewrite" in words]
+        self.assertEqual(commands, [f"heddle rewrite --do distribute --at '{name}:3:1' --diff '{name}'"])
+
     def test_graphs(self):
         page = self.page(NAME)
         self.assertEqual(page.count("svg"), 3)

@@ -41,6 +41,16 @@ class Sarif(InFolder):
                    for result in self.run_of("b.c")["results"]]
         self.assertEqual(sorted(related), [("dependence", [4, 4, 5, 5]), ("io", [6])])
 
+    def test_names_do_not_become_links_or_placeholders(self):
+        (self.folder / "[h].h").write_text("extern int g[999];\nstatic void bump(int i) { g[i] = g[i - 1]; }\n")
+        (self.folder / "b.c").write_text('#include "[h].h"\nvoid call(int) __asm__("[a](1){0}");\nvoid f(void) {\n'
+                                         "for (int i = 1; i < 999; i++) bump(i);\n"
+                                         "for (int i = 1; i < 999; i++) call(i); }")
+        in_header, named = self.run_of("b.c")["results"]
+        self.assertIn(r"blocked at [\[h\].h:2](1): ", in_header["message"]["text"])
+        self.assertIn(r"blocked at [line 5](1): `\[a\](1){{0}}` may", named["message"]["text"])
+        self.assertIn(r"`\[a\](1){{0}}` may", named["relatedLocations"][0]["message"]["text"])
+
     def test_fingerprint_outlasts_edits(self):
         before = self.run_of(NAME)["results"][0]
         (self.folder / NAME).write_bytes(("\n\n" + SOURCE.replace("] * é", "] / é")).encode())

@@ -17,9 +17,12 @@ async function obstacleTo(command: string, args: string[], cwd?: string): Promis
     return undefined;
   } catch (error) {
     const { code, stderr, message } = error as Error & { code?: unknown; stderr?: string };
-    return code === "ENOENT"
-      ? `Heddle cannot find "${command}". Put it on the PATH, or set heddle.path.`
-      : `Heddle cannot start "${command}": ${stderr?.trim() || message}`;
+    const obstacle =
+      code === "ENOENT"
+        ? `Heddle cannot find "${command}". Put it on the PATH, or set heddle.path.`
+        : `Heddle cannot start "${command}": ${stderr?.trim() || message}`;
+    // A notification would make a link of `[text](command:name)`.
+    return obstacle.replaceAll("](", "] (");
   }
 }
 

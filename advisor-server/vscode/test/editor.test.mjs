@@ -13,7 +13,7 @@ async function use(workbench) {
   await workbench.load();
 
   await workbench.open("<i>step.c");
-  await page.locator(".notification-toast", { hasText: 'cannot find "/no/such/server"' }).waitFor();
+  await page.locator(".notification-toast", { hasText: 'cannot find "/no/[such] (command:server)"' }).waitFor();
   await workbench.command("Notifications: Clear All Notifications");
   workbench.configure({ "heddle.path": SERVER });
   await status("Heddle 2/3");
@@ -70,7 +70,7 @@ test("extension", async (t) => {
       folder,
       vsix,
       browserPath,
-      settings: { "heddle.path": "/no/such/server" },
+      settings: { "heddle.path": "/no/[such](command:server)" },
     });
     await use(workbench).finally(workbench.close);
   });

@@ -229,6 +229,9 @@ document.addEventListener("keydown", handleKey);
 window.addEventListener("popstate", followAddress);
 window.addEventListener("resize", () => drawArrows(currentRows()));
 markOnly("chosen", all("#overview"));
-const firstFile = document.querySelector(".bar")?.closest(".file") ?? byId("f0");
-if (firstFile instanceof HTMLElement) showPlace(firstFile);
+markOnly("open", all("#source"));
+// The source opens at the first loop that stays sequential, or else at the first of all.
+const firstLoop = document.querySelector("#overview .item a")?.getAttribute("href") ?? "#loop-0";
+const firstPlace = lineAt(byId(firstLoop.slice(1))?.dataset.at) ?? byId("f0");
+if (firstPlace) showPlace(firstPlace);
 followAddress();
