@@ -30,7 +30,7 @@ static bool find_motion(Nest *nest, const Reference *reference, int level, Movem
         const Poly *slope = NULL,
                    *others = loop->counter ? poly_divide(arena, rest, poly_symbol(arena, loop->counter), &slope) : NULL;
         /* An exit test sees one more value of the counter than the body does. */
-        bool is_in_body = reference->block->order > loop->exiting->order;
+        bool is_in_body = loop->exiting && reference->block->order > loop->exiting->order;
         if (loop->depth > HEDDLE_MOTION_TERMS || !others || !slope->count || poly_scope(slope) || !is_in_body)
             continue;
         motion->slopes[loop->depth - 1] = slope;
