@@ -77,13 +77,18 @@ static bool is_left_unmarked(const Nest *nest)
            (!nest->program->has_regions || has_property(nest->extract->host_loop, OUTSIDE_PROPERTY));
 }
 
-void warn_if_disobeyed(const Nest *nest)
+void warn_of_disobedience(const Program *program, const Assertion *assertion, const char *why)
 {
-    Assertions all = assertions_on(nest->program, nest->extract);
-    EACH (assertion, all)
-        if (assertion->promise && nest->blockers.count && !nest->program->options.only_analyze)
-            fprintf(stderr, "%s: warning: the loop stays sequential despite `%s`: %s\n", assertion->promise,
-                    assertion->text, nest->blockers.items[0].message);
+    if (assertion->promise && !program->options.only_analyze)
+        fprintf(stderr, "%s: warning: the loop stays sequential despite `%s`: %s\n", assertion->promise,
+                assertion->text, why);
+}
+
+void warn_if_promised(const Program *program, BridgeLoop *loop, const char *why)
+{
+    const Assertions *all = map_get(&program->assertions, bridge_loop_header(loop));
+    for (int i = 0; all && i < all->count; i++)
+        warn_of_disobedience(program, all->items[i], why);
 }
 
 bool check_pragmas(Nest *nest)
@@ -117,7 +122,7 @@ static bool is_about(const Nest *nest, const Assertion *assertion, LLVMValueRef 
         pointer = host_value(nest, pointer);
         if (pointer == assertion->address || pointer == assertion->pointer)
             return true;
-        if (opcode(pointer) == LLVMLoad && assertion->is_directive)
+        if (opcode(pointer) == LLVMLoad && assertion->means_variable)
             return false;
         if (opcode(pointer) == LLVMLoad)
             return LLVMIsAGlobalVariable(operand(pointer, 0))
@@ -139,7 +144,7 @@ static const Assertion *assertion_about(const Nest *nest, AssertionKind kind, co
         object = object->table;
     Assertions all = assertions_on(nest->program, nest->extract);
     EACH (assertion, all)
-        if (assertion->kind == kind && (!assertion->is_named || (!(is_row && assertion->is_directive) &&
+        if (assertion->kind == kind && (!assertion->is_named || (!(is_row && assertion->means_variable) &&
                                                                  is_about(nest, assertion, object->pointer))))
             return assertion;
     return NULL;
@@ -156,10 +161,40 @@ static const Assertion *copied_memory(const Nest *nest, bool only_lost)
     return NULL;
 }
 
-/* What is asserted to need copies is not independent without them, and neither is what may be the same memory. */
+static bool is_used_before(const Extract *extract, LLVMValueRef pointer)
+{
+    LLVMBasicBlockRef header = bridge_loop_header(extract->host_loop);
+    EACH_USER (user, pointer)
+        if (opcode(user) == LLVMGetElementPtr
+                ? is_used_before(extract, user)
+                : block_of(user) != header && bridge_dominates(extract->host_flow, block_of(user), header))
+            return true;
+    return false;
+}
+
+/* Whether an input may be a variable of the loop's body, which the user takes to be each iteration's own. It is an
+ * input if an error path uses it, or if Clang has not marked its life, as near a label. */
+static bool may_be_declared_inside(const Extract *extract, LLVMValueRef input)
+{
+    return LLVMIsAAllocaInst(input) && function_of(input) == extract->host && LLVMIsAConstant(operand(input, 0)) &&
+           !is_used_before(extract, input);
+}
+
+static bool shares_own_variable(const Extract *extract)
+{
+    EACH (input, extract->inputs)
+        if (may_be_declared_inside(extract, input))
+            return true;
+    return false;
+}
+
+/* What needs copies is not independent without them, and neither is what may be the same memory. */
 static const Assertion *independence_of(const Nest *nest, const Object *object)
 {
-    if (nest->keeps_conflicts || copied_memory(nest, !object->is_unknown && !object->table) ||
+    bool is_direct = !object->is_unknown && !object->table;
+    if (nest->keeps_conflicts || copied_memory(nest, is_direct) ||
+        (is_direct ? may_be_declared_inside(nest->extract, host_value(nest, object->pointer))
+                   : shares_own_variable(nest->extract)) ||
         assertion_about(nest, ASSERT_PRIVATE, object) || assertion_about(nest, ASSERT_REDUCTION, object))
         return NULL;
     return assertion_about(nest, ASSERT_INDEPENDENT, object);
@@ -190,9 +225,9 @@ bool is_asserted_safe(Nest *nest, LLVMValueRef instruction, const Effects *effec
     LLVMValueRef callee = LLVMGetCalledValue(instruction);
     Assertions all = assertions_on(nest->program, nest->extract);
     EACH (assertion, all)
-        if (assertion->kind == ASSERT_INDEPENDENT &&
-            (assertion->is_directive ? is_unseen_own_code(nest, instruction, effects)
-                                     : is_about(nest, assertion, callee))) {
+        if (assertion->kind == ASSERT_INDEPENDENT && !shares_own_variable(nest->extract) &&
+            (assertion->is_directive && !assertion->is_named ? is_unseen_own_code(nest, instruction, effects)
+                                                             : is_about(nest, assertion, callee))) {
             nest->has_open_stack = true;
             return rest_on(nest, &unknown_call) && rest_on(nest, assertion);
         }

@@ -23,7 +23,8 @@ typedef struct Assertion {
     Operator op;
     const char *text;
     int line;
-    bool is_directive;   /* of DVMH, where a pointer stands for itself and not for its array */
+    bool is_directive;   /* of DVMH */
+    bool means_variable; /* a pointer stands for itself, and not for its array */
     const char *promise; /* the position of a directive that expects the loop to run in parallel, or NULL */
 
     /* The variable in the host: where it is stored, or the phi that carries it, or the array that it points into. */
@@ -61,8 +62,9 @@ bool has_parallel_directive(const Program *program, const Extract *extract);
 /* Whether such a directive allows the scalar's reduction to take its terms in any order. */
 bool is_reduced_by_directive(const Nest *nest, const Scalar *scalar);
 
-/* Tells the user why a loop with a `parallel` directive stays sequential. */
-void warn_if_disobeyed(const Nest *nest);
+/* Each tells the user why a loop stays sequential, if a `parallel` directive has promised otherwise. */
+void warn_of_disobedience(const Program *program, const Assertion *assertion, const char *why);
+void warn_if_promised(const Program *program, BridgeLoop *loop, const char *why);
 
 /* Whether `independent` names the object. Only then does the assertion go before copies, which may be needed. */
 bool is_named_independent(const Nest *nest, const Object *object);

@@ -1,5 +1,6 @@
 #include "passes/nests.h"
 
+#include "analysis/assertions.h"
 #include "analysis/focus.h"
 #include "transform/device/cluster.h"
 #include "transform/extract.h"
@@ -146,6 +147,7 @@ static Cover handle_loop(Run *run, LLVMValueRef function, BridgeFlow *flow, Brid
             (Blocker){"unsupported", reason, "compile this function as ordinary optimized code", NULL, NULL});
         decide(run, entry, SEQUENTIAL, reason);
         remark(function, loop, SEQUENTIAL, reason);
+        warn_if_promised(&run->program, loop, reason);
         return inside;
     }
     Nest *nest = analyze_nest(arena, &run->program, extract);
@@ -174,6 +176,8 @@ static Cover handle_loop(Run *run, LLVMValueRef function, BridgeFlow *flow, Brid
     const Plan *tiled = restructure(run, plan, around.tiled_line);
     if (tiled && lowers)
         add_gate(run->program.arena, &site, tiled);
+    if (!tiled && is_denied_threads(plan))
+        warn_if_promised(&run->program, loop, plan->why);
     if (site.preheader)
         PUSH(run->program.arena, run->splices, site);
     const char *why = explain(arena, plan, tiled, around.tiled_line);

@@ -12,7 +12,7 @@ enum { HEDDLE_FORMAT_BLOCK, HEDDLE_FORMAT_GENBLOCK, HEDDLE_FORMAT_WGTBLOCK, HEDD
 typedef struct {
     int64_t dimension, axis, axis_count;
     int64_t format;
-    int64_t number;     /* of weights, or the multiple */
+    int64_t number;     /* of weights, or of sizes (0 if unknown), or the multiple */
     int64_t value_size; /* of a weight or a size */
 } HeddleSplit;
 

@@ -16,6 +16,10 @@ enum {
     UNROLLED_TRIPS = 32,    /* a loop of fewer constant trips is better off keeping its constant bounds */
 };
 
+/* The obstacles that are no news to the author of a `parallel` directive. */
+static const char too_short[] = "it has too few iterations to gain from threads",
+                  inner_is_better[] = "the loop inside it runs in parallel with less waiting";
+
 static int64_t constant_trips(const Loop *loop)
 {
     int64_t trips;
@@ -135,7 +139,7 @@ static const char *pipeline_obstacle(Nest *nest)
     /* Ranks that split the inner loop would have to exchange all their data first. */
     bool is_cluster = nest->program->surroundings.is_cluster, suits_ranks = is_cluster && writes_blocks(nest);
     if (inner->children.count && is_free_of_conflicts(nest, inner) && !suits_ranks)
-        return "the loop inside it runs in parallel with less waiting";
+        return inner_is_better;
     if (inner->children.count && is_cluster && !suits_ranks)
         return "its iterations write the same elements, so only the loops inside it can be distributed";
     EACH (object, nest->objects)
@@ -167,7 +171,7 @@ static const char *obstacle(Nest *nest)
         return nest->blockers.items[0].message;
     if (constant_trips(nest->root) < 2 ||
         (constant_iterations(nest) < FEWEST_ITERATIONS && !has_parallel_directive(nest->program, nest->extract)))
-        return "it has too few iterations to gain from threads";
+        return too_short;
     if (!has_known_results(nest) || !estimate_work(nest, NULL))
         return "the values that it leaves cannot be reconstructed";
     return nest->verdict == VERDICT_PIPELINE ? pipeline_obstacle(nest) : NULL;
@@ -189,12 +193,16 @@ static bool is_doubtful(const Nest *nest)
     return guards_independence(nest) || nest->exclusions.count || nest->error_slice.count;
 }
 
+bool is_denied_threads(const Plan *plan)
+{
+    return !plan->rank && plan->why != too_short && plan->why != inner_is_better;
+}
+
 Plan *plan_nest(Nest *nest)
 {
     Plan *plan = NEW(nest->arena, Plan);
     plan->nest = nest;
     plan->why = obstacle(nest);
-    warn_if_disobeyed(nest);
     if (plan->why)
         return plan;
     plan->band[plan->rank++] = nest->root;

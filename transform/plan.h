@@ -39,6 +39,9 @@ typedef struct {
 /* The plan that keeps the source's order. It lasts as long as the nest. */
 Plan *plan_nest(Nest *nest);
 
+/* Whether the nest is not launched, although a launch might have paid. */
+bool is_denied_threads(const Plan *plan);
+
 /* Gives a plan whose band is chosen its box and its loops; returns whether it could (schedule.c). */
 bool schedule_band(Plan *plan);
 

@@ -240,7 +240,7 @@ static void find_variable(Assertion *assertion, BridgeFlow *flow, BridgeLoop *lo
         assertion->phi = hold;
     else if (is_own_load(hold))
         assertion->address = operand(hold, 0);
-    else if (assertion->is_directive && assertion->is_held_by_value)
+    else if (assertion->means_variable && assertion->is_held_by_value)
         return;
     else if (LLVMIsAAllocaInst(hold) || LLVMIsAGlobalValue(hold))
         assertion->address = hold;

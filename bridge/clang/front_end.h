@@ -20,6 +20,10 @@ void bridge_add_code(BridgeFrontEnd *front_end, const char *text, unsigned place
 /* Has the parser read the added code next, with its macros expanded. */
 void bridge_insert_code(BridgeFrontEnd *front_end);
 
+/* What a macro without parameters stands for, with a newline after each token; NULL if there is no such macro. It lasts
+ * until the next call. */
+const char *bridge_macro_text(BridgeFrontEnd *front_end, const char *name);
+
 /* Whether its class in Clang has that name, such as "ForStmt". False for NULL. */
 bool bridge_syntax_is(const BridgeSyntax *syntax, const char *class_name);
 unsigned bridge_syntax_place(const BridgeSyntax *syntax);

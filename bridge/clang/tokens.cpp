@@ -45,3 +45,15 @@ void bridge_insert_code(BridgeFrontEnd *front_end)
     source.EnterTokenStream(ArrayRef(front_end->code).copy(source.getPreprocessorAllocator()), false, false);
     front_end->code.clear();
 }
+
+const char *bridge_macro_text(BridgeFrontEnd *front_end, const char *name)
+{
+    Preprocessor &source = front_end->source;
+    const MacroInfo *macro = source.getMacroInfo(source.getIdentifierInfo(name));
+    if (!macro || macro->isFunctionLike() || macro->isBuiltinMacro())
+        return nullptr;
+    front_end->text.clear();
+    for (const Token &token : macro->tokens())
+        front_end->text += source.getSpelling(token) + "\n";
+    return front_end->text.c_str();
+}

@@ -45,6 +45,9 @@ static inline bool is_text(const char *text, const char *other)
     return strcmp(text, other) == 0;
 }
 
+/* As parse_directive, but first expands in `words` the macros that stand for names or clauses (expansion.c). */
+const Directive *parse_expanded(DvmhUnit *unit, Dialect dialect, Words *words, ParseFault *fault);
+
 /* Following the tokens (stream.c). */
 
 /* Puts the directive's marker into the code, now or after its declaration. */

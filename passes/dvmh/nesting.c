@@ -107,6 +107,21 @@ static void check_jump(const Scope *scope, BridgeSyntax *syntax)
         report(unit, bridge_syntax_place(syntax), "'%s' cannot leave a %s", keyword, scope->enclosure);
 }
 
+static void check_allocation(DvmhUnit *unit, BridgeDeclared target, BridgeSyntax *value)
+{
+    while (bridge_syntax_is(value, "CStyleCastExpr"))
+        value = child_of(unit, value, 0);
+    const Directive *declaration = map_get(&unit->declared, target.identity);
+    bool is_raw_memory = bridge_syntax_is(value, "CallExpr") ? !has_text(unit, value, "malloc")
+                                                             : bridge_syntax_variable(value).element == BRIDGE_VOID;
+    if (has_text(unit, value, "calloc") || has_text(unit, value, "realloc"))
+        report(unit, bridge_syntax_place(value), "'%s' is distributed, so its memory must come from 'malloc'",
+               target.name);
+    else if (is_raw_memory && declaration->kind == DIRECTIVE_ARRAY)
+        warn(unit, bridge_syntax_place(value),
+             "'%s' is not assigned straight from 'malloc', so its directives do not apply to this memory", target.name);
+}
+
 static void check_assignment(const Scope *scope, BridgeSyntax *syntax)
 {
     DvmhUnit *unit = scope->unit;
@@ -115,13 +130,8 @@ static void check_assignment(const Scope *scope, BridgeSyntax *syntax)
         if (counter.identity == target.identity)
             report(unit, bridge_syntax_place(syntax), "the body of a parallel loop cannot change its counter '%s'",
                    counter.name);
-    BridgeSyntax *value = child_of(unit, syntax, 1);
-    while (bridge_syntax_is(value, "CStyleCastExpr"))
-        value = child_of(unit, value, 0);
-    if (map_get(&unit->declared, target.identity) &&
-        (has_text(unit, value, "calloc") || has_text(unit, value, "realloc")))
-        report(unit, bridge_syntax_place(value), "'%s' is distributed, so its memory must come from 'malloc'",
-               target.name);
+    if (map_get(&unit->declared, target.identity) && has_text(unit, syntax, "="))
+        check_allocation(unit, target, child_of(unit, syntax, 1));
 }
 
 static void check_intervals(DvmhUnit *unit, Syntaxes statements)

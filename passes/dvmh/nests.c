@@ -12,6 +12,8 @@ static bool names(const BridgeSyntax *expression, BridgeDeclared counter)
 /* Reports the first use of a counter in the expression, and returns whether there is none. */
 static bool check_invariant(DvmhUnit *unit, BridgeSyntax *expression, const Counters *counters)
 {
+    if (bridge_syntax_constant(unit->front_end, expression, &(int64_t){0}))
+        return true;
     EACH (counter, *counters)
         if (names(expression, counter)) {
             report(unit, bridge_syntax_place(expression),
@@ -130,6 +132,13 @@ static int depth_of(DvmhUnit *unit, const Marker *marker)
     return 0;
 }
 
+static void check_not_counter(DvmhUnit *unit, const Marker *marker, const Mention *mention, const Counters *counters)
+{
+    EACH (counter, *counters)
+        if (names(syntax_of_name(unit, marker, mention), counter))
+            report(unit, mention->name->place, "'%s' is a counter of the nest, and so cannot be reduced", counter.name);
+}
+
 BridgeSyntax *check_nest(DvmhUnit *unit, const Marker *marker, Counters *counters)
 {
     const Directive *directive = marker->directive;
@@ -153,5 +162,11 @@ BridgeSyntax *check_nest(DvmhUnit *unit, const Marker *marker, Counters *counter
     EACH (invariant, invariants)
         if (!check_invariant(unit, invariant, counters))
             break;
+    EACH (mention, directive->mentions) {
+        if (mention->reduction)
+            check_not_counter(unit, marker, mention, counters);
+        if (mention->position)
+            check_not_counter(unit, marker, mention->position, counters);
+    }
     return body;
 }

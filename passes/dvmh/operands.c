@@ -24,6 +24,11 @@ static void complain(const Check *check, const Mention *mention, const char *com
     report(check->unit, name_of(check, mention)->place, "'%s' %s", name_of(check, mention)->text, complaint);
 }
 
+static void complain_of_count(const Check *check, const Mention *mention, int64_t count)
+{
+    complain(check, mention, arena_format(check->unit->arena, "does not have %lld elements", (long long)count));
+}
+
 static bool is_constant(const Check *check, const Expression *expression, int64_t *value)
 {
     return expression && bridge_syntax_constant(check->unit->front_end,
@@ -99,7 +104,11 @@ static void check_formats(const Check *check, const Mention *subject)
         require_at_least(check, format.low, 1,
                          format.kind == SUBSCRIPT_WGTBLOCK ? "the number of weights" : "the multiple");
         bool is_weighted = format.kind == SUBSCRIPT_WGTBLOCK;
-        if (format.values && variable_of(check, format.values).element != (is_weighted ? BRIDGE_REAL : BRIDGE_INTEGER))
+        BridgeDeclared values = format.values ? variable_of(check, format.values) : (BridgeDeclared){0};
+        int64_t count;
+        if (values.element_count && is_constant(check, format.low, &count) && count > values.element_count)
+            complain_of_count(check, format.values, count);
+        if (format.values && values.element != (is_weighted ? BRIDGE_REAL : BRIDGE_INTEGER))
             complain(check, format.values,
                      is_weighted ? "must be an array of floating-point weights" : "must be an array of integer sizes");
     }
@@ -148,8 +157,9 @@ static void check_mapping(const Check *check)
     check_formats(check, subject);
     const Directive *declaration = map_get(&check->unit->declared, variable.identity);
     bool is_array = !declaration || declaration->kind == DIRECTIVE_ARRAY;
-    if (is_array && subject->subscripts.count && may_be_flat(check, variable) &&
-        (!variable.is_pointer || subject->subscripts.count > 1))
+    int count = subject->subscripts.count;
+    bool is_flat = count && may_be_flat(check, variable) && (!variable.is_pointer || count > 1);
+    if (is_array && (is_flat || (count > variable.rank && count == variable.depth)))
         warn(check->unit, name_of(check, subject)->place,
              "the type of '%s' does not tell its extents, so Heddle chooses its distribution itself", variable.name);
 }
@@ -171,8 +181,7 @@ static void check_reduction(const Check *check, const Mention *mention)
     BridgeDeclared position = mention->position ? variable_of(check, mention->position) : (BridgeDeclared){0};
     if (is_constant(check, mention->position_count, &count) && !position.is_pointer &&
         (count < 1 || count > (position.rank ? position.element_count : 1)))
-        complain(check, mention->position,
-                 arena_format(check->unit->arena, "does not have %lld elements", (long long)count));
+        complain_of_count(check, mention->position, count);
 }
 
 /* `copied` has the variables that the directive has given copies so far. */
@@ -187,6 +196,8 @@ static void check_copied(const Check *check, const Mention *mention, Map *copied
         complain(check, mention, "is distributed, and so cannot be private or reduced");
     else if (mention->reduction)
         check_reduction(check, mention);
+    if (mention->position && !map_mark(check->unit->arena, copied, variable_of(check, mention->position).identity))
+        complain(check, mention->position, "is named twice as private or reduced");
 }
 
 static void check_numbers(const Check *check, const Clause *clause)

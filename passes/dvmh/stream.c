@@ -183,7 +183,8 @@ static void end_declaration(DvmhUnit *unit, bool has_body)
     EACH (word, unit->declaration)
         has_parentheses |= is_text(word.text, "(");
     bool is_inherit = LAST(unit->before_declaration)->kind == DIRECTIVE_INHERIT;
-    if (is_inherit ? !has_parentheses : has_body || unit->declaration.count < 2)
+    if (is_inherit ? !has_parentheses
+                   : has_body || unit->declaration.count < 2 || is_text(unit->declaration.items[0].text, "typedef"))
         abandon_declaration(unit);
     EACH (directive, unit->before_declaration)
         if (!is_inherit)

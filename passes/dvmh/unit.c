@@ -52,7 +52,7 @@ void dvmh_end_directive(DvmhUnit *unit, const char *name, unsigned end)
     Words words = unit->line;
     unit->line = (Words){0};
     ParseFault fault;
-    const Directive *directive = parse_directive(unit->arena, dialect, words, &fault);
+    const Directive *directive = parse_expanded(unit, dialect, &words, &fault);
     if (!directive) {
         /* Unasked, Heddle must not refuse a program that other compilers take. */
         (unit->obeys_dvmh ? report : warn)(unit, fault.word < words.count ? words.items[fault.word].place : end, "%s",

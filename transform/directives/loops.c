@@ -32,9 +32,25 @@ static bool admits_conflicts(const Marker *marker)
     return marker->directive->kind == DIRECTIVE_COPY || find_clause(marker->directive, CLAUSE_ACROSS);
 }
 
+/* The older macros have no `private`. They were made for processes, each with its own copy of all that is not
+ * distributed, so a nest may use that as scratch: they vouch only for the arrays that they name. */
+static void assert_independence(Target target, const Mention *array, Assertion assertion)
+{
+    assertion.is_named = target.marker->directive->dialect == DIALECT_MACRO;
+    assertion.kind = admits_conflicts(target.marker) ? ASSERT_HINT : ASSERT_INDEPENDENT;
+    bool has_array = assertion.is_named && assertion.kind == ASSERT_INDEPENDENT;
+    add(target, has_array ? address_of(target.marker, array) : NULL, assertion);
+}
+
 static void assert_clause(Target target, const Clause *clause)
 {
     Arena *arena = target.program->arena;
+    if (clause->kind == CLAUSE_SHADOW_RENEW && target.marker->directive->dialect == DIALECT_MACRO) {
+        EACH (mention, clause->mentions)
+            assert_independence(target, mention,
+                                (Assertion){.text = arena_format(arena, "SHADOW_RENEW %s", mention->name->text)});
+        return;
+    }
     if (clause->kind != CLAUSE_PRIVATE && clause->kind != CLAUSE_REDUCTION) {
         add(target, NULL, (Assertion){ASSERT_HINT, .text = spell(arena, clause->spelling)});
         return;
@@ -46,21 +62,26 @@ static void assert_clause(Target target, const Clause *clause)
         /* A position is right only if the analysis sees how it goes with its extreme. */
         AssertionKind kind = mention->position ? ASSERT_HINT : mention->reduction ? ASSERT_REDUCTION : ASSERT_PRIVATE;
         add(target, kind == ASSERT_HINT ? NULL : address_of(target.marker, mention),
-            (Assertion){kind, operators[mention->reduction], text, .is_named = true});
+            (Assertion){kind, operators[mention->reduction], text, .means_variable = true, .is_named = true});
     }
+}
+
+/* What the directive says before its clauses. */
+static Assertion head_of(Arena *arena, const Marker *marker, bool is_promise)
+{
+    const Directive *directive = marker->directive;
+    Expression head = {directive->keyword, directive->words.count};
+    if (directive->kind == DIRECTIVE_PARALLEL && directive->clauses.count)
+        head.count = (int)(directive->clauses.items[0]->spelling.first - head.first);
+    head.count -= head.first[head.count - 1].text[0] == ';' || head.first[head.count - 1].text[0] == ',';
+    return (Assertion){.text = spell(arena, head),
+                       .promise = is_promise ? arena_format(arena, "%s", marker->where) : NULL};
 }
 
 static void assert_loop(Target target, bool is_promise)
 {
     const Directive *directive = target.marker->directive;
-    Arena *arena = target.program->arena;
-    Expression head = {directive->keyword, directive->words.count};
-    if (directive->kind == DIRECTIVE_PARALLEL && directive->clauses.count)
-        head.count = (int)(directive->clauses.items[0]->spelling.first - head.first);
-    head.count -= head.first[head.count - 1].text[0] == ';' || head.first[head.count - 1].text[0] == ',';
-    add(target, NULL,
-        (Assertion){admits_conflicts(target.marker) ? ASSERT_HINT : ASSERT_INDEPENDENT, .text = spell(arena, head),
-                    .promise = is_promise ? arena_format(arena, "%s", target.marker->where) : NULL});
+    assert_independence(target, directive->base, head_of(target.program->arena, target.marker, is_promise));
     EACH (clause, directive->clauses)
         if (directive->kind == DIRECTIVE_PARALLEL)
             assert_clause(target, clause);
@@ -91,6 +112,13 @@ static void assert_nest(Program *program, const Marker *marker, BridgeFlow *flow
     BridgeLoop *loop = loop_starting_at(flow, marker->statement.items[0]);
     /* A single loop cannot be a pipeline. */
     bool is_promise = depth > 1 || !find_clause(directive, CLAUSE_ACROSS);
+    const char *obstacle = loop ? reason_to_leave(function_of(marker->head))
+                                : "it never repeats, is entered by a jump, or has statements in its first value";
+    if (obstacle) {
+        Assertion head = head_of(program->arena, marker, is_promise);
+        warn_of_disobedience(program, &head, obstacle);
+        return;
+    }
     for (int level = 0; loop && level < depth; level++, loop = only_child(flow, loop))
         assert_loop((Target){program, marker, bridge_loop_header(loop)}, is_promise && !level);
 }
@@ -109,14 +137,12 @@ void assert_parallel_loops(Program *program, Markers markers)
     Map flows = {0};
     EACH (marker, markers) {
         LLVMValueRef function = function_of(marker->head);
-        if (reason_to_leave(function))
-            continue;
         if (!map_get(&flows, function))
             map_put(arena, &flows, function, flow_of(arena, function));
         const Clause *targets = find_clause(marker->directive, CLAUSE_TARGETS);
         if (marker->directive->kind == DIRECTIVE_PARALLEL || marker->directive->kind == DIRECTIVE_COPY)
             assert_nest(program, marker, map_get(&flows, function));
-        else if (targets && !targets->allows_devices)
+        else if (targets && !targets->allows_devices && !reason_to_leave(function))
             keep_on_host(program, marker, map_get(&flows, function), targets);
     }
 }

@@ -33,6 +33,13 @@ static int axis_count_of(const Mention *subject)
     return count;
 }
 
+static LLVMValueRef build_number(Builder *builder, const Marker *marker, const Subscript *format)
+{
+    if (format->kind != SUBSCRIPT_GENBLOCK)
+        return value_or(builder, marker, format->low, 0);
+    return LLVMBuildUDiv(builder->ir, size_of(marker, format->values, 0), size_of(marker, format->values, 1), "");
+}
+
 static void build_splits(Builder *builder, const Marker *marker, LLVMValueRef first)
 {
     const Mention *subject = marker->directive->subject;
@@ -45,7 +52,7 @@ static void build_splits(Builder *builder, const Marker *marker, LLVMValueRef fi
                                  constant_word(builder, axis++),
                                  constant_word(builder, axis_count),
                                  constant_word(builder, HEDDLE_FORMAT_BLOCK + (format->kind - SUBSCRIPT_BLOCK)),
-                                 value_or(builder, marker, format->low, 0),
+                                 build_number(builder, marker, format),
                                  format->values ? size_of(marker, format->values, 1) : constant_word(builder, 0)};
         LLVMValueRef arguments[] = {first, build_words(builder, (Values){fields, COUNT(fields)}),
                                     format->values ? address_of(marker, format->values)

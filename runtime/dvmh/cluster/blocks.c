@@ -34,6 +34,8 @@ static int64_t share(int64_t whole, int64_t part, int64_t parts)
 static const char *split_by_sizes(int64_t extent, const HeddleSplit *split, const void *sizes, int64_t count,
                                   Block *blocks)
 {
+    if (split->number && split->number < count)
+        return "'genblock' has fewer sizes than there are ranks";
     int64_t end = 0;
     for (int64_t i = 0; i < count; i++) {
         int64_t size = size_at(sizes, split->value_size, i);

@@ -22,6 +22,10 @@ double narrow[8];
 double in_zeros[8];
 #pragma dvm array distribute[genblock(plain)] // expected-error {{'plain' must be an array of integer sizes}}
 double by_reals[8];
+#pragma dvm array distribute[block][]
+double **table; // expected-warning {{the type of 'table' does not tell its extents}}
+#pragma dvm array distribute[block] // expected-error {{must stand right before the declaration of a variable}}
+typedef double Row[8];
 #pragma dvm template[8] distribute[block]
 int *typed; // expected-error {{names a template, and so must be a 'void *'}}
 #pragma dvm inherit(q) // expected-error {{'q' is not a parameter of the function}}
@@ -60,6 +64,10 @@ void clauses(int n, double s, double *p)
     for (int i = 0; i < n; i++) {}
 #pragma dvm parallel(1) reduction(maxloc(s, at, 3)) // expected-error {{'at' does not have 3 elements}}
     for (int i = 0; i < n; i++) {}
+#pragma dvm parallel(1) reduction(maxloc(s, at)) private(at) // expected-error {{'at' is named twice}}
+    for (int i = 0; i < n; i++) {}
+#pragma dvm parallel(1) reduction(sum(n)) // expected-error {{'n' is a counter of the nest}}
+    for (n = 0; n < (int)(sizeof at / sizeof at[n]); n++) {}
 #pragma dvm parallel(1) shadow_renew(a[1:1]) // expected-error {{'a' has 2 dimensions}}
     for (int i = 0; i < n; i++) {}
 #pragma dvm parallel(1) cuda_block(64, 32) // expected-error {{a block may have at most 1024 threads}}
@@ -72,6 +80,11 @@ void clauses(int n, double s, double *p)
 #pragma dvm array distribute[block]
     double *heap;
     heap = (double *)calloc(n, sizeof(double)); // expected-error {{its memory must come from 'malloc'}}
+    void *raw = __builtin_alloca(n), *allocate(int);
+    heap = raw; // expected-warning {{'heap' is not assigned straight from 'malloc'}}
+    heap = allocate(n); // expected-warning {{'heap' is not assigned straight from 'malloc'}}
+    heap = p;
+#pragma dvm redistribute(heap[wgtblock(plain, 9)]) // expected-error {{'plain' does not have 9 elements}}
 }
 
 #define DVM(directive)

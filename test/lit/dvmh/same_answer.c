@@ -47,11 +47,25 @@ static void count_in_globals(void)
     }
 }
 
+__attribute__((optnone)) static void hide_loops(int start)
+{
+#pragma dvm parallel(1) // CHECK: :[[#@LINE]]:13: warning: {{.*}} optimization is turned off for its function
+    for (int k = 0; k < N; k++)
+        a[1][k]++;
+    if (start)
+        goto inside;
+#pragma dvm parallel(1) // CHECK: :[[#@LINE]]:13: warning: {{.*}} is entered by a jump
+    for (start = 0; start < N; start++)
+    inside:
+        a[2][start]++;
+}
+
 int main(void)
 {
     double unnamed = 0;
     short least = 99;
     count_in_globals();
+    hide_loops(3);
 #pragma dvm parallel(1) // CHECK: :[[#@LINE]]:13: warning: the loop stays sequential despite `parallel(1)`: this reads an element of `a`
     for (int k = 1; k < N; k++)
         a[0][k] += a[0][k - 1];
