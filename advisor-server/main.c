@@ -127,6 +127,7 @@ int main(int argc, char **argv)
     read_arguments(&server, argv + (argc > 0));
     int signals = catch_signals();
     server.folder = make_folder(arena);
+    server.cache = arena_format(arena, "%s/cache", server.folder);
     serve(&server, signals);
     while (server.documents) {
         abandon_document(&server, server.documents);

@@ -4,10 +4,14 @@
 #include "advisor-server/features/features.h"
 #include "advisor-server/schedule.h"
 #include "advisor-server/worker/worker.h"
+#include "driver/project/bitcode_cache.h"
 
 #include <string.h>
 
 enum { DEEPEST_MESSAGE = 64 };
+
+/* A FileChangeType. */
+enum { CREATED = 1 };
 
 static const Question questions[] = {
     {"textDocument/hover", answer_hover, OUTDATED, AT_POSITION},
@@ -56,15 +60,23 @@ static void did_change(Server *server, json_object *params)
 
 static void did_change_files(Server *server, json_object *params)
 {
-    (void)params;
+    SCOPED_ARENA *arena = arena_new();
+    Strings created = {0};
+    JsonList changes = list_at(arena, params, "changes");
+    EACH (change, changes)
+        if (number_at(change, "type") == CREATED)
+            strings_add_once(arena, &created, path_of_uri(arena, server->mappings, text_at(change, "uri")));
     for (Document *document = server->documents; document; document = document->next) {
         const char *path = document->path;
         locate_document(server, document);
         restore_scope(document);
-        if (document->path != path)
-            note_edit(server, document);
+        if (document->path == path)
+            continue;
+        PUSH(arena, created, document->path);
+        note_edit(server, document);
     }
     note_outside_change(server, server->debounce);
+    forget_namesakes(server->cache, created);
 }
 
 static void did_save(Server *server, json_object *params)

@@ -83,6 +83,7 @@ struct Server {
     const char *lens_command;
 
     const char *folder; /* for all temporary files */
+    const char *cache;  /* the one in it for bitcode */
     Document *documents;
     Request *requests;
 

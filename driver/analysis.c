@@ -178,6 +178,8 @@ static const char *focus_option(Arena *arena, Focus focus, int share, int shares
 
 json_object *findings_within(Arena *arena, LinkedProgram program, bool is_complete, Focus focus)
 {
+    if (getenv(FOCUS_VARIABLE) && !program.is_slice)
+        program = program_around(arena, program.sources, focus.source, QUICK_PROGRAM_BYTES);
     const char *joined = join_programs(arena, (LinkedPrograms){&program, 1, 1}).items[0];
     Strings settings = common_settings(arena, program.sources);
     const char *target = find_word(&settings, "target=");
@@ -249,7 +251,7 @@ static json_object *findings_near(Arena *arena, Sources compiled, bool is_comple
     char *rest;
     Focus focus = {source, {(int)strtol(lines, &rest, 10)}};
     focus.lines.last = (int)strtol(rest + (*rest != '\0'), NULL, 10);
-    return findings_within(arena, program_around(arena, compiled, source, QUICK_PROGRAM_BYTES), is_complete, focus);
+    return findings_within(arena, (LinkedProgram){compiled}, is_complete, focus);
 }
 
 json_object *findings_of(Arena *arena, Sources sources, bool is_project)

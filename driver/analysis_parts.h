@@ -7,7 +7,8 @@
 
 #include <limits.h>
 
-/* The advisor sets this to FIRST-LAST for a command that edits one loop, which needs findings only on those lines. */
+/* The advisor sets this to FIRST-LAST for a command that edits one loop. That gets findings only on those lines, and in
+ * a large program only from the files that the loop's file calls. */
 #define FOCUS_VARIABLE "HEDDLE_ANALYZE_LINES"
 
 /* The findings for the wanted sources, or NULL if none compiles. The sources of a project may be of several programs

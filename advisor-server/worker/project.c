@@ -109,9 +109,8 @@ static Source *unlisted_source(Arena *arena, const Server *server, const Documen
 
 Project project_of(Arena *arena, const Server *server, const Document *document)
 {
-    const char *cache = arena_format(arena, "%s/cache", server->folder);
-    mkdir(cache, 0700);
-    setenv(ANALYSIS_CACHE_VARIABLE, cache, true);
+    mkdir(server->cache, 0700);
+    setenv(ANALYSIS_CACHE_VARIABLE, server->cache, true);
     const char *settings = document->scope == WITH_FALLBACK_FLAGS ? NULL : find_settings(arena, server, document);
     Project project = {.overlay = write_overlay(arena, server, document)};
     if (settings && strcmp(strrchr(settings, '.'), ".json") == 0)

@@ -204,3 +204,23 @@ Sources compile_through_cache(Arena *arena, const char *folder, Sources sources,
             PUSH(arena, compiled, source);
     return compiled;
 }
+
+void forget_namesakes(const char *folder, Strings paths)
+{
+    SCOPED_ARENA *arena = arena_new();
+    Strings endings = {0};
+    EACH (path, paths)
+        PUSH(arena, endings, arena_format(arena, "/%s\n", basename(path)));
+    glob_t lists = {0};
+    if (endings.count)
+        glob(arena_format(arena, "%s/*.inputs", folder), GLOB_NOESCAPE, NULL, &lists);
+    for (size_t i = 0; i < lists.gl_pathc; i++) {
+        SCOPED_ARENA *own = arena_new();
+        const char *inputs = read_file(own, lists.gl_pathv[i]).bytes;
+        inputs = arena_format(own, "%s\n", inputs ? inputs : "");
+        EACH (ending, endings)
+            if (strstr(inputs, ending))
+                remove(lists.gl_pathv[i]);
+    }
+    globfree(&lists);
+}

@@ -11,4 +11,7 @@
  * changed, on disk or in an `-ivfsoverlay`. Processes may share the folder, and be killed at any time. */
 Sources compile_through_cache(Arena *arena, const char *folder, Sources sources, Strings mode);
 
+/* Drops the sources that have read a file named like one of `paths`, which are new and may be found in its place. */
+void forget_namesakes(const char *folder, Strings paths);
+
 #endif

@@ -2,12 +2,13 @@
 import time
 import unittest
 
-from editor import BLOCKED, PARALLEL, EditorTest, position
+from editor import BLOCKED, PARALLEL, EditorTest, edited, position
 
 CALLER = '#include "weight.h"\n' + PARALLEL.replace("x[i] + 1", "weight(x[i - BACK])")
 HEADER = "double weight(double);\n#ifndef BACK\n#define BACK 0\n#endif\n"
 PURE = "double weight(double x) { return x * x; }\n"
 NOISY = "#include <stdio.h>\n/* é */ double weight(double x) { return puts(\"\"); }\n"
+LARGE = "".join(f"double f{i}(double x) {{ return x + {i}; }}\n" for i in range(900))
 NEEDS_FLAG = BLOCKED.replace("i - 1", "i - BACK")
 
 
@@ -59,9 +60,32 @@ class Projects(EditorTest):
         after = {path: path.stat().st_ino for path in self.temporaries.glob("*/cache/*.bc")}
         self.assertEqual((len(before), len(after), len(before.items() & after.items())), (2, 2, 1))
 
+    def test_a_new_header_hides_another(self):
+        self.save_project()
+        time.sleep(0.05)
+        self.start()
+        uri = (self.folder / "src/scan.c").as_uri()
+        self.client.open(uri, CALLER)
+        self.assertEqual(self.verdicts(uri), ["parallel"])
+        nearer = self.save("src/weight.h", HEADER.replace("BACK 0", "BACK 1"))
+        self.client.send(method="workspace/didChangeWatchedFiles", params={"changes": [{"uri": nearer, "type": 1}]})
+        self.assertEqual(self.verdicts(uri), ["sequential"])
+
+    def test_actions_in_a_large_project(self):
+        self.save_project("src/large.c")
+        self.save("src/large.c", LARGE)
+        text = CALLER.replace("double *x)\n{", "double *restrict x, double *restrict y)\n{\n    double last = 0;")
+        text = text.replace("x[i] = weight(x[i - BACK]);", "{ x[i] = last; last = y[i]; }")
+        self.start()
+        uri, place = self.open("src/scan.c", text), position(text, "for")
+        [action] = self.ask("textDocument/codeAction", uri, range={"start": place, "end": place},
+                            context={"diagnostics": [], "triggerKind": 2})
+        self.client.change(uri, {"text": edited(text, action["edit"]["changes"][uri])})
+        self.assertEqual(self.verdicts(uri), ["parallel"])
+
     def test_previews_in_a_large_project(self):
         self.save_project("src/large.c")
-        self.save("src/large.c", "".join(f"double f{i}(double x) {{ return x + {i}; }}\n" for i in range(900)))
+        self.save("src/large.c", LARGE)
         self.start(previewAfterMs=0)
         uri = self.open("src/scan.c", CALLER)
         self.verdicts(uri)
