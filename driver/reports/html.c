@@ -1,10 +1,10 @@
 /* The frame of the page, and the order of its views. */
-#include ""
 #include "driver/process.h"
 #include "driver/reports/page.h"
 #include "driver/reports/reports.h"
 
 #include <errno.h>
+#include <fnmatch.h>
 #include <stdlib.h>
 #include <string.h>
 
@@ -42,7 +42,7 @@ static const char *title_of(Page *page)
 {
     const char *file = page->listed_files ? page->texts.all.items[0]->name : "no code";
     for (int i = page->listed_files; i-- > 0;)
-        file = has_source_ending(page->texts.all.items[i]->name) ? page->texts.all.items[i]->name : file;
+        file = fnmatch("*.h*", basename(page->texts.all.items[i]->name), 0) ? page->texts.all.items[i]->name : file;
     EACH (function, page->functions)
         file = strcmp(text_at(function, "name"), "main") == 0 ? text_at(function, "file") : file;
     const char *name = escaped(page, strrchr(file, '/') ? strrchr(file, '/') + 1 : file);
