@@ -101,7 +101,8 @@ typedef struct {
     const HeddleStageBox *boxes;
     HeddleCall *call;
     int64_t scratch_bytes, bytes_per_thread;
-    const void *arguments; /* for a HeddleNarrowing */
+    const void *arguments;           /* for a HeddleNarrowing */
+    const int64_t *narrowing_inputs; /* the values on which its answers depend, besides the indices */
 } HeddleDeviceLaunch;
 
 /* What a launch on threads means for the span and for the nests inside it. */

@@ -135,7 +135,8 @@ LLVMValueRef lower_cluster_plan(ClusterPlan *cluster)
     int64_t kept_copies = 0;
     for (int i = 0; i < kernel->copies.count; i++)
         kept_copies |= (int64_t)(!kernel->copies.items[i]->reduction.op && kernel->copies.items[i]->is_live_after) << i;
-    LLVMValueRef null = LLVMConstNull(builder->pointer), narrow = build_narrowing(nest);
+    Symbols narrowing_inputs = {0};
+    LLVMValueRef null = LLVMConstNull(builder->pointer), narrow = build_narrowing(nest, &narrowing_inputs);
     LLVMValueRef fields[] = {
         constant_word(builder, HEDDLE_CLUSTER_ABI_VERSION),
         null,
@@ -147,11 +148,12 @@ LLVMValueRef lower_cluster_plan(ClusterPlan *cluster)
         constant_word(builder, on_device ? cluster->device->last_piece->environment_size : 0),
         narrow ? narrow : null,
         constant_word(builder, count_cut_loops(cluster)),
-        constant_word(builder, !kernel->plan->is_pipeline && has_unordered_results(nest))};
+        constant_word(builder, !kernel->plan->is_pipeline && has_unordered_results(nest)),
+        constant_word(builder, narrowing_inputs.count)};
     LLVMValueRef descriptor = build_descriptor_global(builder, (Values){fields, COUNT(fields)});
     return lower_departure(evaluator,
                            (Departure){kernel, on_device ? cluster->device : NULL, descriptor, "heddle_cluster_appeals",
-                                       "heddle_launch_on_cluster", narrow != NULL});
+                                       "heddle_launch_on_cluster", narrow ? &narrowing_inputs : NULL});
 }
 
 json_object *describe_distribution(Nest *nest)

@@ -18,8 +18,8 @@ ClusterPlan *plan_cluster(const Plan *plain);
 int count_cut_loops(const ClusterPlan *cluster);
 /* Returns the gate. */
 LLVMValueRef lower_cluster_plan(ClusterPlan *cluster);
-/* The HeddleNarrowing, or NULL (narrowing.c). */
-LLVMValueRef build_narrowing(Nest *nest);
+/* The HeddleNarrowing, or NULL. Appends the values on which its answers depend, besides the indices (narrowing.c). */
+LLVMValueRef build_narrowing(Nest *nest, Symbols *inputs);
 /* How the nest wants each array that it touches, for the findings. */
 json_object *describe_distribution(Nest *nest);
 

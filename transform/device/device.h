@@ -94,13 +94,16 @@ LLVMValueRef emit_simulated(Builder *builder, LLVMModuleRef module, int64_t call
 /* The HeddleDeviceNest; or NULL, with an obstacle (launching.c). */
 LLVMValueRef build_device_descriptor(Builder *builder, DevicePlan *device, Lowered on_threads);
 
+typedef LIST(Symbol *) Symbols;
+
 /* A launch that leaves the calling thread's memory: on a device, on a cluster, or on a cluster's devices. */
 typedef struct {
     const Kernel *kernel; /* for threads */
     const DevicePlan *device;
     LLVMValueRef descriptor;
     const char *appeals, *launch; /* the runtime's functions */
-    bool narrows;                 /* the launch needs the extract's arguments, RESULT_SLOT_BYTES apart */
+    /* Unless NULL, the launch needs these values, and the extract's arguments RESULT_SLOT_BYTES apart. */
+    const Symbols *narrowing_inputs;
 } Departure;
 
 /* Finishes the launcher that `evaluator` has begun, and returns its gate (launching.c). */

@@ -95,12 +95,17 @@ static LLVMValueRef store_device_launch(Evaluator *evaluator, const DevicePlan *
     return launch;
 }
 
-static LLVMValueRef store_arguments(Builder *builder)
+static void store_for_narrowing(Evaluator *evaluator, LLVMValueRef launch, const Symbols *inputs)
 {
+    Builder *builder = evaluator->arithmetic.builder;
     LLVMValueRef record = build_record(builder, (int64_t)LLVMCountParams(builder->function) * RESULT_SLOT_BYTES);
     for (unsigned i = 0; i < LLVMCountParams(builder->function); i++)
         store_at(builder, record, (int64_t)i * RESULT_SLOT_BYTES, LLVMGetParam(builder->function, i));
-    return record;
+    store_at(builder, launch, offsetof(HeddleDeviceLaunch, arguments), record);
+    LLVMValueRef words = build_record(builder, inputs->count * (int64_t)sizeof(int64_t));
+    for (int i = 0; i < inputs->count; i++)
+        store_at(builder, words, i * (int64_t)sizeof(int64_t), build_symbol(&evaluator->arithmetic, inputs->items[i]));
+    store_at(builder, launch, offsetof(HeddleDeviceLaunch, narrowing_inputs), words);
 }
 
 /* If a guard fails the footprint means nothing, so the span ends. Otherwise the loop is announced as the host's, even
@@ -116,8 +121,8 @@ static void build_launcher(Evaluator *evaluator, Departure departure)
     check_guards(evaluator, work);
     LLVMValueRef total = build_record(builder, on_threads->partials.size),
                  launch = store_device_launch(evaluator, departure.device, on_threads, work, total);
-    if (departure.narrows)
-        store_at(builder, launch, offsetof(HeddleDeviceLaunch, arguments), store_arguments(builder));
+    if (departure.narrowing_inputs)
+        store_for_narrowing(evaluator, launch, departure.narrowing_inputs);
     Results results = prepare_results(evaluator, on_threads);
     insist(evaluator, constant_truth(builder, true));
     LLVMValueRef has_run =

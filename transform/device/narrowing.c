@@ -5,6 +5,22 @@
 
 #include <stddef.h>
 
+/* An evaluator that notes the values which it is asked for. */
+typedef struct {
+    Evaluator evaluator;
+    LLVMValueRef (*leaf)(Arithmetic *arithmetic, Symbol *symbol);
+    Symbols *inputs;
+    Map noted;
+} Notetaker;
+
+static LLVMValueRef note_leaf(Arithmetic *arithmetic, Symbol *symbol)
+{
+    Notetaker *notetaker = (Notetaker *)arithmetic;
+    if (symbol->value && map_mark(arithmetic->nest->arena, &notetaker->noted, symbol))
+        PUSH(arithmetic->nest->arena, *notetaker->inputs, symbol);
+    return notetaker->leaf(arithmetic, symbol);
+}
+
 static void store_picks(Evaluator *evaluator, LLVMValueRef reach, Picks picks)
 {
     Builder *builder = evaluator->arithmetic.builder;
@@ -23,12 +39,15 @@ static void store_picks(Evaluator *evaluator, LLVMValueRef reach, Picks picks)
 }
 
 /* Takes the extract's arguments, but the last points to the ends of a part and then to the array for its reaches. */
-static LLVMValueRef build_part_finder(Nest *nest)
+static LLVMValueRef build_part_finder(Nest *nest, Symbols *inputs)
 {
-    Evaluator *evaluator = begin_launcher(nest, "find_part");
+    Notetaker notetaker = {*begin_launcher(nest, "find_part"), .inputs = inputs};
+    Evaluator *evaluator = &notetaker.evaluator;
     Builder *builder = evaluator->arithmetic.builder;
     LLVMValueRef part = LLVMGetLastParam(builder->function);
 
+    notetaker.leaf = evaluator->arithmetic.leaf;
+    evaluator->arithmetic.leaf = note_leaf;
     evaluator->scanner = "heddle_scan_watched";
     for (int end = 0; end < 2; end++)
         map_put(nest->arena, &evaluator->values, nest->part_ends[end],
@@ -56,7 +75,7 @@ static LLVMValueRef build_part_finder(Nest *nest)
     return builder->function;
 }
 
-LLVMValueRef build_narrowing(Nest *nest)
+LLVMValueRef build_narrowing(Nest *nest, Symbols *inputs)
 {
     const Extract *extract = nest->extract;
     bool has_any = false;
@@ -66,7 +85,7 @@ LLVMValueRef build_narrowing(Nest *nest)
         has_any &= store_size(nest->program->module, LLVMTypeOf(input)) <= RESULT_SLOT_BYTES;
     if (!has_any)
         return NULL;
-    LLVMValueRef finder = build_part_finder(nest);
+    LLVMValueRef finder = build_part_finder(nest, inputs);
     Builder *builder = begin_function(nest->arena, extract->host,
                                       arena_format(nest->arena, "%s.narrow", symbol_name(extract->function)),
                                       procedure_type(extract->host, 2, 2));

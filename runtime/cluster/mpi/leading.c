@@ -176,6 +176,9 @@ static bool distribute(HeddleClusterNest *nest, const HeddleDeviceLaunch *launch
     static Needs needs;
     const HeddleFootprint *footprint = &launch->footprint;
     double start = heddle_seconds();
+    /* In the first version of the ABI, a nest did not tell when its picks are out of date. */
+    if (nest->narrow && nest->version == 1)
+        return false;
     ClusterSite *site = nest->site ? nest->site : (nest->site = calloc(1, sizeof(ClusterSite)));
     if (!site || (!site->counters && !(site->counters = heddle_new_site(nest->on_ranks->loops, nest->cut_rank))))
         return false;

@@ -155,7 +155,7 @@ typedef struct {
 } Strip;
 
 typedef struct {
-    Message description; /* the nest, its box, the footprint and the tables that it leads through */
+    Message description; /* the nest, its box, the footprint, its tables, and what the picks depend on */
     Message layout;      /* the boxes, and then perhaps the picks */
     HeddleClusterNest *nest;
     HeddleAccess *accesses;

@@ -42,10 +42,13 @@ static void describe(Message *description, const HeddleClusterNest *nest, const 
         heddle_put_word(description, (int64_t)motion_bytes);
         heddle_put(description, access->motions, motion_bytes);
     }
-    heddle_put_word(description, nest->narrow ? heddle_watched_changes : 0);
     heddle_put_intervals(description, tables);
     for (const Interval *table = tables->items; table != tables->items + tables->count; table++)
         heddle_put(description, local(table->begin), table->end - table->begin);
+    if (nest->narrow) {
+        heddle_put_word(description, heddle_watched_changes);
+        heddle_put(description, launch->narrowing_inputs, (size_t)nest->narrowing_input_count * sizeof(int64_t));
+    }
 }
 
 static void read_description(Slot *slot)
@@ -62,7 +65,6 @@ static void read_description(Slot *slot)
         size_t motion_bytes = (size_t)heddle_take_word(description);
         slot->accesses[i].motions = motion_bytes ? heddle_take(description, motion_bytes) : NULL;
     }
-    heddle_take_word(description);
     slot->tables_at = description->read;
     slot->exchange.is_pipeline = slot->nest->on_ranks->flags & HEDDLE_NEST_PIPELINE;
 }
