@@ -4,16 +4,16 @@
 
 #include <errno.h>
 #include <libgen.h>
-#include <stdlib.h>
+#include <limits.h>
 #include <string.h>
 #include <unistd.h>
 
 const char *installed_path(Arena *arena, const char *relative)
 {
-    char *program = realpath("/proc/self/exe", NULL);
-    if (!program)
+    /* The link still names the folder after an upgrade has replaced the running program. */
+    char program[PATH_MAX + 1] = "";
+    if (readlink("/proc/self/exe", program, PATH_MAX) < 0)
         fail(STATUS_FAULT, "cannot find where Heddle is installed: %s", strerror(errno));
-    arena_defer(arena, free, program);
     return arena_format(arena, "%s/%s", dirname(dirname(program)), relative);
 }
 

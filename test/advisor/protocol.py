@@ -2,11 +2,13 @@
 import json
 import os
 import random
+import shutil
 import signal
 import subprocess
 import time
 import unittest
 from pathlib import Path
+from unittest import mock
 
 from editor import BIN, BLOCKED, PARALLEL, EditorTest, framed
 
@@ -22,6 +24,17 @@ def children(process):
 class Protocol(EditorTest):
     def error(self, number):
         return self.client.response(number)["error"]["code"]
+
+    def test_outlasts_an_upgrade(self):
+        program = self.folder / "bin/heddle-advisor"
+        program.parent.mkdir()
+        shutil.copy(BIN / program.name, program)
+        for name in ("lib", "include"):
+            (self.folder / name).symlink_to(BIN.parent / name)
+        with mock.patch("language_client.BIN", program.parent):
+            self.start()
+        program.unlink()
+        self.assertEqual(self.verdicts(self.open("a.c", PARALLEL)), ["parallel"])
 
     def test_life_cycle(self):
         client = self.launch("--stdio")
