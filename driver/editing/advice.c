@@ -2,6 +2,7 @@
 
 #include "driver/json_file.h"
 #include "driver/process.h"
+#include "support/json.h"
 
 #include <ctype.h>
 #include <string.h>
@@ -41,7 +42,7 @@ static void add_to_advice(Arena *arena, json_object *blocker, const char *title,
 {
     const char *advice = arena_format(arena, "%s; `%s` will %c%s", text_at(blocker, "advice"), command,
                                       tolower((unsigned char)title[0]), title + 1);
-    json_object_object_add(blocker, "advice", json_object_new_string(advice));
+    add_text(blocker, "advice", advice);
 }
 
 void add_verified_rewrites(Arena *arena, const Call *call, Sources sources, json_object *findings)
@@ -57,9 +58,9 @@ void add_verified_rewrites(Arena *arena, const Call *call, Sources sources, json
         if (blockers.count && !json_object_object_get(suggestion.loop, "rewrites"))
             add_to_advice(arena, blockers.items[0], suggestion.title, command);
         json_object *entry = json_object_new_object();
-        json_object_object_add(entry, "rewrite", json_object_new_string(suggestion.rewrite));
-        json_object_object_add(entry, "title", json_object_new_string(suggestion.title));
-        json_object_object_add(entry, "command", json_object_new_string(command));
+        add_text(entry, "rewrite", suggestion.rewrite);
+        add_text(entry, "title", suggestion.title);
+        add_text(entry, "command", command);
         append_at(suggestion.loop, "rewrites", entry);
     }
 }

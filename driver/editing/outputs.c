@@ -2,6 +2,7 @@
 
 #include "driver/json_file.h"
 #include "driver/process.h"
+#include "support/json.h"
 
 #include <errno.h>
 #include <limits.h>
@@ -36,10 +37,10 @@ void describe_edits(json_object *owner, const EditedFile *file)
         if (mbstowcs(NULL, edit.text, 0) == (size_t)-1)
             fail(STATUS_FAULT, "JSON cannot hold text from '%s' that is not UTF-8; ask for '--diff'", file->path);
         json_object *entry = json_object_new_object();
-        json_object_object_add(entry, "file", json_object_new_string(file->path));
-        json_object_object_add(entry, "begin", json_object_new_uint64(edit.begin));
-        json_object_object_add(entry, "end", json_object_new_uint64(edit.end));
-        json_object_object_add(entry, "text", json_object_new_string(edit.text));
+        add_text(entry, "file", file->path);
+        add_number(entry, "begin", (int64_t)edit.begin);
+        add_number(entry, "end", (int64_t)edit.end);
+        add_text(entry, "text", edit.text);
         append_at(owner, "edits", entry);
     }
 }
@@ -47,8 +48,8 @@ void describe_edits(json_object *owner, const EditedFile *file)
 static void print_json(Arena *arena, EditedFiles files, json_object *more)
 {
     json_object *document = json_map(arena);
-    json_object_object_add(document, "schema", json_object_new_int(1));
-    json_object_object_add(document, "edits", json_object_new_array());
+    add_number(document, "schema", 1);
+    add_array(document, "edits");
     EACH (file, files)
         describe_edits(document, file);
     struct json_object_iter member;

@@ -6,6 +6,7 @@
 #include "rewrite/loops/drafts.h"
 #include "rewrite/loops/revision.h"
 #include "rewrite/loops/suggestions.h"
+#include "support/json.h"
 
 #include <limits.h>
 #include <stdio.h>
@@ -126,8 +127,8 @@ static int rewrite_at_marks(Draft *draft, const Call *call)
 static json_object *describe_suggestion(const Suggestion *suggestion)
 {
     json_object *entry = json_object_new_object();
-    json_object_object_add(entry, "rewrite", json_object_new_string(suggestion->rewrite));
-    json_object_object_add(entry, "title", json_object_new_string(suggestion->title));
+    add_text(entry, "rewrite", suggestion->rewrite);
+    add_text(entry, "title", suggestion->title);
     static const char *const position[] = {"file", "line", "column"};
     for (int i = 0; i < COUNT(position); i++)
         json_object_object_add(entry, position[i],
@@ -147,8 +148,8 @@ static int suggest(Draft *draft, const Call *call, AskedPlace place)
     span.end = place.column ? span.begin + 1 : span.end;
     Suggestions suggestions = tree ? suggest_within(draft, tree, span) : suggest_everywhere(draft, INT_MAX);
     json_object *document = json_map(arena);
-    json_object_object_add(document, "schema", json_object_new_int(1));
-    json_object_object_add(document, "suggestions", json_object_new_array());
+    add_number(document, "schema", 1);
+    add_array(document, "suggestions");
     EACH (suggestion, suggestions) {
         json_object *loop = suggestion.loop;
         append_at(document, "suggestions", describe_suggestion(&suggestion));

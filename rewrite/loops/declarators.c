@@ -5,12 +5,23 @@
 
 #include <string.h>
 
+/* Such a length would be computed again, from other values. One behind a `typedef` is not. */
+static bool spells_variable_length(CXType type)
+{
+    while (type.kind != CXType_VariableArray && (type.kind == CXType_Pointer || is_array_type(type)))
+        type = is_array_type(type) ? clang_getArrayElementType(type) : clang_getPointeeType(type);
+    return type.kind == CXType_VariableArray;
+}
+
 const char *spelling_of_type(RewriteJob *job, CXType type, const Syntax *culprit)
 {
     const char *name = text_from_clang(job->arena, clang_getTypeSpelling(type));
     /* Clang has names of its own for `size_t` and the like, which no program can use. */
     if (starts_with(name, "__") || strstr(name, "typeof"))
-        name = text_from_clang(job->arena, clang_getTypeSpelling(clang_getCanonicalType(type)));
+        type = clang_getCanonicalType(type);
+    name = text_from_clang(job->arena, clang_getTypeSpelling(type));
+    if (spells_variable_length(type))
+        refuse_at(job, culprit, "the type of `%s` has a length that was computed earlier", quoted(job, culprit));
     if (!*name || strstr(name, "(unnamed") || strstr(name, "(anonymous"))
         refuse_at(job, culprit, "the type of `%s` has no name", quoted(job, culprit));
     return name;

@@ -5,6 +5,7 @@
 #include "driver/json_file.h"
 #include "driver/process.h"
 #include "driver/project/bitcode_cache.h"
+#include "support/json.h"
 
 #include <errno.h>
 #include <stdlib.h>
@@ -22,9 +23,9 @@ static const char *saved(Arena *arena, const void *owner, const char *ending, Co
 static void redirect(json_object *overlay, const char *path, const char *text_file)
 {
     json_object *root = json_object_new_object();
-    json_object_object_add(root, "type", json_object_new_string("file"));
-    json_object_object_add(root, "name", json_object_new_string(path));
-    json_object_object_add(root, "external-contents", json_object_new_string(text_file));
+    add_text(root, "type", "file");
+    add_text(root, "name", path);
+    add_text(root, "external-contents", text_file);
     append_at(overlay, "roots", root);
 }
 
@@ -34,8 +35,8 @@ static const char *overlay_for(Arena *arena, const Tree *tree, const Draft *owne
     const char *text_file = saved(arena, owner, "text", contents);
     const char *given = text_from_clang(arena, clang_getFileName(tree->clang_file));
     json_object *overlay = json_map(arena);
-    json_object_object_add(overlay, "version", json_object_new_int(0));
-    json_object_object_add(overlay, "use-external-names", json_object_new_boolean(false));
+    add_number(overlay, "version", 0);
+    add_truth(overlay, "use-external-names", false);
     redirect(overlay, tree->file.path, text_file);
     char *here = get_current_dir_name();
     arena_defer(arena, free, here);

@@ -147,6 +147,22 @@ void privatize_arrays(RewriteJob *job)
     begin_body_with(job, child_of(loop, -1), strings_join(job->arena, &declarations, "\n"));
 }
 
+static void require_plain_heap(RewriteJob *job, const Entity *array)
+{
+    static const char *const called[] = {"calloc", "abort", "free"};
+    for (int i = 0; i < COUNT(called); i++) {
+        bool is_own = is_macro(job->tree, called[i]);
+        EACH (declaration, job->tree->root->children)
+            is_own |= body_of_function(declaration->entity) && strcmp(declaration->entity->name, called[i]) == 0;
+        if (is_own)
+            refuse_at(job, NULL, "the program has a `%s` of its own", called[i]);
+    }
+    CXType type = declared_type(array);
+    if (clang_Type_getAlignOf(allocation_of(array) ? clang_getPointeeType(type) : type) >
+        (long long)_Alignof(max_align_t))
+        refuse_at(job, array->declaration, "`calloc` does not align memory as `%s` needs it", array->name);
+}
+
 static void include_stdlib(RewriteJob *job)
 {
     int place = offset_after_includes(job->tree->text);
@@ -189,6 +205,7 @@ void expand_arrays(RewriteJob *job)
                                                                         : combined(job, first, '-', counter);
     Strings before = {0}, after = {0};
     EACH (array, arrays) {
+        require_plain_heap(job, array);
         const char *name = fresh_name(job, arena_format(arena, "%s_rows", array->name));
         const char *cast = job->tree->is_cpp ? arena_format(arena, "(decltype(%s))", name) : "";
         const char *rows =

@@ -1,51 +1,12 @@
 /* inline: writes a function's body in place of a call. */
 #include "rewrite/loops/effects.h"
+#include "rewrite/loops/inlinable.h"
 #include "rewrite/loops/layout.h"
 #include "rewrite/loops/liveness.h"
 #include "rewrite/loops/phrases.h"
 #include "rewrite/loops/rewrites.h"
 
 #include <string.h>
-
-typedef struct {
-    const Syntax *call, *statement, *function, *body;
-    Nodes parameters, arguments;
-    const char *result, *label; /* where the value goes, and where an early return leads; or NULL */
-} Inlining;
-
-static void require_inlinable(RewriteJob *job, const Inlining *inlining)
-{
-    const Syntax *function = inlining->function;
-    const char *name = function->entity->name;
-    if (function->begin < 0)
-        refuse_at(job, inlining->call, "`%s` is defined in another file", name);
-    require_movable_body(job, function);
-    if (inlining->parameters.count != inlining->arguments.count || function->type.kind != CXType_FunctionProto)
-        if (inlining->parameters.count || inlining->arguments.count)
-            refuse_at(job, function, "`%s` has no prototype that lists its parameters", name);
-    EACH (argument, inlining->arguments)
-        if (argument->begin < 0)
-            refuse_at(job, inlining->call, "the call leaves an argument of `%s` to its default", name);
-    EACH_NODE (node, function) {
-        if (node->kind == CXCursor_VarDecl && !node->entity->is_automatic)
-            refuse_at(job, node, "each copy of `%s` would have its own `%s`", name, node->entity->name);
-        if (node->kind == CXCursor_LabelStmt || node->kind == CXCursor_LambdaExpr)
-            refuse_at(job, node, "`%s` has a label or a lambda", name);
-        if (job->tree->is_cpp && node->type.kind == CXType_Record && !clang_isPODType(node->type))
-            refuse_at(job, node, "objects in `%s` would be made and destroyed at other times", name);
-    }
-    if (is_reference(clang_getResultType(function->type)) ||
-        !clang_equalCursors(clang_getCursorSemanticParent(function->cursor),
-                            clang_getCursorSemanticParent(enclosing_function(inlining->call)->cursor)))
-        refuse_at(job, function, "`%s` returns a reference, or is in another scope", name);
-    require_no_directives(job, function, (Span){function->begin, function->end});
-    require_same_meaning(job, function, inlining->call);
-    source_of(job, inlining->call);
-    EACH (argument, inlining->arguments)
-        EACH (other, inlining->arguments)
-            if (other != argument && change_to(job, argument, effects_of(job, other)))
-                refuse_at(job, other, "the order in which the arguments are computed counts");
-}
 
 static bool is_only_read(const Entity *parameter)
 {
@@ -66,22 +27,15 @@ static void replace_parameter(RewriteJob *job, const Syntax *parameter, const Sy
     }
 }
 
-/* A call runs before or after the other operands around it, but an expression would be mixed up with them. */
-static void require_no_racing_operand(RewriteJob *job, const Syntax *call)
+/* In place of a value, an array would show its size, and a variable could be bound to a reference. */
+static bool needs_pure_value(const Tree *tree, const Syntax *call, const Syntax *value)
 {
-    for (const Syntax *node = call; clang_isExpression(node->parent->kind); node = node->parent) {
-        const Syntax *user = node->parent;
-        enum CXBinaryOperatorKind kind = binary_kind(user);
-        if (kind == CXBinaryOperator_LAnd || kind == CXBinaryOperator_LOr || kind == CXBinaryOperator_Comma ||
-            user->kind == CXCursor_ConditionalOperator)
-            continue;
-        EACH (operand, user->children) {
-            Touches effects = effects_of(job, operand);
-            EACH (touch, effects)
-                if (operand != node && touch.node != assigned_place(user) && change_to(job, call, (Touches){&touch, 1}))
-                    refuse_at(job, touch.node, "the order of the call and `%s` counts", quoted(job, touch.node));
-        }
-    }
+    const Syntax *user = wrapped(call)->parent;
+    bool is_in_type = clang_isDeclaration(user->kind) && wrapped(call) != initializer_of(user);
+    bool may_be_place = is_place(bare(value)) || bare(value)->kind == CXCursor_ConditionalOperator ||
+                        binary_kind(bare(value)) == CXBinaryOperator_Comma;
+    return is_in_type || usage_of(call) == USED_FOR_SIZE ||
+           (tree->is_cpp && usage_of(call) == USED_BY_ADDRESS && may_be_place);
 }
 
 /* For a function that is `return EXPRESSION;`, if neither that nor an argument has side effects. */
@@ -94,9 +48,7 @@ static void inline_as_expression(RewriteJob *job, void *subject)
         might_contract(job, value, inlining->call) || !is_scalar_type(inlining->call->type) ||
         *comments_in(job, (Span){inlining->body->begin, inlining->body->end}) || inlining->call == inlining->statement)
         refuse_at(job, NULL, "the function is not just an expression");
-    /* In place of a value, an array would show its size, and a variable could be bound to a reference. */
-    if (usage_of(inlining->call) == USED_FOR_SIZE ||
-        (job->tree->is_cpp && usage_of(inlining->call) == USED_BY_ADDRESS && is_place(bare(value))))
+    if (needs_pure_value(job->tree, inlining->call, value))
         refuse_at(job, NULL, "the value needs a variable");
     require_no_racing_operand(job, inlining->call);
     Binding binding = binding_of(job->tree, value);
@@ -114,47 +66,6 @@ static void inline_as_expression(RewriteJob *job, void *subject)
     if (needs_conversion(job->tree, value, inlining->call))
         phrase = cast_to(job, type_name_of(job, inlining->call), phrase);
     replace_expression(job, inlining->call, phrase);
-}
-
-/* The body will run before the whole statement, and so before the parts of it that do not wait for the call. */
-static void require_hoistable(RewriteJob *job, const Inlining *inlining)
-{
-    const Syntax *call = inlining->call, *statement = inlining->statement;
-    if (!always_runs(call, statement) || (statement->kind == CXCursor_DeclStmt && statement->children.count > 1) ||
-        statement->parent->parent->kind == CXCursor_StmtExpr)
-        refuse_at(job, call, "the call does not run exactly once with its statement");
-    bool is_choice = statement->kind == CXCursor_IfStmt || statement->kind == CXCursor_SwitchStmt;
-    Touches own = effects_of(job, call), all = effects_of(job, is_choice ? child_of(statement, 0) : statement);
-    EACH (other, all) {
-        const Syntax *user = wrapped(other.node)->parent;
-        bool waits = is_within(call, other.node) || (!other.reads && assigned_place(user) && is_within(call, user));
-        EACH (touch, own)
-            if (!waits && !is_within(other.node, call) && (touch.writes || other.writes) &&
-                may_overlap(job, &touch, &other))
-                refuse_at(job, other.node, "the order of the call and `%s` counts", quoted(job, other.node));
-    }
-    require_no_directives(job, statement, (Span){statement->begin, call->end});
-}
-
-/* Whether the node makes an object without a name, to which a pointer or a reference may lead. */
-static bool lends_temporary(const Tree *tree, const Syntax *node, const Syntax *argument)
-{
-    if (!tree->is_cpp)
-        return node->kind == CXCursor_CompoundLiteralExpr && usage_of(widest_place(node)) == USED_BY_ADDRESS;
-    bool is_value = clang_isExpression(node->kind) && !is_place(bare(node));
-    bool is_object = node->type.kind == CXType_Record || is_array_type(node->type);
-    bool is_bound = is_implicit_cast(node) && clang_isConstQualifiedType(node->type);
-    return bare(node) != bare(argument) && bare(node)->kind != CXCursor_StringLiteral && is_value &&
-           (is_object || is_bound);
-}
-
-/* An argument goes into a declaration in a block of its own, and what it makes would end with one of those. */
-static void require_no_lent_temporaries(RewriteJob *job, const Inlining *inlining)
-{
-    EACH (argument, inlining->arguments)
-        EACH_NODE (node, argument)
-            if (lends_temporary(job->tree, node, argument))
-                refuse_at(job, node, "`%s` would not last as long as it does now", quoted(job, node));
 }
 
 static bool keeps_its_value(RewriteJob *job, const Inlining *inlining, const Syntax *argument)
@@ -260,7 +171,6 @@ static void inline_as_statements(RewriteJob *job, Inlining *inlining)
     Arena *arena = job->arena;
     const Syntax *call = inlining->call, *statement = inlining->statement;
     require_hoistable(job, inlining);
-    require_no_lent_temporaries(job, inlining);
     Syntax *value;
     const Entity *target = statement->kind == CXCursor_DeclStmt ? NULL : variable_set_by(statement, &value);
     bool is_stored = is_plain_scalar(target) && bare(value) == call && are_same_type(declared_type(target), call->type);

@@ -68,6 +68,9 @@ void attempt_each(RewriteJob *job, void (*work)(RewriteJob *job, void *node), No
 
 void replace_text(RewriteJob *job, int begin, int end, const char *text)
 {
+    EACH (directive, job->tree->text->directives)
+        if (directive.begin < end && begin < directive.end && !is_rewrite_mark(job->tree->text, directive.begin))
+            refuse_at(job, NULL, "the directive at line %d would be lost", line_of(job->tree, directive.begin));
     if (begin < 0 || end < begin || !add_edit(job->arena, &job->file, (size_t)begin, (size_t)end, text))
         refuse_at(job, NULL, "two of the changes would overlap");
 }

@@ -47,6 +47,7 @@ bool attempt(RewriteJob *job, void (*work)(RewriteJob *job, void *subject), void
 void attempt_each(RewriteJob *job, void (*work)(RewriteJob *job, void *node), Nodes nodes, bool only_one,
                   const char *if_none);
 
+/* Refuses if the span holds a directive other than a mark, or an earlier edit. */
 void replace_text(RewriteJob *job, int begin, int end, const char *text);
 
 /* The text of a span with the job's edits within it, which are taken from the job. */

@@ -182,6 +182,7 @@ void surround_statement(RewriteJob *job, const Syntax *statement, const char *be
     int previous = token_before(tree->text, span.begin).end, begin = before_leading_comments(tree, span.begin);
     int end = after_trailing_comments(tree, span.end);
     if (needs_braces) {
+        require_no_directives(job, statement, (Span){previous - 1, span.begin});
         replace_text(job, previous, previous, " {");
         if (!has_own_line)
             replace_text(job, span.begin - (tree->text->bytes[span.begin - 1] == ' '), span.begin, new_line);

@@ -55,11 +55,14 @@ const char *fresh_name(RewriteJob *job, const char *wanted)
 
 static Entity *declared_by(const Syntax *node, const char *name)
 {
-    if (clang_isDeclaration(node->kind) && node->entity && strcmp(node->entity->name, name) == 0)
+    if (clang_isDeclaration(node->kind) && node->kind != CXCursor_FieldDecl && node->entity &&
+        strcmp(node->entity->name, name) == 0)
         return node->entity;
     Entity *found = NULL;
-    if (node->kind == CXCursor_DeclStmt || node->kind == CXCursor_EnumDecl || node->kind == CXCursor_LabelStmt ||
-        node->kind == CXCursor_CaseStmt || node->kind == CXCursor_DefaultStmt)
+    /* In C, the tags and constants within a struct belong to the block around it. */
+    if (node->kind == CXCursor_DeclStmt || node->kind == CXCursor_EnumDecl || node->kind == CXCursor_StructDecl ||
+        node->kind == CXCursor_UnionDecl || node->kind == CXCursor_LabelStmt || node->kind == CXCursor_CaseStmt ||
+        node->kind == CXCursor_DefaultStmt)
         EACH (part, node->children)
             found = found ? found : declared_by(part, name);
     return found;
@@ -81,6 +84,17 @@ static bool changes_macro(const Text *text, Span directive, const Strings *words
     EACH (word, *words)
         if (is_directive(text, directive, arena_format(text->arena, "define %s ", word)) ||
             is_directive(text, directive, arena_format(text->arena, "undef %s ", word)))
+            return true;
+    return false;
+}
+
+/* Whether it is a pragma that changes layouts, rounding or macros from here on. */
+static bool changes_settings(const Text *text, Span directive)
+{
+    static const char *const pragmas[] = {"pack ",     "STDC ",         "float_control ", "fp_contract ",
+                                          "clang fp ", "GCC optimize ", "pop_macro "};
+    for (int i = 0; i < COUNT(pragmas); i++)
+        if (is_directive(text, directive, arena_format(text->arena, "pragma %s", pragmas[i])))
             return true;
     return false;
 }
@@ -113,13 +127,14 @@ static void require_nothing_new_between(RewriteJob *job, const Syntax *text, con
             continue;
         if (changes_macro(tree->text, directive, &words))
             refuse_at(job, text, "a macro changes its meaning at line %d", line_of(tree, directive.begin));
-        if (is_directive(tree->text, directive, "include") && may_depend_on_header(tree, &words))
-            refuse_at(job, text, "a name here may mean something else after line %d", line_of(tree, directive.begin));
+        if (changes_settings(tree->text, directive) ||
+            (is_directive(tree->text, directive, "include") && may_depend_on_header(tree, &words)))
+            refuse_at(job, text, "this may mean something else after line %d", line_of(tree, directive.begin));
     }
     const Syntax *first = text->begin < place->begin ? text : place, *last = first == text ? place : text;
     for (const Syntax *node = first->next; tree->is_cpp && node && node->order < last->order; node = node->next)
         if (!is_within(node, text) && widens_lookup(node, &words))
-            refuse_at(job, text, "a name here may mean something else after line %d", line_of(tree, node->begin));
+            refuse_at(job, text, "this may mean something else after line %d", line_of(tree, node->begin));
 }
 
 void require_same_meaning(RewriteJob *job, const Syntax *text, const Syntax *place)

@@ -31,8 +31,7 @@ static const Syntax *selection_by(RewriteJob *job, const Syntax *use)
         is_reference(declared_type(member)) || !(clang_isPODType(declared_type(member)) || is_array_type(user->type)) ||
         clang_Cursor_hasAttrs(owner))
         refuse_at(job, use, "`%s` is not a plain member of a plain struct", quoted(job, user));
-    if (is_array_type(user->type) &&
-        (usage_of(user) == USED_FOR_SIZE || unary_kind(wrapped(user)->parent) == CXUnaryOperator_AddrOf))
+    if (is_array_type(wrapped(user)->type))
         refuse_at(job, use, "`%s` would become a pointer, which has another size", quoted(job, user));
     return user;
 }
@@ -69,8 +68,8 @@ static void find_members(RewriteJob *job, Splitting *splitting)
         Member *member = member_for(job, splitting, selection);
         Usage usage = usage_of(widest_place(selection));
         member->is_always_read |= !is_under_condition(use, splitting->function);
-        member->needs_address |= (usage != USED_FOR_READING && usage != USED_FOR_SIZE) ||
-                                 (splitting->is_pointer && change_to(job, widest_place(selection), effects));
+        member->needs_address |=
+            (usage != USED_FOR_READING && usage != USED_FOR_SIZE) || change_to(job, widest_place(selection), effects);
     }
     for (Member *member = splitting->members.items; member != splitting->members.items + splitting->members.count;
          member++)

@@ -72,7 +72,7 @@ def output_of(source, flags=()):
 
 
 def rewrite(source, request, place, flags=()):
-    """Returns the new text and None, or None and the reason for the refusal. Without a request, the marks are followed."""
+    """Returns the new text and None, or None and the reason for the refusal. Without a request, marks are followed."""
     choice = ["--do", request, "--at", f"{source}:{place}"] if request else []
     command = [BIN / "heddle", "rewrite", *choice, "--json", source, "--", *flags]
     done = subprocess.run(command, capture_output=True, text=True, timeout=600)
