@@ -19,6 +19,9 @@ typedef struct {
 /* Returns why the loop has no head that a directive takes, or NULL (heads.c). */
 const char *read_head(Arena *arena, Node *loop, Head *head);
 
+/* The condition under which a directive gets the loop's bound right, or NULL if it always does (heads.c). */
+const char *bound_condition(Arena *arena, const Head *head);
+
 typedef enum { LAST_NONE, LAST_ALWAYS, LAST_SOMETIMES } LastValue;
 
 /* A variable of which each thread has a copy. The texts are empty where they do not apply. */
@@ -65,6 +68,9 @@ bool is_under_directive(const Node *node);
 
 /* A choice for the loop as far as both models agree. Stores the reason if there is none (matching.c). */
 Choice *match_plan(Annotator *annotator, Node *loop, const char **reason);
+
+/* Extends the band beyond its root, as far as the plan and the text both allow (band.c). */
+void match_band(Arena *arena, Choice *choice);
 
 /* The findings for a loop; none if it was never compiled (matching.c). */
 JsonList entries_of(const Annotator *annotator, const Node *loop);

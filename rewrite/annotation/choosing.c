@@ -135,13 +135,23 @@ static const char *nesting_obstacle(Search *search, const Choice *choice)
     return calls_directives(annotator, choice->loop) ? "it calls a function that has directives" : NULL;
 }
 
+/* Whether a loop around it comes from the same use of a macro, as a `do ... while (0)` does. */
+static bool shares_place_with_outer(const Node *loop)
+{
+    for (const Node *outer = loop->parent; outer->text == loop->text && outer->begin == loop->begin;
+         outer = outer->parent)
+        if (is_loop(outer))
+            return true;
+    return false;
+}
+
 static void report_loops(Search *search, Node *node)
 {
     Annotator *annotator = search->annotator;
     const char *reason = map_get(&search->reasons, node);
     if (node->choice) {
         report(annotator, "annotated", node, NULL);
-    } else if (reason) {
+    } else if (reason && !shares_place_with_outer(node)) {
         JsonList entries = entries_of(annotator, node);
         const char *verdict = existing_directive(node) ? "annotated"
                               : entries.count          ? text_at(entries.items[0], "verdict")

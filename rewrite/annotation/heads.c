@@ -1,7 +1,9 @@
 /* The head of a `for` loop, in the form that OpenMP and DVMH share. */
 #include "rewrite/annotation/choice.h"
 
+#include <math.h>
 #include <stdint.h>
+#include <stdlib.h>
 
 static bool is_counter(const Head *head, const Node *node)
 {
@@ -60,6 +62,31 @@ static bool read_test(Head *head, const Node *test, int direction)
            (sign == CXBinaryOperator_NE ? head->step == direction : towards == (side ? -direction : direction));
 }
 
+static bool is_zero(const Node *node)
+{
+    int64_t value;
+    return is_constant(node, &value) && !value;
+}
+
+/* A directive reads `!=` as `<` or `>`, so the counter must not get to its bound by wrapping around. */
+static bool may_wrap_to_bound(const Head *head, CXType type)
+{
+    if (binary_operator(head->loop->children.items[1]) != CXBinaryOperator_NE ||
+        (is_signed_type(type) && clang_Type_getSizeOf(type) >= (long long)sizeof(int)))
+        return false;
+    return head->step > 0 ? !is_zero(head->start) : is_signed_type(type) || !is_zero(head->bound);
+}
+
+/* Whether the constants of the head already lie further apart, with one more step, than the type can hold. */
+static bool has_too_wide_range(const Head *head, CXType type)
+{
+    int64_t start, bound;
+    long double first = is_constant(head->start, &start) ? (long double)start : 0;
+    long double last = is_constant(head->bound, &bound) ? (long double)bound : 0;
+    return fabsl(last - first) + (long double)llabs(head->step) >
+           ldexpl(1, (8 * (int)clang_Type_getSizeOf(type)) - is_signed_type(type));
+}
+
 /* A directive converts the bound to the counter's type, and counts the iterations in that. */
 static bool has_countable_type(const Head *head)
 {
@@ -67,9 +94,29 @@ static bool has_countable_type(const Head *head)
     int64_t size = clang_Type_getSizeOf(type), bound;
     if (!is_integer_type(type) || type.kind == CXType_Bool || type.kind == CXType_Enum)
         return type.kind == CXType_Pointer;
-    return size <= (long long)sizeof(long) &&
-           (size >= (long long)sizeof(int) ||
-            (is_constant(head->bound, &bound) && bound >= 0 && bound < (1 << (8 * size - 1)) - 1));
+    return size <= (long long)sizeof(long) && !may_wrap_to_bound(head, type) && !has_too_wide_range(head, type) &&
+           (size >= (long long)sizeof(int) || (llabs(head->step) == 1 && is_constant(head->bound, &bound) &&
+                                               bound >= 0 && bound < (1 << (8 * size - 1)) - 1));
+}
+
+/* Where such a bound lies beyond the counter's type, the loop has no iterations, but the converted one may give some.
+ */
+static bool has_wider_bound(const Head *head)
+{
+    CXType type = type_of_variable(head->counter), own = type_of(head->bound);
+    int64_t bound;
+    return is_integer_type(type) && clang_Type_getSizeOf(own) > clang_Type_getSizeOf(type) &&
+           !(is_constant(head->bound, &bound) && bound >= 0 && bound <= INT32_MAX) &&
+           (is_signed_type(own) || head->step <= 0);
+}
+
+const char *bound_condition(Arena *arena, const Head *head)
+{
+    if (!has_wider_bound(head))
+        return NULL;
+    const char *bound = enclosed_text(arena, head->bound);
+    return arena_format(arena, "(%s)%s == %s", is_signed_type(type_of_variable(head->counter)) ? "int" : "unsigned",
+                        bound, bound);
 }
 
 const char *read_head(Arena *arena, Node *loop, Head *head)
@@ -91,7 +138,9 @@ const char *read_head(Arena *arena, Node *loop, Head *head)
     if (!direction || !read_test(head, loop->children.items[1], direction) ||
         may_change(arena, head->body, head->counter))
         return irregular;
-    if (!has_countable_type(head))
+    if (!has_countable_type(head) ||
+        (has_wider_bound(head) &&
+         (!text_of(head->bound) || clang_Type_getSizeOf(type_of_variable(head->counter)) != sizeof(int))))
         return "a directive cannot count in the type of its counter";
     Node *parts[] = {head->start, head->bound, amount};
     for (int i = 0; i < COUNT(parts); i++)

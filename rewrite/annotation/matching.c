@@ -212,41 +212,6 @@ static const char *match_conditions(Annotator *annotator, Choice *choice)
     return NULL;
 }
 
-/* Whether the head of an inner loop uses what changes from one iteration of the root to the next. */
-static bool varies(Arena *arena, const Choice *choice, const Head *inner)
-{
-    for (int i = 0; i < 3; i++) {
-        Uses uses = outer_uses(arena, inner->loop->children.items[i]);
-        EACH (use, uses) {
-            const Entity *variable = use.name->entity;
-            bool changes = variable != inner->counter && copy_of(choice, variable);
-            EACH (outer, choice->band)
-                changes |= outer.counter == variable;
-            if (changes)
-                return true;
-        }
-    }
-    return false;
-}
-
-static void match_band(Arena *arena, Choice *choice)
-{
-    JsonList planned = list_at(arena, choice->plan, "band");
-    while (choice->band.count < planned.count) {
-        Node *inner = LAST(choice->band).body;
-        while (inner->kind == CXCursor_CompoundStmt && inner->children.count == 1)
-            inner = inner->children.items[0];
-        Place place = presumed_place(arena, inner->cursor);
-        json_object *level = planned.items[choice->band.count];
-        Head head;
-        if (place.line != number_at(level, "line") || place.column != number_at(level, "column") ||
-            read_head(arena, inner, &head) || varies(arena, choice, &head) || follows_directive(inner, "pragma ") ||
-            has_jump_to(arena, inner, CXCursor_BreakStmt))
-            return;
-        PUSH(arena, choice->band, head);
-    }
-}
-
 /* A second copy of the text would have its own static variables. */
 static bool declares_static(Arena *arena, Node *loop)
 {
@@ -308,9 +273,15 @@ Choice *match_plan(Annotator *annotator, Node *loop, const char **reason)
     match_band(arena, choice);
     choice->is_pipeline = flag_at(choice->plan, "pipeline");
     if (choice->is_pipeline && choice->band.count < 2)
-        *reason = "a pipeline's directive needs two tightly nested loops with rectangular bounds";
+        *reason = "a pipeline's directive needs two tightly nested loops with rectangular bounds that can be evaluated "
+                  "beforehand";
     else
         *reason = (annotator->request->model == MODEL_OPENMP ? fit_openmp : fit_dvmh)(annotator, choice);
+    for (int level = 0; !*reason && level < choice->depth; level++) {
+        const char *condition = bound_condition(arena, &choice->band.items[level]);
+        strings_add_once(arena, &choice->conditions, condition);
+        choice->keeps_original |= condition != NULL;
+    }
     if (!*reason && choice->keeps_original && declares_static(arena, loop))
         *reason = "its guard needs a second copy of it, which would not share its static variable";
     return *reason ? NULL : choice;

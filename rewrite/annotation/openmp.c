@@ -21,6 +21,12 @@ static const char *check_copy(const Annotator *annotator, const Copy *copy)
         return check_threadprivate(annotator, copy);
     if (*copy->reduction && !operator_sign(copy->reduction))
         return arena_format(arena, "`%s` keeps the position of an extreme, and OpenMP has no reduction for that", name);
+    /* Clang 22 gives `lastprivate(conditional:)` the value of an earlier, longer run of the loop. */
+    if (copy->last == LAST_SOMETIMES)
+        return arena_format(arena,
+                            "`%s` keeps the value of the last iteration that sets it, and Clang miscompiles "
+                            "`lastprivate(conditional:)`",
+                            name);
     if (copy->is_induction && !*copy->step)
         return arena_format(arena, "`%s` does not grow by a fixed step, as OpenMP's `linear` needs", name);
     return NULL;
@@ -53,8 +59,9 @@ const char *fit_openmp(Annotator *annotator, Choice *choice)
     const char *reason = choice->is_pipeline ? check_pipeline(arena, choice) : NULL;
     EACH (copy, choice->copies)
         reason = reason ? reason : check_copy(annotator, &copy);
-    if (!reason && choice->leaves_counter && !text_of(choice->loop->children.items[0]))
-        reason = "its counter is used after it, and is set inside a macro";
+    if (!reason && choice->leaves_counter &&
+        (!text_of(choice->loop->children.items[0]) || !text_of(choice->loop->children.items[1])))
+        reason = "its counter is used after it, and is set or tested inside a macro";
     choice->depth = choice->is_pipeline ? 2 : collapsed_depth(arena, choice);
     JsonList band = list_at(arena, choice->plan, "band");
     bool needs_original = flag_at(choice->plan, "needs_original");
@@ -81,17 +88,19 @@ static void add_item(Arena *arena, Clauses *clauses, const char *opening, const 
     PUSH(arena, clauses->items.items[index], item);
 }
 
-/* A team of one, which runs where the conditions fail, must see a scratch array as the original loop would. */
+/* A team of one, which runs where the conditions fail, must see a scratch array as the original loop would. Without
+ * iterations, `lastprivate` alone leaves its variable undefined. */
 static void add_private(Arena *arena, Clauses *clauses, const Choice *choice, const Copy *copy)
 {
     const char *name = copy->variable->name;
     bool is_aggregate = is_array_variable(copy->variable) || type_of_variable(copy->variable).kind == CXType_Record;
-    bool copies_in = copy->copies_in || (is_aggregate && choice->conditions.count && !choice->keeps_original);
+    bool copies_in =
+        copy->copies_in || copy->last || (is_aggregate && choice->conditions.count && !choice->keeps_original);
     if (copies_in)
         add_item(arena, clauses, "firstprivate(", name);
     if (copy->last)
-        add_item(arena, clauses, copy->last == LAST_ALWAYS ? "lastprivate(" : "lastprivate(conditional: ", name);
-    if (!copies_in && !copy->last)
+        add_item(arena, clauses, "lastprivate(", name);
+    if (!copies_in)
         add_item(arena, clauses, "private(", name);
 }
 
@@ -213,6 +222,14 @@ static const char *if_clause(Arena *arena, Choices team, const char *modifier)
     return all.count ? arena_format(arena, " if(%s%s)", modifier, strings_join(arena, &all, " && ")) : "";
 }
 
+/* A counter cannot be `firstprivate`, so a loop without iterations must not reach its `lastprivate`. */
+static void skip_if_empty(Arena *arena, Node *loop)
+{
+    add_before(arena, loop, IN_PLACE, arena_format(arena, "if (%s) {", text_of(loop->children.items[1])));
+    add_after(arena, loop, IN_PLACE, "}");
+    add_statement_before(arena, loop, IN_PLACE, arena_format(arena, "%s;", text_of(loop->children.items[0])));
+}
+
 static void write_team(Annotator *annotator, Choices team)
 {
     Arena *arena = annotator->arena;
@@ -230,10 +247,8 @@ static void write_team(Annotator *annotator, Choices team)
     if (team.count > 1)
         add_block(arena, first->loop, LAST(team)->loop, IN_PLACE,
                   arena_format(arena, "#pragma omp parallel%s", if_clause(arena, team, "")));
-    /* Without iterations, `lastprivate` leaves the counter as it was. */
     if (first->leaves_counter)
-        add_statement_before(arena, first->loop, IN_PLACE,
-                             arena_format(arena, "%s;", text_of(first->loop->children.items[0])));
+        skip_if_empty(arena, first->loop);
     if (first->keeps_original)
         add_guard(arena, first->loop, first->conditions);
 }

@@ -1,10 +1,8 @@
 /* Pipelines in OpenMP. A thread runs a whole row, and waits for the row before as far ahead as dependences reach.
  *
- * A wait costs as much as many iterations, so rows wait and report once for each block of columns. A wait for a column
- * beyond the last is ignored, so the last columns wait one by one. */
+ * A wait costs as much as many iterations, so rows wait and report once for each block of columns. The last columns
+ * wait one by one, and none for a column beyond them: with Clang 22, a wait for the first such column never ends. */
 #include "rewrite/annotation/openmp.h"
-
-#include <string.h>
 
 enum { BLOCK = 32, STEEPEST_SKEW = 4 };
 
@@ -43,15 +41,14 @@ static const char *sink(Arena *arena, const Choice *choice, int ahead)
 /* How far the counter is from one of its ends, which lies `below` it or above. */
 static const char *distance(Arena *arena, const Head *head, const Node *end, bool is_below)
 {
-    const char *text = text_of(end), *counter = head->counter->name;
-    text = text[strspn(text, WORD_BYTES)] ? arena_format(arena, "(%s)", text) : text;
+    const char *text = enclosed_text(arena, end), *counter = head->counter->name;
     return arena_format(arena, "%s - %s", is_below ? counter : text, is_below ? text : counter);
 }
 
-static void add_wait(Arena *arena, Node *statement, const char *condition, const char *sinks)
+static void add_wait(Arena *arena, Node *statement, const char *condition, const char *clause)
 {
     add_before(arena, statement, IN_PLACE, "}");
-    add_before(arena, statement, IN_PLACE, arena_format(arena, "#pragma omp ordered%s", sinks));
+    add_before(arena, statement, IN_PLACE, arena_format(arena, "#pragma omp ordered%s", clause));
     add_statement_before(arena, statement, IN_PLACE, arena_format(arena, "if (%s) {", condition));
 }
 
@@ -64,13 +61,16 @@ void add_pipeline(Arena *arena, const Choice *choice)
     int skew = number_at(choice->plan, "skew"), reach = skew > 1 ? 2 * BLOCK : BLOCK;
     const char *begins_block =
         arena_format(arena, "(%s) %% %d == 0", distance(arena, inner, inner->start, inner->step > 0), BLOCK);
-    const char *is_near_end =
-        arena_format(arena, "%s <= %d", distance(arena, inner, inner->bound, inner->step < 0), reach);
-    const char *sinks = "";
-    for (int ahead = 0; ahead <= skew; ahead++)
-        sinks = arena_format(arena, "%s%s", sinks, sink(arena, choice, ahead));
-    add_wait(arena, first, is_near_end, sinks);
-    add_wait(arena, first, begins_block, sink(arena, choice, reach));
+    const char *to_bound = distance(arena, inner, inner->bound, inner->step < 0);
+    const char *is_near_end = arena_format(arena, "%s <= %d", to_bound, reach);
+    enum CXBinaryOperatorKind sign = binary_operator(inner->loop->children.items[1]);
+    bool excludes_bound = sign == CXBinaryOperator_LT || sign == CXBinaryOperator_GT;
+    for (int ahead = skew; ahead > 0; ahead--)
+        add_wait(arena, first, arena_format(arena, "%s && %s >= %d", is_near_end, to_bound, ahead + excludes_bound),
+                 sink(arena, choice, ahead));
+    add_wait(arena, first, is_near_end, sink(arena, choice, 0));
+    add_wait(arena, first, arena_format(arena, "%s && %s > %d", begins_block, to_bound, reach),
+             sink(arena, choice, reach));
     add_statement_after(arena, last, IN_PLACE, arena_format(arena, "if (%s || %s) {", begins_block, is_near_end));
     add_after(arena, last, IN_PLACE, "#pragma omp ordered depend(source)");
     add_after(arena, last, IN_PLACE, "}");

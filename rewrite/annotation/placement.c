@@ -68,6 +68,14 @@ const char *text_of(const Node *node)
     return is_written_out ? text_on_one_line(text, node->begin, text->tokens.items[end].begin) : NULL;
 }
 
+const char *enclosed_text(Arena *arena, const Node *node)
+{
+    const char *text = text_of(node);
+    /* A macro is one word, but may stand for a sum. */
+    bool is_whole = node->kind == CXCursor_DeclRefExpr || node->kind == CXCursor_IntegerLiteral;
+    return is_whole && !text[strspn(text, WORD_BYTES)] ? text : arena_format(arena, "(%s)", text);
+}
+
 /* The last token of a statement, or -1 if its text does not show it. */
 static int last_token(const Node *node)
 {

@@ -14,6 +14,9 @@ bool begins_with(const Node *node, const char *word);
  * and what stands before it. */
 const char *text_of(const Node *node);
 
+/* The same where it is not NULL, in parentheses unless it is a name or a number. */
+const char *enclosed_text(Arena *arena, const Node *node);
+
 /* The tokens between two offsets, without comments and line ends. */
 const char *text_on_one_line(const Text *text, int begin, int end);
 
