@@ -1,6 +1,5 @@
 """Annotates programs in each model, compiles them again and compares what they print with their sequential builds.
 
-Usage: round_trip.py [--model MODEL]... [--target TARGET] PROGRAM...
 A program is a C file or a folder, with the marks that program.py describes. Each hot loop must get a directive, lie
 within a loop that does, or have a reason.
 """
@@ -13,12 +12,15 @@ import sys
 import tempfile
 from pathlib import Path
 
-sys.path.insert(0, str(Path(__file__).resolve().parent.parent))
-from harness import BIN, CLANG, build_parallel, build_sequential, run, run_counted  # noqa: E402
-from program import differ_only_by_rounding, place, read_program  # noqa: E402
+from harness import BIN, CLANG, build_parallel, build_sequential, run, run_counted
+from program import differ_only_by_rounding, place, read_program
 
 MODELS = {"openmp": ["--model=openmp"], "dvmh": ["--model=dvmh"], "distributed": ["--model=dvmh", "--distribute"]}
 COUNTED_AS = {"threads": "threads", "cuda-sim": "device", "mpi": "cluster"}
+
+
+def plain(flags):
+    return [flag for flag in flags if not flag.startswith("-fheddle")]
 
 
 def annotate(model, output, sources, flags):
@@ -54,12 +56,17 @@ def hot_loops_left(sources, flags, result):
 
 def run_openmp(scratch, sources, flags, arguments, expected):
     """Returns whether both compilers' programs had a team."""
+    variables = {"OMP_NUM_THREADS": "3", "OMP_DISPLAY_AFFINITY": "true", "OMP_AFFINITY_FORMAT": "team of %N",
+                 "OMP_WAIT_POLICY": "passive"}
+    if any(b"omp ordered" in source.read_bytes() for source in sources):
+        # GCC's own runtime never yields in these waits, and crawls unless each thread has a core.
+        variables["LD_PRELOAD"] = run(CLANG, "-print-file-name=libomp.so").strip()
     teams = []
     for compiler in "gcc", CLANG:
-        run(compiler, "-w", "-fopenmp", *flags, *sources, "-o", scratch / "openmp", "-lm")
-        done = subprocess.run([scratch / "openmp", *arguments], cwd=scratch, check=True, capture_output=True, text=True,
-                              timeout=120, env={"OMP_NUM_THREADS": "3", "OMP_DISPLAY_AFFINITY": "true",
-                                                "OMP_AFFINITY_FORMAT": "team of %N", "OMP_WAIT_POLICY": "passive"})
+        run(compiler, "-w", "-fopenmp", *plain(flags), *sources, "-o", scratch / "openmp", "-lm")
+        done = subprocess.run([scratch / "openmp", *arguments], cwd=scratch, capture_output=True, text=True,
+                              timeout=60, env=variables)
+        assert not done.returncode, f"with {compiler}, it ends with status {done.returncode}"
         lines = [line for line in done.stdout.splitlines(True) if not line.startswith("team of ")]
         check_output("".join(lines), expected, f"with {compiler}, it")
         teams.append("team of 3" in done.stdout + done.stderr)
@@ -68,19 +75,21 @@ def run_openmp(scratch, sources, flags, arguments, expected):
 
 def run_dvmh(scratch, sources, flags, arguments, expected, target):
     """Returns whether a loop ran on the target."""
-    check_output(run(build_sequential(scratch / "plain", *flags, *sources), *arguments, cwd=scratch), expected,
-                 "without its directives, it")
+    check_output(run(build_sequential(scratch / "plain", *plain(flags), *sources), *arguments, cwd=scratch),
+                 expected, "without its directives, it")
     program = build_parallel(scratch / "dvmh", "-fheddle-dvmh", f"-fheddle-target={target}", *flags, *sources)
     output, loops = run_counted(program, arguments, 1 if target == "mpi" else 3, "1", 3 if target == "mpi" else None)
     check_output(output, expected, f"on {target}, it")
     return any(loop["launches"][COUNTED_AS[target]] for loop in loops)
 
 
-def round_trip(path, model, target, scratch):
-    originals, flags, arguments = read_program(path)
-    expected = run(build_sequential(scratch / "sequential", *flags, *originals), *arguments, cwd=scratch)
+def round_trip(path, model, target, scratch, more_flags=()):
+    """Returns what `heddle annotate --json` says."""
+    originals = read_program(path)[0]
     copy = Path((shutil.copytree if path.is_dir() else shutil.copy)(path, scratch / path.name))
-    sources, flags, _ = read_program(copy)
+    sources, flags, arguments = read_program(copy)
+    flags += more_flags
+    expected = run(build_sequential(scratch / "sequential", *plain(flags), *sources), *arguments, cwd=scratch)
     result = json.loads(annotate(model, "--json", sources, flags))
     left = list(hot_loops_left(sources, flags, result))
     annotate(model, "--in-place", sources, flags)
