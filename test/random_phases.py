@@ -107,7 +107,8 @@ class Program:
 
 def program(seeds):
     calls = "".join(f"case{seed}(argc);\n" for seed in seeds)
-    return "\n".join([PRELUDE, *(Program(seed).text() for seed in seeds), f"int main(int argc, char **v) {{\n{calls}}}"])
+    cases = [Program(seed).text() for seed in seeds]
+    return "\n".join([PRELUDE, *cases, f"int main(int argc, char **v) {{\n{calls}}}"])
 
 
 def check(seeds, scratch, ran):

@@ -68,7 +68,8 @@ void heddle_receive_bytes(void *bytes, size_t size, int peer);
 /* On rank 0: keeps twins of loose bytes that other ranks will own, or stops doing so. */
 void heddle_keep_twins(const Intervals *where);
 void heddle_drop_twins(const Intervals *where);
-bool heddle_has_twins(const Intervals *where);
+/* The bytes that have a twin, or with `is_twinned` false that have none. They last until the next call. */
+const Intervals *heddle_twinned_part(Interval interval, bool is_twinned);
 /* Gives the memory of bytes that this rank no longer holds back to the system. */
 void heddle_release_pages(const Intervals *where);
 /* The same for what the ledger has lost, which the devices lose too. */

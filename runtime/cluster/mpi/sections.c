@@ -35,15 +35,18 @@ void heddle_serve_copy(Message *order)
     heddle_release_lost();
 }
 
+/* Rank 0 fills twinned bytes as well, since they may belong to an object that the program reads unannounced. */
 void heddle_serve_fill(Message *order)
 {
     static Intervals own;
     Interval target = take_interval(order);
     int byte = (int)heddle_take_word(order);
     heddle_select_owned(&heddle_ledger, &own, ONLY(target), heddle_ledger.rank, true);
+    const Intervals *twinned = heddle_twinned_part(target, true);
+    heddle_add_all(&own, twinned);
     for (const Interval *bytes = own.items; bytes != own.items + own.count; bytes++)
         memset(local(bytes->begin), byte, bytes->end - bytes->begin);
-    heddle_drop_twins(ONLY(target));
+    heddle_keep_twins(twinned);
     heddle_note_writes(HOST, ONLY(target), false);
     heddle_drop_copies(&heddle_ledger, ONLY(target));
 }
@@ -79,8 +82,8 @@ void heddle_copy_section(void *target, const void *source, int64_t size)
 {
     Interval from = {(uintptr_t)source, (uintptr_t)source + (uintptr_t)size},
              to = {(uintptr_t)target, (uintptr_t)target + (uintptr_t)size};
-    if (is_distributed(from) && (from.end <= to.begin || to.end <= from.begin) && !heddle_has_twins(ONLY(from)) &&
-        heddle_find_place_for(to)) {
+    if (is_distributed(from) && (from.end <= to.begin || to.end <= from.begin) &&
+        !heddle_twinned_part(from, true)->count && heddle_find_place_for(to)) {
         Message *order = heddle_begin_order(ORDER_COPY);
         heddle_put(order, &from, sizeof from);
         heddle_put(order, &to, sizeof to);

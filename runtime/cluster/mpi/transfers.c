@@ -37,12 +37,7 @@ void heddle_drop_twins(const Intervals *where)
     heddle_select_bytes(&twinned, &twinned, where, false);
 }
 
-bool heddle_has_twins(const Intervals *where)
-{
-    return heddle_intervals_meet(&twinned, where);
-}
-
-static const Intervals *twinned_part(Interval interval, bool is_twinned)
+const Intervals *heddle_twinned_part(Interval interval, bool is_twinned)
 {
     static Intervals part;
     heddle_select_bytes(&part, &(Intervals){&interval, 1, 1}, &twinned, is_twinned);
@@ -52,7 +47,7 @@ static const Intervals *twinned_part(Interval interval, bool is_twinned)
 static void move_packed(Interval interval, char *packed, bool unpacks)
 {
     for (int is_twinned = 0; is_twinned <= (twinned.count > 0); is_twinned++) {
-        const Intervals *part = twinned_part(interval, is_twinned);
+        const Intervals *part = heddle_twinned_part(interval, is_twinned);
         for (const Interval *bytes = part->items; bytes != part->items + part->count; bytes++) {
             char *own = packed + (bytes->begin - interval.begin), *twin = in_mirror(heddle_rank_mirror, bytes->begin);
             size_t size = bytes->end - bytes->begin;
@@ -78,7 +73,7 @@ static void move_parcel(const Parcel *parcel)
 
 static void post(Parcel parcel, size_t size, int peer)
 {
-    if ((parcel.count > 1 || twinned_part(parcel.piece, true)->count) && !(parcel.packed = malloc(size)))
+    if ((parcel.count > 1 || heddle_twinned_part(parcel.piece, true)->count) && !(parcel.packed = malloc(size)))
         heddle_fail("rank %d has no memory left for a message", heddle_ledger.rank);
     parcels = heddle_reserve(parcels, &parcel_capacity, parcel_count + 1, sizeof(Parcel));
     requests =
