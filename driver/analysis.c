@@ -196,9 +196,13 @@ json_object *findings_within(Arena *arena, LinkedProgram program, bool is_comple
             PUSH(arena, LAST(passes).command.words, focus_option(arena, focus, i, shares));
     }
     JsonList documents = run_passes(arena, passes);
-    for (int i = 1; i < documents.count; i++)
-        add_share(arena, documents.items[0], documents.items[i]);
-    return documents.items[0];
+    json_object *all = NULL;
+    EACH (document, documents)
+        if (all)
+            add_share(arena, all, document);
+        else
+            all = document;
+    return all;
 }
 
 /* Names the files below the current folder from there, so that findings compare across checkouts. */
