@@ -4,6 +4,7 @@
 #include "analysis/counting.h"
 #include "analysis/effects.h"
 #include "analysis/footprint.h"
+#include "analysis/names.h"
 #include "analysis/places.h"
 #include "analysis/slices.h"
 #include "analysis/structure.h"
@@ -58,8 +59,9 @@ static const char *describe_call(Arena *arena, LLVMValueRef call, const char *cu
     if (!callee)
         return culprit && strchr(culprit, ' ') ? arena_format(arena, "code behind %s", culprit) : "this code";
     if (!culprit || strcmp(culprit, callee) == 0)
-        return arena_format(arena, "`%s`", callee);
-    return arena_format(arena, strchr(culprit, ' ') ? "`%s`, through %s," : "`%s`, through `%s`,", callee, culprit);
+        return arena_format(arena, "`%s`", readable_symbol(arena, callee));
+    return arena_format(arena, strchr(culprit, ' ') ? "`%s`, through %s," : "`%s`, through `%s`,",
+                        readable_symbol(arena, callee), readable_symbol(arena, culprit));
 }
 
 Blocker errno_blocker(LLVMValueRef use)

@@ -5,6 +5,7 @@
 #include "analysis/structure.h"
 
 #include <llvm-c/DebugInfo.h>
+#include <stdlib.h>
 
 enum { DEEPEST_NAME = 4 };
 
@@ -160,4 +161,12 @@ const char *function_name(Arena *arena, LLVMValueRef function)
 {
     BridgeText name = bridge_function_name(function);
     return arena_format(arena, "%.*s", (int)name.length, name.bytes);
+}
+
+const char *readable_symbol(Arena *arena, const char *symbol)
+{
+    char *demangled = bridge_demangle(symbol);
+    const char *text = arena_format(arena, "%s", demangled);
+    free(demangled);
+    return text;
 }

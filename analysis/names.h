@@ -26,4 +26,7 @@ const char *tested_name(Nest *nest, LLVMValueRef condition);
 
 const char *function_name(Arena *arena, LLVMValueRef function);
 
+/* A symbol as a message shows it: in C++, as a signature. */
+const char *readable_symbol(Arena *arena, const char *symbol);
+
 #endif

@@ -155,6 +155,9 @@ void bridge_variables_set_in(LLVMBasicBlockRef block, BridgeVariableVisitor *vis
 /* The name in the source, or else that of the symbol. */
 BridgeText bridge_function_name(LLVMValueRef function);
 
+/* The signature that a C++ symbol stands for; any other text is copied. The caller frees it. */
+char *bridge_demangle(const char *symbol);
+
 /* The type that a pointer or reference type points to, or NULL. */
 LLVMMetadataRef bridge_pointee_type(LLVMMetadataRef type);
 

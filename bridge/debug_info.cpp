@@ -1,6 +1,7 @@
 #include "bridge/bridge.h"
 
 #include <llvm/BinaryFormat/Dwarf.h>
+#include <llvm/Demangle/Demangle.h>
 #include <llvm/IR/DebugInfo.h>
 #include <llvm/IR/InstIterator.h>
 #include <llvm/IR/Module.h>
@@ -136,6 +137,11 @@ BridgeText bridge_function_name(LLVMValueRef function)
 {
     const DISubprogram *subprogram = unwrap<Function>(function)->getSubprogram();
     return wrap_text(subprogram ? subprogram->getName() : unwrap(function)->getName());
+}
+
+char *bridge_demangle(const char *symbol)
+{
+    return strdup(demangle(symbol).c_str());
 }
 
 void bridge_strip_locations(LLVMValueRef function)

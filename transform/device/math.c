@@ -1,5 +1,6 @@
 /* Calls of the mathematical library and of intrinsics, on a device. */
 #include "analysis/effects.h"
+#include "analysis/names.h"
 #include "transform/device/device.h"
 #include "transform/target.h"
 
@@ -97,7 +98,7 @@ const char *port_call(Kernel *kernel, LLVMValueRef call, bool reports_errno)
 {
     Nest *nest = kernel->nest;
     const char *name = plain_name(nest->arena, call),
-               *shown = arena_format(nest->arena, "%s", symbol_name(callee_of(call)));
+               *shown = readable_symbol(nest->arena, symbol_name(callee_of(call)));
     if (LLVMGetIntrinsicID(callee_of(call)) && is_word_of(dropped, name)) {
         if (LLVMGetFirstUse(call))
             LLVMReplaceAllUsesWith(call, operand(call, 0));

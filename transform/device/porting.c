@@ -1,5 +1,6 @@
 /* Makes a piece stand alone: its callees inlined, and nothing left that a device cannot run. */
 #include "analysis/effects.h"
+#include "analysis/names.h"
 #include "transform/device/device.h"
 
 enum { MOST_INLINED_INSTRUCTIONS = 60000, LARGEST_FRAME = 8 << 10 };
@@ -71,7 +72,7 @@ const char *inline_callees(Kernel *kernel)
             if (must_inline(kernel, instruction))
                 PUSH(nest->arena, calls, instruction);
         EACH (call, calls) {
-            const char *name = arena_format(nest->arena, "%s", symbol_name(callee_of(call)));
+            const char *name = readable_symbol(nest->arena, symbol_name(callee_of(call)));
             Effects effects = effects_of_call(nest->program, call);
             if (effects.is_recursive)
                 return arena_format(nest->arena, "`%s` is recursive", name);
