@@ -205,6 +205,9 @@ static Interval interval_of_sum(Nest *nest, const Poly *sum, Place *place)
     EACH (known, place->intervals)
         if (known.generation == nest->generation && poly_equal(known.poly, sum))
             return known.interval;
+    /* Under `if (i * n > i)`, the bounds of `i` ask for themselves. They are open until they have been found. */
+    int slot = place->intervals.count;
+    PUSH(arena, place->intervals, (KnownInterval){sum, nest->generation});
     Interval total = point(formula_constant(arena, 0));
     const Poly *affine = poly_constant(arena, 0);
     EACH_TERM (term, sum) {
@@ -223,7 +226,7 @@ static Interval interval_of_sum(Nest *nest, const Poly *sum, Place *place)
         total = add(arena, total,
                     scale(nest, eliminate(nest, primitive, place, false), poly_constant(arena, content), place));
     }
-    PUSH(arena, place->intervals, (KnownInterval){sum, nest->generation, total});
+    place->intervals.items[slot] = (KnownInterval){sum, nest->generation, total};
     return total;
 }
 

@@ -98,7 +98,9 @@ def round_trip(path, model, target, scratch, more_flags=()):
     assert not annotate(model, "--diff", sources, flags), "a second run changes it again"
     in_parallel = run_openmp(scratch, sources, flags, arguments, expected) if model == "openmp" else run_dvmh(
         scratch, sources, flags, arguments, expected, target)
-    assert in_parallel == bool(result["annotated"]), "the directives and the run disagree on whether it is parallel"
+    had_directives = any(loop["verdict"] == "annotated" for loop in result["left_alone"])
+    assert in_parallel or not result["annotated"], "it has got directives, and none ran in parallel"
+    assert result["annotated"] or had_directives or not in_parallel, "it ran in parallel without a directive"
     arrays = f", {len(result['distributed'])} arrays distributed" if "distributed" in result else ""
     print(f"{path.name}, {model}: {len(result['annotated'])} loops{arrays}", *left, sep="\n    ", flush=True)
     return result
