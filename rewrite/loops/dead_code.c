@@ -63,8 +63,8 @@ static bool remove_if_never_taken(RewriteJob *job, const Syntax *statement)
     LoopParts parts = statement->kind == CXCursor_WhileStmt ? parts_of_loop(job->tree, statement) : (LoopParts){0};
     const Syntax *condition = is_choice ? child_of(statement, 0) : parts.condition;
     int64_t value;
-    if (!integer_constant(condition, &value) || (value && !is_choice) || first_write(effects_of(job, condition)) ||
-        macro_call_at(job->tree, statement->begin) ||
+    if (!condition || !integer_constant(condition, &value) || (value && !is_choice) ||
+        first_write(effects_of(job, condition)) || macro_call_at(job->tree, statement->begin) ||
         !token_is(job->tree->text, token_after(job->tree->text, condition->end), ")"))
         return false;
     require_settled(job, condition);

@@ -171,9 +171,10 @@ static void inline_as_statements(RewriteJob *job, Inlining *inlining)
     Arena *arena = job->arena;
     const Syntax *call = inlining->call, *statement = inlining->statement;
     require_hoistable(job, inlining);
-    Syntax *value;
+    Syntax *value = NULL;
     const Entity *target = statement->kind == CXCursor_DeclStmt ? NULL : variable_set_by(statement, &value);
-    bool is_stored = is_plain_scalar(target) && bare(value) == call && are_same_type(declared_type(target), call->type);
+    bool is_stored =
+        target && is_plain_scalar(target) && bare(value) == call && are_same_type(declared_type(target), call->type);
     bool replaces_statement = is_stored || bare(statement) == call;
     if (!replaces_statement && call->type.kind == CXType_Void)
         refuse_at(job, call, "the call is not a statement of its own");

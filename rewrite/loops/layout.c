@@ -241,7 +241,7 @@ void remove_declaration(RewriteJob *job, const Syntax *declaration)
         remove_span(job, (Span){declaration->begin, after.end});
         return;
     }
-    if (group->kind != CXCursor_DeclStmt || enclosing_statement(group) != group)
+    if (!group->parent || group->kind != CXCursor_DeclStmt || enclosing_statement(group) != group)
         refuse_at(job, declaration, "`%s` is not declared by a statement of its own", declaration->entity->name);
     if (group->children.count == 1) {
         remove_statement(job, group);
