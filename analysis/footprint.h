@@ -26,6 +26,8 @@ int64_t object_size(const Nest *nest, const Object *object);
 
 /* The same, or the size that the host has asked of `malloc` or `calloc` for it; or NULL. */
 const Poly *object_extent(Nest *nest, const Object *object);
+/* The part of `bytes` that lies in the object; not bounded if its extent is unknown. */
+Interval within_extent(Nest *nest, const Object *object, Interval bytes);
 
 /* The first and last byte that `references` may touch, from their base. */
 Interval bytes_touched(Nest *nest, const Object *object, const References *references);

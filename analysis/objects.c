@@ -206,6 +206,16 @@ const Poly *object_extent(Nest *nest, const Object *object)
     return size;
 }
 
+Interval within_extent(Nest *nest, const Object *object, Interval bytes)
+{
+    Arena *arena = nest->arena;
+    const Poly *extent = object_extent(nest, object);
+    if (!extent)
+        return (Interval){0};
+    return (Interval){formula_max(arena, bytes.low, formula_constant(arena, 0)),
+                      formula_min(arena, bytes.high, formula_poly(arena, poly_offset(arena, extent, -1)))};
+}
+
 /* A base may point anywhere into one of the variables that the program passes for it. The start keeps elements aligned.
  */
 static Interval reach_of_sources(Nest *nest, const Object *object)

@@ -22,6 +22,10 @@ bool can_be_copied(Nest *nest, Copy *copy)
                 return false;
         }
     copy->bytes = bytes_touched(nest, copy->object, &copy->references);
+    /* Rank 0 keeps the original, and must not take along bytes of its neighbours, which other ranks may write. */
+    Interval inside =
+        nest->program->surroundings.is_cluster ? within_extent(nest, copy->object, copy->bytes) : copy->bytes;
+    copy->bytes = interval_is_bounded(inside) ? inside : copy->bytes;
     return interval_is_bounded(copy->bytes);
 }
 

@@ -104,15 +104,12 @@ static void find_certainty(Nest *nest, Section *section)
 /* What lies outside an object cannot be touched, whatever the subscripts allow. */
 static void clip_to_extent(Nest *nest, Section *section)
 {
-    Arena *arena = nest->arena;
-    const Poly *extent = section->is_solid ? NULL : object_extent(nest, section->object);
-    Interval inside = {formula_max(arena, section->bytes.low, formula_constant(arena, 0)),
-                       formula_min(arena, section->bytes.high, formula_poly(arena, poly_offset(arena, extent, -1)))};
-    if (!extent || !interval_is_bounded(inside))
+    Interval inside = section->is_solid ? (Interval){0} : within_extent(nest, section->object, section->bytes);
+    if (!interval_is_bounded(inside))
         return;
     section->bytes = inside;
     /* An allocation may have failed, and a variable cannot. */
-    section->is_solid = object_size(nest, section->object) ? formula_constant(arena, 0) : NULL;
+    section->is_solid = object_size(nest, section->object) ? formula_constant(nest->arena, 0) : NULL;
 }
 
 const Poly *offset_at_level(Nest *nest, const Reference *reference, int level)
