@@ -188,16 +188,33 @@ static bool shares_own_variable(const Extract *extract)
     return false;
 }
 
+/* DVMH reads such an array from a copy, so a correct nest may overwrite what earlier iterations read. */
+static bool may_be_buffered(const Nest *nest, const Object *object)
+{
+    Assertions all = assertions_on(nest->program, nest->extract);
+    EACH (assertion, all)
+        if (assertion->kind == ASSERT_BUFFERED &&
+            (object->is_unknown || object->table || (!assertion->address && !assertion->pointer)))
+            return true;
+    return assertion_about(nest, ASSERT_BUFFERED, object);
+}
+
 /* What needs copies is not independent without them, and neither is what may be the same memory. */
 static const Assertion *independence_of(const Nest *nest, const Object *object)
 {
     bool is_direct = !object->is_unknown && !object->table;
-    if (nest->keeps_conflicts || copied_memory(nest, is_direct) ||
+    if (nest->keeps_conflicts || copied_memory(nest, is_direct) || may_be_buffered(nest, object) ||
         (is_direct ? may_be_declared_inside(nest->extract, host_value(nest, object->pointer))
                    : shares_own_variable(nest->extract)) ||
         assertion_about(nest, ASSERT_PRIVATE, object) || assertion_about(nest, ASSERT_REDUCTION, object))
         return NULL;
     return assertion_about(nest, ASSERT_INDEPENDENT, object);
+}
+
+bool is_private_by_directive(const Nest *nest, const Object *object)
+{
+    const Assertion *assertion = nest->keeps_conflicts ? NULL : assertion_about(nest, ASSERT_PRIVATE, object);
+    return assertion && assertion->is_directive;
 }
 
 bool is_named_independent(const Nest *nest, const Object *object)
@@ -396,8 +413,8 @@ bool is_asserted_apart(Nest *nest, Object *written, Object *other)
     /* A test is cheap, and leaves the order within an iteration known, which tiles and devices need. */
     if (assertion && assertion->is_directive && has_known_extent(nest, written) && has_known_extent(nest, other))
         return false;
-    return assertion && !is_displaced(nest, written) && !is_displaced(nest, other) &&
-           rest_on(nest, &untested_overlap) && rest_on(nest, assertion);
+    return assertion && !is_displaced(nest, written) && !is_displaced(nest, other) && !may_be_buffered(nest, written) &&
+           !may_be_buffered(nest, other) && rest_on(nest, &untested_overlap) && rest_on(nest, assertion);
 }
 
 static bool is_offset_in_row(Nest *nest, const Access *access, const Poly *rest, int64_t stride)

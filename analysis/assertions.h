@@ -14,6 +14,7 @@ typedef enum {
     ASSERT_SEQUENTIAL,
     ASSERT_REGION,
     ASSERT_HOST_ONLY, /* keeps the loop off devices */
+    ASSERT_BUFFERED,  /* exempts an array from what is asserted independent */
     ASSERT_HINT       /* only marks the loop */
 } AssertionKind;
 
@@ -65,6 +66,9 @@ bool is_reduced_by_directive(const Nest *nest, const Scalar *scalar);
 /* Each tells the user why a loop stays sequential, if a `parallel` directive has promised otherwise. */
 void warn_of_disobedience(const Program *program, const Assertion *assertion, const char *why);
 void warn_if_promised(const Program *program, BridgeLoop *loop, const char *why);
+
+/* Whether a directive names the object as private. */
+bool is_private_by_directive(const Nest *nest, const Object *object);
 
 /* Whether `independent` names the object. Only then does the assertion go before copies, which may be needed. */
 bool is_named_independent(const Nest *nest, const Object *object);

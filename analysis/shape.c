@@ -281,7 +281,7 @@ void delinearize(Nest *nest, Object *object)
             reference->subscripts[level] = row_offset(nest, row, &row);
         shape.rests[i] = object->is_unknown ? NULL : reference->offset;
     }
-    bool has_rows = !object->is_local && !object->is_rehearsed;
+    bool has_rows = !object->is_local && !object->is_rehearsed && !is_private_by_directive(nest, object);
     if (has_rows)
         try_triangle(&shape);
     Map tried = {0};

@@ -358,6 +358,8 @@ Extract *extract_loop(Arena *arena, Program *program, const Canonicalizer *canon
     inline_calls(arena, program, extract);
     hoist_thread_locals(extract->function);
     simplify_extract(canonicalizer, extract->function);
+    if (renew_private_arrays(arena, program, extract))
+        simplify_extract(canonicalizer, extract->function);
     if (promote_cells(arena, program, extract->function))
         simplify_extract(canonicalizer, extract->function);
     if (privatize_asserted(program, extract))

@@ -18,6 +18,10 @@ void read_pragmas(Program *program);
  * there was any (asserted_privates.c). */
 bool privatize_asserted(Program *program, const Extract *extract);
 
+/* Gives each iteration a variable of its own for the local arrays that a directive calls private, where the analysis
+ * could not follow their addresses. Returns whether there was any (directives/private_arrays.c). */
+bool renew_private_arrays(Arena *arena, const Program *program, Extract *extract);
+
 /* Has a nest with a `parallel` directive leave no last values in globals that nothing reads. Returns whether there were
  * any (directives/counters.c). */
 bool drop_unread_results(const Program *program, const Extract *extract);

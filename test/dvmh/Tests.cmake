@@ -1,3 +1,9 @@
+heddle_python_test(dvmh.random_programs -m dvmh.random_programs threads cuda-sim)
+if(MPI_FOUND)
+  heddle_python_test(dvmh.random_programs_on_ranks -m dvmh.random_programs mpi mpi+cuda-sim --first 4 --count 8)
+  set_tests_properties(dvmh.random_programs_on_ranks PROPERTIES RUN_SERIAL ON)
+endif()
+
 # Only Clang has libFuzzer. The parser's sources get their compile commands from their own library.
 if(CMAKE_C_COMPILER_ID STREQUAL "Clang")
   add_library(directives_fuzzed STATIC ${directive_sources} ${PROJECT_SOURCE_DIR}/support/arena.c)

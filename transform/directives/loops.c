@@ -42,27 +42,36 @@ static void assert_independence(Target target, const Mention *array, Assertion a
     add(target, has_array ? address_of(target.marker, array) : NULL, assertion);
 }
 
+static void assert_copy(Target target, const Mention *mention)
+{
+    Arena *arena = target.program->arena;
+    const char *name = mention->name->text;
+    const char *text = mention->reduction ? arena_format(arena, "reduction(%s(%s))", mention->name[-2].text, name)
+                                          : arena_format(arena, "private(%s)", name);
+    /* A position is right only if the analysis sees how it goes with its extreme. */
+    AssertionKind kind = mention->position ? ASSERT_HINT : mention->reduction ? ASSERT_REDUCTION : ASSERT_PRIVATE;
+    add(target, kind == ASSERT_HINT ? NULL : address_of(target.marker, mention),
+        (Assertion){kind, operators[mention->reduction], text, .means_variable = true, .is_named = true});
+}
+
 static void assert_clause(Target target, const Clause *clause)
 {
     Arena *arena = target.program->arena;
-    if (clause->kind == CLAUSE_SHADOW_RENEW && target.marker->directive->dialect == DIALECT_MACRO) {
-        EACH (mention, clause->mentions)
-            assert_independence(target, mention,
-                                (Assertion){.text = arena_format(arena, "SHADOW_RENEW %s", mention->name->text)});
-        return;
-    }
-    if (clause->kind != CLAUSE_PRIVATE && clause->kind != CLAUSE_REDUCTION) {
+    bool has_copies = clause->kind == CLAUSE_PRIVATE || clause->kind == CLAUSE_REDUCTION,
+         vouches = clause->kind == CLAUSE_SHADOW_RENEW && target.marker->directive->dialect == DIALECT_MACRO;
+    if (!has_copies && !vouches && clause->kind != CLAUSE_REMOTE_ACCESS) {
         add(target, NULL, (Assertion){ASSERT_HINT, .text = spell(arena, clause->spelling)});
         return;
     }
     EACH (mention, clause->mentions) {
-        const char *name = mention->name->text;
-        const char *text = mention->reduction ? arena_format(arena, "reduction(%s(%s))", mention->name[-2].text, name)
-                                              : arena_format(arena, "private(%s)", name);
-        /* A position is right only if the analysis sees how it goes with its extreme. */
-        AssertionKind kind = mention->position ? ASSERT_HINT : mention->reduction ? ASSERT_REDUCTION : ASSERT_PRIVATE;
-        add(target, kind == ASSERT_HINT ? NULL : address_of(target.marker, mention),
-            (Assertion){kind, operators[mention->reduction], text, .means_variable = true, .is_named = true});
+        const char *text = arena_format(arena, "%s(%s)", clause->spelling.first->text, mention->name->text);
+        if (has_copies)
+            assert_copy(target, mention);
+        else if (vouches)
+            assert_independence(target, mention, (Assertion){.text = text});
+        else
+            add(target, address_of(target.marker, mention),
+                (Assertion){ASSERT_BUFFERED, .text = text, .is_named = true});
     }
 }
 

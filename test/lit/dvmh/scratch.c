@@ -1,4 +1,4 @@
-// A directive does not make iterations share what each takes to be its own.
+// A directive does not make iterations share what each takes to be its own copy.
 // RUN: clang -O2 -w %s -o %t.0 && %t.0 > %t.expected
 // RUN: heddle-cc -fheddle-dvmh -fheddle-verify %s -o %t 2>&1 | FileCheck %s --implicit-check-not=warning:
 // RUN: %threaded %t > %t.out && grep -v threads: %t.out | diff - %t.expected
@@ -76,11 +76,25 @@ static void use_replicated(DVM(*DISTRIBUTE [*]) long *cells, int *heap, int far)
             cells[i] += cells[i + 1];
 }
 
+// DVMH reads remote cells from a copy, so these have the sequential result although they overwrite them.
+#pragma dvm inherit(cells)
+static void read_ahead(long *cells, const int *ahead)
+{
+#pragma dvm parallel([i] on out[i]) remote_access(out[]) // CHECK: :[[#@LINE]]:13: warning: {{.*}} `out`
+    for (int i = 0; i < N - 9; i++)
+        out[i] = out[i + out[i] % 9] + 1;
+#pragma dvm parallel([i] on cells[i]) remote_access(cells[N - 1]) // CHECK: :[[#@LINE]]:13: warning: {{.*}} `cells`
+    for (int i = 0; i < N; i++)
+        if (cells[i] > *ahead)
+            cells[i] += cells[N - 1];
+}
+
 int main(int argc, char **argv)
 {
     declare_inside();
     pass_literal(chosen);
     use_replicated(out, malloc(16 * sizeof(int)), argc);
+    read_ahead(out, &argc);
     long sum = 0;
     for (int i = 0; i < N; i++)
         sum = (sum * 31 + out[i]) % 1000003;
