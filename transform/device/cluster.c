@@ -1,5 +1,6 @@
 #include "transform/device/cluster.h"
 
+#include "analysis/assertions.h"
 #include "analysis/effects.h"
 #include "analysis/footprint.h"
 #include "analysis/names.h"
@@ -58,7 +59,7 @@ static const char *obstacle_to_devices(const Plan *plain)
 static bool has_unordered_results(Nest *nest)
 {
     EACH (scalar, nest->scalars)
-        if (!can_be_tiled(nest, scalar))
+        if (!can_be_tiled(nest, scalar) && !is_reduced_by_directive(nest, scalar))
             return false;
     EACH (copy, nest->copies)
         if (copy->reduction.op ? copy->reduction.predicate : copy->is_live_after)

@@ -24,11 +24,14 @@ int main(void)
     for (int i = 0; i < 40; i++)
         for (int j = 0; j < 32; j++)
             from[i][j] = i * i + j;
-#pragma dvm parallel([i][j] on to[i][j]) shadow_renew(from)
+    double top = 0;
+#pragma dvm parallel([i][j] on to[i][j]) shadow_renew(from) reduction(max(top))
     for (int i = 1; i < 40; i++)
-        for (int j = 0; j < 32; j++)
+        for (int j = 0; j < 32; j++) {
             to[i][j] = from[i - 1][j] + from[i][j];
-    double sum = 0;
+            top = top > to[i][j] ? top : to[i][j];
+        }
+    double sum = top;
     for (int i = 1; i < 40; i++)
         for (int j = 0; j < 32; j++)
             sum = sum / 2 + to[i][j];
