@@ -339,7 +339,7 @@ static void reduce_section(Printout *printout, Spelled spelled, Interval bytes, 
     if (!after && unit)
         after = formula_quotient(arena, end, formula_constant(arena, unit));
     const Formula *length = formula_subtract(arena, after, first);
-    if (!length || unit != (int64_t)scalar_type_of(spelled).size) {
+    if (!length || !unit || unit != (int64_t)scalar_type_of(spelled).size) {
         refuse(printout, spelled.text, "is reduced in a part that no array section describes");
         return;
     }

@@ -12,11 +12,12 @@ static bool is_counter(const Head *head, const Node *node)
 
 static bool read_start(Head *head, Node *start)
 {
-    Node *declaration =
-        start->kind == CXCursor_DeclStmt && start->children.count == 1 ? start->children.items[0] : NULL;
-    head->declares_counter = declaration != NULL;
-    if (declaration && declaration->children.count &&
-        !clang_Cursor_isNull(clang_Cursor_getVarDeclInitializer(declaration->cursor))) {
+    head->declares_counter = start->kind == CXCursor_DeclStmt && start->children.count;
+    if (head->declares_counter) {
+        const Node *declaration = start->children.items[0];
+        if (start->children.count != 1 || !declaration->children.count ||
+            clang_Cursor_isNull(clang_Cursor_getVarDeclInitializer(declaration->cursor)))
+            return false;
         head->counter = declaration->entity;
         head->start = LAST(declaration->children);
         return head->start->kind != CXCursor_InitListExpr;

@@ -191,7 +191,7 @@ const char *obstacle_before(const Node *node)
 {
     const Node *earlier = neighbour(node, -1);
     int first = first_token(node);
-    for (const Node *outer = node->parent; outer; outer = outer->parent)
+    for (const Node *outer = node->parent; outer->parent; outer = outer->parent)
         if (clang_isExpression(outer->kind))
             return "it lies within an expression";
     bool shares_macro = (earlier && earlier->text == node->text && earlier->begin >= node->begin) ||

@@ -30,6 +30,7 @@ struct Array {
 typedef struct {
     Arrays arrays;
     Choices loops;
+    const Array *base;    /* the first to be declared */
     const char *template; /* its extents and formats, if the arrays are aligned with one */
 } Group;
 

@@ -203,7 +203,7 @@ void align_arrays(Distribution *distribution, Group *group)
         replicate(distribution, group->arrays.items[0], "no array is passed for it");
         return;
     }
-    const Array *base = arrays.items[0];
+    const Array *base = group->base = arrays.items[0];
     const char *extents;
     bool has_template = !measure(distribution, arrays, &extents) ||
                         (!base->allocation && declared_together(arena, base->declaration).count > 1);
@@ -258,7 +258,7 @@ static void declare_inheritance(Distribution *distribution, const Array *array)
 /* Other compilers would warn that the template's variable is not used. */
 static void declare_template(Arena *arena, const Group *group)
 {
-    const Array *base = declared_arrays(arena, group).items[0];
+    const Array *base = group->base;
     Node *place = declaring_statement(declared_together(arena, base->declaration).items[0]);
     add_before(arena, place, IN_PLACE, "#endif");
     add_before(arena, place, IN_PLACE,

@@ -133,7 +133,9 @@ static void serve(Server *server, Array *array, Node *name)
     if (array->reason || use.kind == USE_NONE || use.whole == name ||
         (server->version == IN_COPY ? !choice || !choice->keeps_original : choice != NULL))
         return;
-    const char *fault = (use.kind == USE_READ ? serve_read : serve_write)(server, use, statement_around(name));
+    Node *statement = statement_around(name);
+    const char *fault = statement ? (use.kind == USE_READ ? serve_read : serve_write)(server, use, statement)
+                                  : "uses it outside any statement";
     if (fault)
         replicate(server->distribution, array, "line %d%s %s", line_number(arena, name),
                   choice ? ", in the copy for a failed guard," : "", fault);
