@@ -8,7 +8,7 @@
 
 #include <stdio.h>
 
-enum { HEDDLE_CLUSTER_ABI_VERSION = 2, HEDDLE_FEWEST_STREAMED_BYTES = 12 << 20 };
+enum { HEDDLE_CLUSTER_ABI_VERSION = 1, HEDDLE_FEWEST_STREAMED_BYTES = 12 << 20 };
 
 /* What some iterations reach of a section through indices. */
 typedef struct {
@@ -34,10 +34,10 @@ typedef struct {
     int64_t kept_copies;         /* a bit for each private array that is read later */
     HeddleDeviceNest *on_device; /* or NULL */
     int64_t call_size;
-    HeddleNarrowing *narrow;       /* or NULL */
-    int64_t cut_rank;              /* the leading dimensions of its box that a grid of ranks may cut */
-    int64_t takes_any_order;       /* of its boxes; otherwise later iterations go to later ranks */
-    int64_t narrowing_input_count; /* from version 2 on */
+    HeddleNarrowing *narrow; /* or NULL */
+    int64_t cut_rank;        /* the leading dimensions of its box that a grid of ranks may cut */
+    int64_t takes_any_order; /* of its boxes; otherwise later iterations go to later ranks */
+    int64_t narrowing_input_count;
 } HeddleClusterNest;
 
 /* A dimension of an array whose distribution the program declares. */

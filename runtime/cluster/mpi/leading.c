@@ -134,13 +134,28 @@ static bool prepare_loose_bytes(const Exchange *exchange, const Needs *needs)
     return true;
 }
 
+static Interval original_of(const HeddleCopy *copy)
+{
+    return (Interval){(uintptr_t)copy->base + (uintptr_t)copy->begin, (uintptr_t)copy->base + (uintptr_t)copy->end};
+}
+
+static bool is_kept(const HeddleClusterNest *nest, const HeddleLaunch *launch, const HeddleCopy *copy)
+{
+    return nest->kept_copies >> (copy - launch->copies) & 1;
+}
+
+static bool changes_original(const HeddleClusterNest *nest, const HeddleLaunch *launch, const HeddleCopy *copy)
+{
+    return copy->begin < copy->end && (copy->merge || is_kept(nest, launch, copy));
+}
+
 /* The originals of copied arrays stay with rank 0. A copy travels in one message, which bounds its size. */
 static bool prepare_copies(const HeddleClusterNest *nest, const HeddleLaunch *launch)
 {
     for (const HeddleCopy *copy = launch->copies; copy != launch->copies + launch->copy_count; copy++) {
-        Interval bytes = {(uintptr_t)copy->base + (uintptr_t)copy->begin, (uintptr_t)copy->base + (uintptr_t)copy->end};
+        Interval bytes = original_of(copy);
         const Intervals where = {&bytes, copy->begin < copy->end, 1};
-        bool is_sent = copy->copy_in || nest->kept_copies >> (copy - launch->copies) & 1;
+        bool is_sent = copy->copy_in || is_kept(nest, launch, copy);
         if (copy->begin < copy->end &&
             ((uint64_t)copy->end - (uint64_t)copy->begin > INT32_MAX || (is_sent && !heddle_are_readable(&where))))
             return false;
@@ -152,14 +167,25 @@ static bool prepare_copies(const HeddleClusterNest *nest, const HeddleLaunch *la
     return true;
 }
 
+/* The bounds of a copy may reach into a neighbour. Rank 0 cannot keep those bytes if the launch writes them. */
+static bool are_originals_apart(const HeddleClusterNest *nest, const HeddleLaunch *launch, const Intervals *written)
+{
+    for (const HeddleCopy *copy = launch->copies; copy != launch->copies + launch->copy_count; copy++) {
+        Interval bytes = original_of(copy);
+        if (changes_original(nest, launch, copy) && heddle_intervals_meet(&(Intervals){&bytes, 1, 1}, written))
+            return false;
+    }
+    return true;
+}
+
 /* A launch may have lent out the originals that rank 0 then changed, as part of another section. */
 static void claim_originals(const HeddleClusterNest *nest, const HeddleLaunch *launch)
 {
-    for (const HeddleCopy *copy = launch->copies; copy != launch->copies + launch->copy_count; copy++)
-        if (copy->begin < copy->end && (copy->merge || nest->kept_copies >> (copy - launch->copies) & 1))
-            heddle_claim(&(Intervals){&(Interval){(uintptr_t)copy->base + (uintptr_t)copy->begin,
-                                                  (uintptr_t)copy->base + (uintptr_t)copy->end},
-                                      1, 1});
+    for (const HeddleCopy *copy = launch->copies; copy != launch->copies + launch->copy_count; copy++) {
+        Interval bytes = original_of(copy);
+        if (changes_original(nest, launch, copy))
+            heddle_claim(&(Intervals){&bytes, 1, 1});
+    }
 }
 
 static void count_launch(const ClusterSite *site, const Slot *slot, double seconds)
@@ -176,9 +202,6 @@ static bool distribute(HeddleClusterNest *nest, const HeddleDeviceLaunch *launch
     static Needs needs;
     const HeddleFootprint *footprint = &launch->footprint;
     double start = heddle_seconds();
-    /* In the first version of the ABI, a nest did not tell when its picks are out of date. */
-    if (nest->narrow && nest->version == 1)
-        return false;
     ClusterSite *site = nest->site ? nest->site : (nest->site = calloc(1, sizeof(ClusterSite)));
     if (!site || (!site->counters && !(site->counters = heddle_new_site(nest->on_ranks->loops, nest->cut_rank))))
         return false;
@@ -186,7 +209,7 @@ static bool distribute(HeddleClusterNest *nest, const HeddleDeviceLaunch *launch
     if (footprint->end <= footprint->begin ||
         !heddle_find_needs(&needs, footprint, footprint->begin, footprint->end, false) ||
         heddle_intervals_meet(&needs.tables, &needs.written) || !heddle_find_places(&needs) ||
-        !prepare_copies(nest, &launch->on_threads))
+        !are_originals_apart(nest, &launch->on_threads, &needs.written) || !prepare_copies(nest, &launch->on_threads))
         return false;
     Slot *slot = heddle_slot_for(nest, launch, &needs.tables);
     if (heddle_points_in(&slot->exchange.iterations.whole) == 0)

@@ -7,6 +7,16 @@
 enum { N = 900, M = 16 };
 long before[N], counts[M], after[N];
 
+long both[N + M];
+
+__attribute__((noinline)) static void count(long *restrict cells, long *restrict bins)
+{
+    for (int i = 0; i < N; i++) {
+        cells[i] += i;
+        bins[cells[i] % M] += i;
+    }
+}
+
 int main(void)
 {
     for (int i = 0; i < N; i++)
@@ -16,5 +26,6 @@ int main(void)
         after[i] += before[i];
         counts[after[i] % M] += i;
     }
-    printf("%ld %ld %ld\n", before[N - 1], after[N - 1], counts[1]);
+    count(both, both + N);
+    printf("%ld %ld %ld %ld\n", before[N - 1], after[N - 1], counts[1], both[N - 1]);
 }
