@@ -38,7 +38,7 @@ static bool is_constant(const Check *check, const Expression *expression, int64_
 static void require_at_least(const Check *check, const Expression *expression, int least, const char *what)
 {
     int64_t value;
-    if (is_constant(check, expression, &value) && value < least)
+    if (expression && is_constant(check, expression, &value) && value < least)
         report(check->unit, expression->first->place, "%s must be at least %d, and is %lld", what, least,
                (long long)value);
 }
@@ -106,7 +106,8 @@ static void check_formats(const Check *check, const Mention *subject)
         bool is_weighted = format.kind == SUBSCRIPT_WGTBLOCK;
         BridgeDeclared values = format.values ? variable_of(check, format.values) : (BridgeDeclared){0};
         int64_t count;
-        if (values.element_count && is_constant(check, format.low, &count) && count > values.element_count)
+        if (format.values && values.element_count && is_constant(check, format.low, &count) &&
+            count > values.element_count)
             complain_of_count(check, format.values, count);
         if (format.values && values.element != (is_weighted ? BRIDGE_REAL : BRIDGE_INTEGER))
             complain(check, format.values,
@@ -179,7 +180,7 @@ static void check_reduction(const Check *check, const Mention *mention)
         complain(check, mention, "must be one number, since it has a position");
     int64_t count;
     BridgeDeclared position = mention->position ? variable_of(check, mention->position) : (BridgeDeclared){0};
-    if (is_constant(check, mention->position_count, &count) && !position.is_pointer &&
+    if (mention->position && is_constant(check, mention->position_count, &count) && !position.is_pointer &&
         (count < 1 || count > (position.rank ? position.element_count : 1)))
         complain_of_count(check, mention->position, count);
 }

@@ -173,7 +173,7 @@ static void check_prototype(DvmhUnit *unit, const Directive *directive)
     EACH (mention, directive->mentions)
         if (!strings_contain(&words, mention->name->text))
             report(unit, mention->name->place, "'%s' is not a parameter of the function", mention->name->text);
-        else if (!is_text(LAST(words), ")")) /* an old-style definition */
+        else if (!is_text(unit->recent[0], ")")) /* an old-style definition */
             PUSH(unit->arena, unit->borrowed, mention->name->text);
 }
 

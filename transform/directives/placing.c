@@ -6,7 +6,7 @@
 
 #include <string.h>
 
-_Static_assert((int)MOST_DIMENSIONS <= (int)HEDDLE_DVMH_MAX_RANK, "the runtime has room for every directive");
+_Static_assert((int64_t)MOST_DIMENSIONS <= (int64_t)HEDDLE_DVMH_MAX_RANK, "the runtime has room for every directive");
 
 static LLVMValueRef build_words(Builder *builder, Values words)
 {
