@@ -8,6 +8,7 @@ typedef struct {
     Map reasons;     /* loop -> why it is left alone */
     Map has_callers; /* the functions that sequential code may call */
     Choices candidates;
+    const char *conflict; /* of the whole program with OpenMP */
 } Search;
 
 bool is_under_directive(const Node *node)
@@ -178,9 +179,9 @@ static void sift(Search *search, const char *(*obstacle)(Search *, const Choice 
     search->candidates = kept;
 }
 
-static const char *sharing_obstacle(Search *search, const Choice *choice)
+static const char *team_obstacle(Search *search, const Choice *choice)
 {
-    return threadprivate_conflict(search->annotator, choice, search->candidates);
+    return search->conflict ? search->conflict : threadprivate_conflict(search->annotator, choice, search->candidates);
 }
 
 void choose_loops(Annotator *annotator)
@@ -191,8 +192,10 @@ void choose_loops(Annotator *annotator)
             break;
     find_callees(&search);
     sift(&search, nesting_obstacle);
-    if (annotator->request->model == MODEL_OPENMP)
-        sift(&search, sharing_obstacle);
+    if (annotator->request->model == MODEL_OPENMP) {
+        search.conflict = idle_threads_conflict(annotator);
+        sift(&search, team_obstacle);
+    }
     annotator->choices = search.candidates;
     EACH (unit, annotator->tree->units)
         report_loops(&search, unit);

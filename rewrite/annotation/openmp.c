@@ -53,6 +53,19 @@ static int collapsed_depth(Arena *arena, const Choice *choice)
     return depth;
 }
 
+const char *idle_threads_conflict(const Annotator *annotator)
+{
+    static const char *const conflicts[][2] = {
+        {" fork daemon ", "whose child would wait for threads that it lacks"},
+        {" sigprocmask pthread_sigmask ", "and idle threads would take the signals that it blocks"},
+        {" pthread_exit thrd_exit ", "and idle threads would keep the process alive"}};
+    EACH (entity, annotator->tree->entities)
+        for (int i = 0; i < COUNT(conflicts) && !is_variable(entity) && entity->uses.count; i++)
+            if (is_named_in(annotator->arena, conflicts[i][0], entity) && !definition_of(entity))
+                return arena_format(annotator->arena, "the program calls `%s`, %s", entity->name, conflicts[i][1]);
+    return NULL;
+}
+
 const char *fit_openmp(Annotator *annotator, Choice *choice)
 {
     Arena *arena = annotator->arena;

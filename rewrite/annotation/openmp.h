@@ -7,6 +7,9 @@
 /* Completes a choice, or says why OpenMP cannot state it (openmp.c). */
 const char *fit_openmp(Annotator *annotator, Choice *choice);
 
+/* Why the program cannot bear that a team's threads stay once they have started, or NULL (openmp.c). */
+const char *idle_threads_conflict(const Annotator *annotator);
+
 /* Adds the lines for all choices (openmp.c). */
 void write_openmp(Annotator *annotator);
 
