@@ -24,6 +24,10 @@ void bridge_insert_code(BridgeFrontEnd *front_end);
  * until the next call. */
 const char *bridge_macro_text(BridgeFrontEnd *front_end, const char *name);
 
+/* The token that is spelt after `*place` in its file, unexpanded, or "" if there is none. Moves `*place` to it. The
+ * text lasts until the next call. */
+const char *bridge_next_spelling(BridgeFrontEnd *front_end, unsigned *place);
+
 /* Whether its class in Clang has that name, such as "ForStmt". False for NULL. */
 bool bridge_syntax_is(const BridgeSyntax *syntax, const char *class_name);
 unsigned bridge_syntax_place(const BridgeSyntax *syntax);

@@ -57,3 +57,15 @@ const char *bridge_macro_text(BridgeFrontEnd *front_end, const char *name)
         front_end->text += source.getSpelling(token) + "\n";
     return front_end->text.c_str();
 }
+
+const char *bridge_next_spelling(BridgeFrontEnd *front_end, unsigned *place)
+{
+    const Preprocessor &source = front_end->source;
+    const std::optional<Token> next = Lexer::findNextToken(SourceLocation::getFromRawEncoding(*place),
+                                                           source.getSourceManager(), source.getLangOpts());
+    if (!next || next->is(tok::eof))
+        return "";
+    *place = next->getLocation().getRawEncoding();
+    front_end->text = source.getSpelling(*next);
+    return front_end->text.c_str();
+}

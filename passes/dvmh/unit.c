@@ -46,6 +46,16 @@ void dvmh_add_word(DvmhUnit *unit, const char *text, unsigned place)
     PUSH(unit->arena, unit->line, (Word){arena_format(unit->arena, "%s", text), place});
 }
 
+/* Judges by the spelling alone: two names in a row, or a name and a star, start no statement that has an effect. */
+static bool starts_declaration(DvmhUnit *unit, unsigned after)
+{
+    const char *first = bridge_next_spelling(unit->front_end, &after);
+    if (!is_name(first) || is_text(first, "do") || is_text(first, "return") || is_text(first, "goto"))
+        return false;
+    const char *second = bridge_next_spelling(unit->front_end, &after);
+    return is_name(second) || is_text(second, "*");
+}
+
 void dvmh_end_directive(DvmhUnit *unit, const char *name, unsigned end)
 {
     Dialect dialect = is_text(name, "dvm") ? DIALECT_PRAGMA : is_text(name, "DVM") ? DIALECT_MACRO : DIALECT_SAPFOR;
@@ -61,5 +71,8 @@ void dvmh_end_directive(DvmhUnit *unit, const char *name, unsigned end)
     }
     if (directive->warning && unit->obeys_dvmh)
         warn(unit, directive->keyword->place, "%s", directive->warning);
-    place_directive(unit, directive);
+    if (directive->kind == DIRECTIVE_SEARCHED_REGION && starts_declaration(unit, LAST(words).place))
+        warn(unit, directive->keyword->place, "'#pragma spf region' has no effect before a declaration");
+    else
+        place_directive(unit, directive);
 }
