@@ -74,13 +74,15 @@ def run_openmp(scratch, sources, flags, arguments, expected):
 
 
 def run_dvmh(scratch, sources, flags, arguments, expected, target):
-    """Returns whether a loop ran on the target."""
+    """Returns whether a loop ran on the target, or on threads if no region may use the device."""
     check_output(run(build_sequential(scratch / "plain", *plain(flags), *sources), *arguments, cwd=scratch),
                  expected, "without its directives, it")
     program = build_parallel(scratch / "dvmh", "-fheddle-dvmh", f"-fheddle-target={target}", *flags, *sources)
     output, loops = run_counted(program, arguments, 1 if target == "mpi" else 3, "1", 3 if target == "mpi" else None)
     check_output(output, expected, f"on {target}, it")
-    return any(loop["launches"][COUNTED_AS[target]] for loop in loops)
+    text = b"".join(source.read_bytes() for source in sources)
+    stays_on_host = target == "cuda-sim" and text.count(b"dvm region") == text.count(b"dvm region targets(HOST)")
+    return any(loop["launches"][COUNTED_AS["threads" if stays_on_host else target]] for loop in loops)
 
 
 def round_trip(path, model, target, scratch, more_flags=()):
