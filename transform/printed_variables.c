@@ -19,6 +19,9 @@ typedef struct {
     const char *reduction, *extreme; /* the operator; for a position, the variable with the extreme */
     const char *section, *step;
     bool is_induction, copies_in, is_array, has_varying_size, is_named_by_callees;
+    bool may_start_unbounded; /* a floating-point extreme that may be infinite or a NaN before the loop */
+    bool drops_nan;           /* as `fmin` and `fmax` do */
+    bool is_in_register;      /* so nothing is known of its aliases */
     LastValue last;
     Strings aliases; /* other variables that may point into it */
 } Variable;
@@ -46,6 +49,9 @@ static void add_variable(Printout *printout, Variable variable)
     add_truth(object, "array", variable.is_array);
     add_truth(object, "varying_size", variable.has_varying_size);
     add_truth(object, "named_by_callees", variable.is_named_by_callees);
+    add_truth(object, "may_start_unbounded", variable.may_start_unbounded);
+    add_truth(object, "drops_nan", variable.drops_nan);
+    add_truth(object, "in_register", variable.is_in_register);
     json_object_object_add(object, "aliases", describe_texts(variable.aliases));
     json_object_array_add(json_object_object_get(printout->plan, "variables"), object);
 }
@@ -77,6 +83,16 @@ static void check_reduction(Printout *printout, const char *name, Reduction redu
         (is_extreme &&
          ((type.kind == BRIDGE_UNSIGNED && compares_signed) || (type.kind == BRIDGE_SIGNED && compares_unsigned))))
         refuse(printout, name, "is reduced as another type than its own, which no clause can say");
+}
+
+/* `start` is NULL unless the variable has just one value. */
+static void describe_extreme(Variable *variable, Reduction reduction, LLVMTypeRef type, LLVMValueRef start)
+{
+    LLVMBool is_rounded;
+    variable->drops_nan = reduction.intrinsic;
+    variable->may_start_unbounded |=
+        (reduction.op == OP_MIN || reduction.op == OP_MAX) && is_floating(type) &&
+        !(LLVMIsAConstantFP(start) && __builtin_isfinite(LLVMConstRealGetDouble(start, &is_rounded)));
 }
 
 static const char *reduction_of(Printout *printout, const Scalar *scalar, const char *name, BridgeType type)
@@ -156,7 +172,8 @@ static void describe_register(Printout *printout, LLVMValueRef phi)
     const Scalar *scalar = NULL;
     EACH (candidate, nest->scalars)
         scalar = host_phi_of(nest, candidate) == phi ? candidate : scalar;
-    Variable variable = {holder.variable ? mention_of(&printout->speller, holder.variable) : (Mention){0}};
+    Variable variable = {holder.variable ? mention_of(&printout->speller, holder.variable) : (Mention){0},
+                         .is_in_register = true};
     BridgeType type = bridge_type(holder.variable ? bridge_declaration(holder.variable).type : NULL);
     if (!scalar || !holder.variable) {
         refuse(printout, variable.mention.name,
@@ -170,6 +187,8 @@ static void describe_register(Printout *printout, LLVMValueRef phi)
     }
     if (scalar->reduction.op && !is_counter(nest->extract, phi) && type.kind != BRIDGE_POINTER) {
         variable.reduction = reduction_of(printout, scalar, variable.mention.name, type);
+        describe_extreme(&variable, scalar->reduction, LLVMTypeOf(phi),
+                         incoming_from(phi, bridge_loop_preheader(nest->extract->host_loop)));
     } else if (scalar->kind == SCALAR_POSITION) {
         describe_position(printout, scalar, &variable);
     } else if (scalar->kind == SCALAR_LAST) {
@@ -207,7 +226,7 @@ static LLVMValueRef settled_value(const Bindings *bindings, BridgeBinding assign
 static void describe_temporary(Printout *printout, BridgeBinding assigned)
 {
     const Bindings *bindings = printout->speller.bindings;
-    Variable variable = {mention_of(&printout->speller, assigned.variable)};
+    Variable variable = {mention_of(&printout->speller, assigned.variable), .is_in_register = true};
     BridgeTypeKind kind = bridge_type(bridge_declaration(assigned.variable).type).kind;
     LLVMBasicBlockRef preheader = bridge_loop_preheader(bindings->extract->host_loop);
     variable.is_array = kind == BRIDGE_ARRAY;
@@ -403,6 +422,7 @@ static void describe_reduction_array(Printout *printout, const Copy *copy, Spell
     variable->reduction = operator_name(copy->reduction.op);
     variable->is_array = true;
     check_reduction(printout, spelled.text, copy->reduction, element);
+    describe_extreme(variable, copy->reduction, copy->element, NULL);
     if (element.kind == BRIDGE_RECORD || (element.kind == BRIDGE_FLOATING) != is_floating(copy->element) ||
         (int64_t)element.size != store_size(printout->nest->program->module, copy->element) ||
         copy->references.count != copy->object->references.count) {
@@ -489,6 +509,8 @@ static void reduce_cells(Printout *printout, const Object *object, Cells cells, 
         is_uniform &= cell.scalar->reduction.op && (!spelled.type || cell.size == (int64_t)element.size) &&
                       (!spelled.type || (element.kind == BRIDGE_FLOATING) == is_floating(LLVMTypeOf(initial))) &&
                       strcmp(reduction_of(printout, cell.scalar, spelled.text, element), variable->reduction) == 0;
+        describe_extreme(variable, cell.scalar->reduction, LLVMTypeOf(initial), NULL);
+        is_uniform &= variable->drops_nan == (cells.items[0].scalar->reduction.intrinsic != NULL);
         low = cell.offset < low ? cell.offset : low;
         end = cell.offset + cell.size > end ? cell.offset + cell.size : end;
         if (spelled.is_storage || is_touched_before(nest, host_value(nest, object->base->value), cell.offset))
@@ -594,6 +616,7 @@ void describe_variables(Printout *printout)
         if (object->is_local && LLVMIsAAllocaInst(object->pointer) &&
             map_get(&nest->extract->moved_variables, object->pointer))
             printout->stack_bytes += (int64_t)bridge_object_size(nest->program->module, object->pointer);
+        printout->has_own_storage |= object->is_local || belongs_to_iteration(printout, object);
         if (belongs_to_iteration(printout, object))
             continue;
         if (object->is_cell)

@@ -200,6 +200,7 @@ static void describe_surroundings(Printout *printout, json_object *plan)
             json_object_object_add(append_object(plan, "written"), "names",
                                    describe_texts(object->base ? names_for(printout, object) : (Strings){0}));
     add_truth(plan, "calls", printout->callees.exist);
+    add_truth(plan, "own_storage", printout->has_own_storage);
     add_truth(plan, "unnamed_memory", reaches_unnamed_memory(printout));
     if (printout->stack_bytes + printout->callees.frame_bytes > MOST_STACK_BYTES)
         obstruct(printout, "an iteration needs more than 1 MiB of stack, which no directive can ask for");

@@ -29,7 +29,8 @@ typedef struct {
     const char *obstacle;
     json_object *plan;
     int64_t stack_bytes;
-    bool needs_original; /* the clauses hold only under the conditions, even for a single thread */
+    bool has_own_storage; /* an iteration keeps variables or temporaries in memory */
+    bool needs_original;  /* the clauses hold only under the conditions, even for a single thread */
 } Printout;
 
 /* Each thread's stack must hold the copies and the callees' frames. One copy of varying size may have a part of it. */

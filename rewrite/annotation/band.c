@@ -63,7 +63,7 @@ void match_band(Arena *arena, Choice *choice)
         Head head;
         if (place.line != number_at(level, "line") || place.column != number_at(level, "column") ||
             read_head(arena, inner, &head) || varies(arena, choice, &head) || follows_directive(inner, "pragma ") ||
-            has_jump_to(arena, inner, CXCursor_BreakStmt))
+            !follows_plain_text(inner) || has_jump_to(arena, inner, CXCursor_BreakStmt))
             return;
         for (int part = 0; part < 3; part++)
             if (may_trap(arena, &choice->band.items[0], inner->children.items[part]))

@@ -30,7 +30,8 @@ typedef struct {
     const char *reduction, *section, *extreme, *step;
     LastValue last;
     bool is_induction, copies_in, has_varying_size;
-    bool is_out_of_reach; /* callees name it, or the directive cannot */
+    bool is_out_of_reach;                /* callees name it, or the directive cannot */
+    bool may_start_unbounded, drops_nan; /* of a floating-point extreme */
 } Copy;
 
 typedef struct Choice {

@@ -1,12 +1,29 @@
-/* What the conditions of a plan may use. Addresses and sizes are exact as `double`s, which cannot overflow. */
+/* What the conditions and clauses of a plan may use. Addresses and sizes are exact as `double`s, which cannot overflow.
+ */
 #include "rewrite/annotation/lines.h"
 
 #include <string.h>
+
+/* The macro of the same name keeps a header and its includer from both declaring it. */
+#define EXTREME(name, built_in, takes_new, start)                                                              \
+    {"heddle_" name, "#if !defined heddle_" name " && __FINITE_MATH_ONLY__\n"                                  \
+                     "#define heddle_" name " " built_in "\n"                                                  \
+                     "#elif !defined heddle_" name "\n"                                                        \
+                     "/* Unlike OpenMP's `" built_in "`, it treats infinities and NaNs as the loop does. */\n" \
+                     "#define heddle_" name " heddle_" name "\n"                                               \
+                     "#pragma omp declare reduction(heddle_" name " : float, double, long double : \\\n"       \
+                     "\tomp_out = " takes_new " ? omp_in : omp_out) \\\n"                                      \
+                     "\tinitializer(omp_priv = " start ")\n"                                                   \
+                     "#endif\n"}
 
 /* A tab stands for one step of indentation. Each comes before those that it needs. */
 static const struct {
     const char *name, *text;
 } definitions[] = {
+    EXTREME("min", "min", "omp_in < omp_out", "__builtin_inff()"),
+    EXTREME("max", "max", "omp_in > omp_out", "-__builtin_inff()"),
+    EXTREME("fmin", "min", "omp_in < omp_out || omp_out != omp_out", "__builtin_nanf(\"\")"),
+    EXTREME("fmax", "max", "omp_in > omp_out || omp_out != omp_out", "__builtin_nanf(\"\")"),
     {"HEDDLE_ROWS",
      "#ifndef HEDDLE_ROWS\n"
      "/* The elements from first up to end: of the rows from p[first_row] up to p[end_row], and of p itself. */\n"

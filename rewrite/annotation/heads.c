@@ -20,7 +20,10 @@ static bool read_start(Head *head, Node *start)
             return false;
         head->counter = declaration->entity;
         head->start = LAST(declaration->children);
-        return head->start->kind != CXCursor_InitListExpr;
+        unsigned name;
+        clang_getExpansionLocation(clang_getCursorLocation(declaration->cursor), NULL, NULL, NULL, &name);
+        return head->start->kind != CXCursor_InitListExpr &&
+               !token_is(start->text, token_after(start->text, token_after(start->text, (int)name).end), "(");
     }
     if (binary_operator(start) != CXBinaryOperator_Assign || start->is_parenthesized)
         return false;

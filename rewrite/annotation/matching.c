@@ -1,5 +1,6 @@
 /* Checks the plan of a loop against the loop's text, and finds the variables that its names mean. */
 #include "rewrite/annotation/dvmh/dvmh.h"
+#include "rewrite/annotation/macros.h"
 #include "rewrite/annotation/openmp.h"
 
 #include <stdlib.h>
@@ -112,6 +113,42 @@ static bool only_counts(const Annotator *annotator, const Entity *variable)
     return is_known && has_static_storage(variable);
 }
 
+static bool is_captured(const Node *name, const Node *loop)
+{
+    const Nodes *declarations = &name->entity->declarations;
+    for (const Node *outer = name; outer && declarations->count; outer = outer->parent)
+        if (outer->kind == CXCursor_LambdaExpr && !is_inside(loop, outer) && !is_inside(declarations->items[0], outer))
+            return true;
+    return false;
+}
+
+/* As in `(void)x`. */
+static bool is_discarded(const Node *node)
+{
+    return node->parent->kind == CXCursor_CStyleCastExpr && type_of(node->parent).kind == CXType_Void;
+}
+
+static bool initializes_static(const Node *node)
+{
+    while (node && node->kind != CXCursor_VarDecl)
+        node = node->parent;
+    return node && node->entity && has_static_storage(node->entity);
+}
+
+/* Whether code outside the loop may make an alias that the plan does not list. The compiler folds away the addresses of
+ * what it keeps in registers, and constant pointers. */
+static bool may_have_unlisted_alias(Arena *arena, const Node *loop, const Entity *variable, bool is_in_register)
+{
+    EACH (name, variable->uses) {
+        Use use = use_of(arena, name);
+        bool is_exposed = use.kind == USE_ESCAPE && may_change_variable(use) && !is_discarded(use.whole);
+        if (!is_inside(name, loop) &&
+            (is_in_register ? is_exposed || is_captured(name, loop) : is_exposed && initializes_static(name)))
+            return true;
+    }
+    return false;
+}
+
 static const char *add_copy(Annotator *annotator, Choice *choice, json_object *planned)
 {
     Arena *arena = annotator->arena;
@@ -130,10 +167,16 @@ static const char *add_copy(Annotator *annotator, Choice *choice, json_object *p
                  flag_at(planned, "induction"),
                  flag_at(planned, "copies_in"),
                  flag_at(planned, "varying_size"),
-                 !visible || flag_at(planned, "named_by_callees")};
+                 !visible || flag_at(planned, "named_by_callees"),
+                 flag_at(planned, "may_start_unbounded"),
+                 flag_at(planned, "drops_nan")};
     if (!copy.variable || copy_of(choice, copy.variable) ||
         (!copy.is_out_of_reach && !names(choice->loop, copy.variable)))
         return arena_format(arena, "it changes `%s` under another name, which no clause reaches", name);
+    if (!copy.is_out_of_reach &&
+        may_have_unlisted_alias(arena, choice->loop, copy.variable, flag_at(planned, "in_register")))
+        return arena_format(arena, "a pointer or reference to `%s` is made outside it, and would miss a thread's copy",
+                            name);
     bool is_scalar = !is_array_variable(copy.variable) && type_of_variable(copy.variable).kind != CXType_Record;
     if (strcmp(last, "if-unset") == 0) {
         copy.last = is_used_outside(copy.variable, choice->loop) ? LAST_SOMETIMES : LAST_NONE;
@@ -212,6 +255,23 @@ static const char *match_conditions(Annotator *annotator, Choice *choice)
     return NULL;
 }
 
+/* The plan has its names from the compiler, and a directive's text is expanded again. */
+static const char *check_macros(const Annotator *annotator, const Choice *choice)
+{
+    Arena *arena = annotator->arena;
+    Strings texts = texts_at(arena, choice->plan, "conditions");
+    PUSH(arena, texts, choice->worth);
+    if (annotator->request->model == MODEL_OPENMP) {
+        PUSH(arena, texts, words_of_openmp(arena, choice));
+    } else {
+        Uses uses = outer_uses(arena, choice->loop);
+        EACH (use, uses)
+            PUSH(arena, texts, use.name->entity->name);
+    }
+    const char *macro = macro_in(annotator->tree, choice->loop, strings_join(arena, &texts, ";"));
+    return macro ? arena_format(arena, "the macro `%s` would change a word of its directives", macro) : NULL;
+}
+
 /* A second copy of the text would have its own static variables. */
 static bool declares_static(Arena *arena, Node *loop)
 {
@@ -277,6 +337,7 @@ Choice *match_plan(Annotator *annotator, Node *loop, const char **reason)
                   "beforehand";
     else
         *reason = (annotator->request->model == MODEL_OPENMP ? fit_openmp : fit_dvmh)(annotator, choice);
+    *reason = *reason ? *reason : check_macros(annotator, choice);
     for (int level = 0; !*reason && level < choice->depth; level++) {
         const char *condition = bound_condition(arena, &choice->band.items[level]);
         strings_add_once(arena, &choice->conditions, condition);

@@ -13,7 +13,31 @@ static const char *operator_sign(const char *reduction)
     return NULL;
 }
 
-static const char *check_copy(const Annotator *annotator, const Copy *copy)
+/* With `min` and `max`, Clang starts each copy at the largest finite number, and neither compiler keeps a NaN. */
+static const char *identifier_for(Arena *arena, const Copy *copy)
+{
+    return copy->may_start_unbounded ? arena_format(arena, "heddle_%s%s", copy->drops_nan ? "f" : "", copy->reduction)
+                                     : operator_sign(copy->reduction);
+}
+
+static enum CXTypeKind reduced_kind(const Copy *copy)
+{
+    CXType type = clang_getCanonicalType(clang_getNonReferenceType(type_of_variable(copy->variable)));
+    while (type.kind == CXType_Pointer || is_array_type(type))
+        type =
+            clang_getCanonicalType(is_array_type(type) ? clang_getArrayElementType(type) : clang_getPointeeType(type));
+    return type.kind;
+}
+
+static bool has_reducible_type(const Choice *choice, const Copy *copy)
+{
+    enum CXTypeKind kind = reduced_kind(copy);
+    if (copy->may_start_unbounded)
+        return kind == CXType_Float || kind == CXType_Double || kind == CXType_LongDouble;
+    return kind != CXType_Enum || !is_cpp(choice->loop);
+}
+
+static const char *check_copy(const Annotator *annotator, const Choice *choice, const Copy *copy)
 {
     Arena *arena = annotator->arena;
     const char *name = copy->variable->name;
@@ -21,6 +45,8 @@ static const char *check_copy(const Annotator *annotator, const Copy *copy)
         return check_threadprivate(annotator, copy);
     if (*copy->reduction && !operator_sign(copy->reduction))
         return arena_format(arena, "`%s` keeps the position of an extreme, and OpenMP has no reduction for that", name);
+    if (*copy->reduction && !has_reducible_type(choice, copy))
+        return arena_format(arena, "OpenMP has no reduction for the type of `%s`", name);
     /* Clang 22 gives `lastprivate(conditional:)` the value of an earlier, longer run of the loop. */
     if (copy->last == LAST_SOMETIMES)
         return arena_format(arena,
@@ -66,12 +92,24 @@ const char *idle_threads_conflict(const Annotator *annotator)
     return NULL;
 }
 
+static bool is_constexpr(Arena *arena, const Node *function)
+{
+    CXPrintingPolicy policy = clang_getCursorPrintingPolicy(function->cursor);
+    clang_PrintingPolicy_setProperty(policy, CXPrintingPolicy_TerseOutput, true);
+    const char *head = text_from_clang(arena, clang_getCursorPrettyPrinted(function->cursor, policy));
+    clang_PrintingPolicy_dispose(policy);
+    return strstr(head, "constexpr ") || strstr(head, "consteval ");
+}
+
 const char *fit_openmp(Annotator *annotator, Choice *choice)
 {
     Arena *arena = annotator->arena;
+    const Node *function = function_around(choice->loop);
+    if (function && is_constexpr(arena, function))
+        return "a `constexpr` function may have no OpenMP directive";
     const char *reason = choice->is_pipeline ? check_pipeline(arena, choice) : NULL;
     EACH (copy, choice->copies)
-        reason = reason ? reason : check_copy(annotator, &copy);
+        reason = reason ? reason : check_copy(annotator, choice, &copy);
     if (!reason && choice->leaves_counter &&
         (!text_of(choice->loop->children.items[0]) || !text_of(choice->loop->children.items[1])))
         reason = "its counter is used after it, and is set or tested inside a macro";
@@ -150,7 +188,7 @@ static const char *clauses_of(Arena *arena, const Choice *choice)
         add_item(arena, &clauses, "lastprivate(", choice->band.items[0].counter->name);
     EACH (copy, choice->copies)
         if (*copy.reduction)
-            add_item(arena, &clauses, arena_format(arena, "reduction(%s:", operator_sign(copy.reduction)),
+            add_item(arena, &clauses, arena_format(arena, "reduction(%s:", identifier_for(arena, &copy)),
                      arena_format(arena, "%s%s", copy.variable->name, copy.section));
     const char *text = "";
     for (int i = 0; i < clauses.openings.count; i++)
@@ -162,12 +200,19 @@ static const char *clauses_of(Arena *arena, const Choice *choice)
     return text;
 }
 
+const char *words_of_openmp(Arena *arena, const Choice *choice)
+{
+    return arena_format(arena, "parallel simd %s %s", clauses_of(arena, choice),
+                        choice->is_pipeline ? "depend(sink) depend(source)" : "");
+}
+
 /* Whether lanes may take the iterations: they must be independent whatever the conditions say, and need only scalars.
- */
+ * Clang gives all lanes the same memory for what the body declares. */
 static bool suits_lanes(Arena *arena, const Choice *choice)
 {
     bool suits = !choice->is_pipeline && choice->depth == 1 && !choice->leaves_counter &&
-                 !flag_at(choice->plan, "calls") && !holds_loops(arena, choice->band.items[0].body) &&
+                 !flag_at(choice->plan, "calls") && !flag_at(choice->plan, "own_storage") &&
+                 !holds_loops(arena, choice->band.items[0].body) &&
                  (!choice->conditions.count || choice->keeps_original);
     EACH (copy, choice->copies)
         suits &= !is_array_variable(copy.variable) && type_of_variable(copy.variable).kind != CXType_Record &&
@@ -255,6 +300,8 @@ static void write_team(Annotator *annotator, Choices team)
                    arena_format(arena, "#pragma omp %sfor%s%s%s", team.count == 1 ? "parallel " : "",
                                 has_lanes ? " simd" : "", clauses_of(arena, choice),
                                 team.count == 1 ? if_clause(arena, team, has_lanes ? "parallel: " : "") : ""));
+        if (choice->is_pipeline)
+            skip_empty_pipeline(arena, choice);
     }
     Choice *first = team.items[0];
     if (team.count > 1)

@@ -4,7 +4,37 @@
  * wait one by one, and none for a column beyond them: with Clang 22, a wait for the first such column never ends. */
 #include "rewrite/annotation/openmp.h"
 
+#include <string.h>
+
 enum { BLOCK = 32, STEEPEST_SKEW = 4 };
+
+/* The report at the body's end repeats the inner head's text. */
+static bool hides_head(Arena *arena, const Head *inner)
+{
+    if (inner->body->kind != CXCursor_CompoundStmt)
+        return false;
+    EACH (statement, inner->body->children)
+        EACH (declaration, statement->children)
+            for (int part = 0; part < 2 && statement->kind == CXCursor_DeclStmt && declaration->entity; part++) {
+                Nodes all = nodes_in(arena, inner->loop->children.items[part]);
+                EACH (node, all)
+                    if (node->kind == CXCursor_DeclRefExpr &&
+                        strcmp(text_from_clang(arena, clang_getCursorSpelling(node->cursor)),
+                               declaration->entity->name) == 0)
+                        return true;
+            }
+    return false;
+}
+
+static bool may_wait_beyond_type(const Choice *choice)
+{
+    EACH (head, choice->band)
+        if (head.step < 0 && !is_signed_type(type_of_variable(head.counter)))
+            return true;
+    const Head *outer = &choice->band.items[0];
+    int64_t start;
+    return !is_signed_type(type_of_variable(outer->counter)) && !(is_constant(outer->start, &start) && start > 0);
+}
 
 const char *check_pipeline(Arena *arena, const Choice *choice)
 {
@@ -12,13 +42,19 @@ const char *check_pipeline(Arena *arena, const Choice *choice)
     EACH (head, choice->band)
         if (!head.is_plain || (head.step != 1 && head.step != -1))
             return "an `ordered` pipeline needs integer counters that step by one";
+    if (may_wait_beyond_type(choice))
+        return "GCC miscompiles an `ordered` pipeline with an unsigned counter, unless that rises and rows start above "
+               "0";
+    if (hides_head(arena, inner))
+        return "its body declares a name that the waits of an `ordered` pipeline need from outside";
     EACH (copy, choice->copies)
         if (copy.is_induction || (copy.last && copy.variable == inner->counter))
             return arena_format(arena, "an `ordered` pipeline cannot keep the value of `%s`", copy.variable->name);
     if (number_at(choice->plan, "skew") > STEEPEST_SKEW)
         return "its dependences reach too far ahead for the waits of an `ordered` pipeline";
-    if (!text_of(inner->start) || !text_of(inner->bound))
-        return "the head of its inner loop lies inside a macro";
+    EACH (head, choice->band)
+        if (!text_of(head.start) || !text_of(head.bound))
+            return "the head of one of its loops lies inside a macro";
     if (choice->leaves_counter)
         return "an `ordered` pipeline cannot keep the value of its counter";
     if (has_jump_to(arena, inner->loop, CXCursor_ContinueStmt))
@@ -74,4 +110,32 @@ void add_pipeline(Arena *arena, const Choice *choice)
     add_statement_after(arena, last, IN_PLACE, arena_format(arena, "if (%s || %s) {", begins_block, is_near_end));
     add_after(arena, last, IN_PLACE, "#pragma omp ordered depend(source)");
     add_after(arena, last, IN_PLACE, "}");
+}
+
+/* The test that the loop has iterations, or NULL if it always has. */
+static const char *entry_test(Arena *arena, const Head *head)
+{
+    int64_t start, bound;
+    if (is_constant(head->start, &start) && is_constant(head->bound, &bound) &&
+        (head->step > 0 ? start < bound : start > bound))
+        return NULL;
+    CXType type = clang_getUnqualifiedType(type_of_variable(head->counter));
+    const char *cast = type.kind == type_of(head->start).kind
+                           ? ""
+                           : arena_format(arena, "(%s)", text_from_clang(arena, clang_getTypeSpelling(type)));
+    CXString sign = clang_getBinaryOperatorKindSpelling(binary_operator(head->loop->children.items[1]));
+    return arena_format(arena, "%s%s %s %s", cast, enclosed_text(arena, head->start), text_from_clang(arena, sign),
+                        enclosed_text(arena, head->bound));
+}
+
+void skip_empty_pipeline(Arena *arena, const Choice *choice)
+{
+    Strings tests = {0};
+    EACH (head, choice->band)
+        strings_add_once(arena, &tests, entry_test(arena, &head));
+    if (!tests.count)
+        return;
+    add_statement_before(arena, choice->loop, IN_PLACE,
+                         arena_format(arena, "if (%s) {", strings_join(arena, &tests, " && ")));
+    add_after(arena, choice->loop, IN_PLACE, "}");
 }

@@ -91,7 +91,12 @@ static int last_token(const Node *node)
     }
     int last = closing_token(node->text, first);
     bool is_block = is_token(node->text, first, "{");
-    return is_token(node->text, last, is_block ? "}" : ";") && (!is_block || kind == CXCursor_CompoundStmt) ? last : -1;
+    if (!is_token(node->text, last, is_block ? "}" : ";") || (is_block && kind != CXCursor_CompoundStmt))
+        return -1;
+    /* Macros may stand for its brackets. */
+    unsigned end;
+    clang_getExpansionLocation(clang_getRangeEnd(clang_getCursorExtent(node->cursor)), NULL, NULL, NULL, &end);
+    return (int)end <= node->text->tokens.items[last].end ? last : -1;
 }
 
 static bool directive_starts(const Text *text, int index, const char *words)
@@ -130,7 +135,7 @@ static const char *const loop_hints[] = {"pragma unroll ",       "pragma nounrol
 
 bool has_loop_hint(const Node *loop)
 {
-    bool has_hint = false;
+    bool has_hint = loop->parent->kind == CXCursor_UnexposedStmt;
     for (int i = 0; i < COUNT(loop_hints); i++)
         has_hint |= follows_directive(loop, loop_hints[i]);
     return has_hint;
@@ -171,8 +176,18 @@ size_t offset_after(const Node *node)
     return next_line_start(text->file, text->tokens.items[after_comments(text, last_token(node)) - 1].end);
 }
 
-/* Whether the token before the node is the one that its syntax asks for, and not a part of some macro. */
-static bool follows_plain_text(const Node *node)
+/* Whether the parenthesis at `index` is the first that closes in the statement's text. */
+static bool closes_head(const Node *statement, int index)
+{
+    const Text *text = statement->text;
+    int opening = first_token(statement);
+    while (opening < index && !is_token(text, opening, "("))
+        opening = next_code(text, opening, 1);
+    return opening < index &&
+           closing_bracket(text, text->tokens.items[opening]).begin == text->tokens.items[index].begin;
+}
+
+bool follows_plain_text(const Node *node)
 {
     const Text *text = node->text;
     int before = next_code(text, first_token(node), -1);
@@ -183,8 +198,9 @@ static bool follows_plain_text(const Node *node)
         return earlier && last_token(earlier) != before && is_token(text, before, ")") &&
                is_token(text, next_code(text, first_token(earlier), 1), "(") &&
                closing_token(text, next_code(text, first_token(earlier), 1) + 1) == before;
-    return is_token(text, before, ")") || is_token(text, before, ":") || is_token(text, before, "else") ||
-           is_token(text, before, "do");
+    if (is_token(text, before, ")"))
+        return node->parent->text == text && closes_head(node->parent, before);
+    return is_token(text, before, ":") || is_token(text, before, "else") || is_token(text, before, "do");
 }
 
 const char *obstacle_before(const Node *node)
@@ -213,7 +229,7 @@ static bool is_self_contained(const Text *text, int first, int last)
             continue;
         bool opens = starts_with(directive, "if"), closes = starts_with(directive, "endif");
         if ((!opens && (!depth || !(closes || starts_with(directive, "el")))) || strstr(directive, "_OPENMP") ||
-            strstr(directive, "_DVMH"))
+            strstr(directive, "_DVMH") || strstr(directive, "__clang") || strstr(directive, "__GNUC"))
             return false;
         depth += opens - closes;
     }

@@ -32,6 +32,9 @@ bool is_in_fallback(const Node *node);
 /* Whether a pragma just before the loop must stay there. Heddle's own may have a directive before them. */
 bool has_loop_hint(const Node *loop);
 
+/* Whether the token before the node is the one that its syntax asks for, and not a part of some macro. */
+bool follows_plain_text(const Node *node);
+
 /* Why no line can be added before the node, or around it; or NULL. */
 const char *obstacle_before(const Node *node);
 const char *obstacle_around(const Node *node);

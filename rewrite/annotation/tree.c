@@ -2,6 +2,7 @@
 
 #include "driver/json_file.h"
 #include "driver/process.h"
+#include "rewrite/annotation/macros.h"
 
 #include <string.h>
 
@@ -102,6 +103,8 @@ static enum CXChildVisitResult add_node(CXCursor cursor, CXCursor parent, CXClie
     Reader *reader = data;
     Arena *arena = reader->tree->arena;
     enum CXCursorKind kind = clang_getCursorKind(cursor);
+    if (kind == CXCursor_MacroDefinition)
+        note_macro(reader->tree, cursor);
     if (clang_isReference(kind) || clang_isPreprocessing(kind) || clang_isAttribute(kind) ||
         (clang_isDeclaration(kind) && clang_Location_isInSystemHeader(clang_getCursorLocation(cursor))))
         return CXChildVisit_Continue;
@@ -133,7 +136,7 @@ static enum CXChildVisitResult add_node(CXCursor cursor, CXCursor parent, CXClie
 Tree *read_tree(Arena *arena, Sources sources)
 {
     Tree *tree = NEW(arena, Tree);
-    *tree = (Tree){arena};
+    *tree = (Tree){arena, .macros = json_map(arena)};
     json_object *keys = json_map(arena);
     bool has_all = true;
     EACH (source, sources) {

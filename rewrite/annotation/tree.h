@@ -48,7 +48,8 @@ typedef struct {
     Nodes units;
     Nodes functions; /* that are defined; of those that a header gives to several units, only the first */
     Entities entities;
-    bool is_whole; /* every source is wanted, and one has `main` */
+    json_object *macros; /* see macros.h */
+    bool is_whole;       /* every source is wanted, and one has `main` */
 } Tree;
 
 /* Parses the sources, or ends the process. */

@@ -97,4 +97,11 @@ References references_in(Distribution *distribution, const Choice *choice);
 void align_arrays(Distribution *distribution, Group *group);
 void declare_arrays(Distribution *distribution, const Group *group);
 
+/* Whether the subscripts of split dimensions name elements in every iteration. A bare variable is taken to, unless the
+ * body compares it (conditional_uses.c). */
+bool stays_in_array(Arena *arena, const Choice *choice, const Reference *reference, References all);
+
+/* Whether a copy from before the loop may be stale for the reference (conditional_uses.c). */
+bool may_read_own_write(Arena *arena, const Choice *choice, const Reference *reference, References all);
+
 #endif

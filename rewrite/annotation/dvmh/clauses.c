@@ -71,6 +71,18 @@ static const char *check_variables(Arena *arena, const Choice *choice)
     return NULL;
 }
 
+/* The plan does not see a pointer in a struct that the compiler has taken apart. */
+static bool follows_member(Arena *arena, Node *loop)
+{
+    Uses uses = outer_uses(arena, loop);
+    EACH (use, uses)
+        if (use.kind != USE_NONE && !is_pointer_variable(use.name->entity) &&
+            (use.is_indirect ||
+             (use.kind == USE_ESCAPE && use.whole != use.name && type_of(use.whole).kind == CXType_Pointer)))
+            return true;
+    return false;
+}
+
 const char *fit_dvmh(Annotator *annotator, Choice *choice)
 {
     Arena *arena = annotator->arena;
@@ -81,7 +93,7 @@ const char *fit_dvmh(Annotator *annotator, Choice *choice)
         return "C-DVMH needs an integer counter on the left of `<`, `<=`, `>` or `>=`, stepped by `++`, `--`, `+=` or "
                "`-=`";
     choice->dvmh = NEW(arena, DvmhLoop);
-    choice->dvmh->suits_devices = !flag_at(choice->plan, "unnamed_memory");
+    choice->dvmh->suits_devices = !flag_at(choice->plan, "unnamed_memory") && !follows_member(arena, choice->loop);
     EACH (copy, choice->copies) {
         const char *name = copy.variable->name;
         choice->dvmh->suits_devices &= !*copy.reduction || !is_array_variable(copy.variable);

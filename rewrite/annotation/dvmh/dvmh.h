@@ -32,7 +32,7 @@ typedef struct DvmhLoop {
     const char *home, *exchanges; /* what follows `on`, and the clauses that go with it; NULL if it is not mapped */
 } DvmhLoop;
 
-/* The arrays, and the pointers to arrays, that something uses. */
+/* The arrays, structs and pointers to arrays that something uses. */
 typedef struct {
     Entities used, written;
 } Data;

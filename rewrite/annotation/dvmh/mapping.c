@@ -56,47 +56,6 @@ static bool has_split_axis(const Array *array)
     return false;
 }
 
-/* Whether two references to the array agree in the dimensions that are split. */
-static bool is_same_place(const Reference *first, const Reference *second)
-{
-    bool is_same = first->array == second->array;
-    for (int i = 0; is_same && i < first->array->rank; i++)
-        is_same = !first->array->axes[i]->is_split || (are_parallel(first->subscripts[i], second->subscripts[i]) &&
-                                                       first->subscripts[i].offset == second->subscripts[i].offset);
-    return is_same;
-}
-
-/* Whether every way through the node has a reference to the same place, which therefore lies within its array. */
-static bool always_touches(const Node *node, const Reference *wanted, References all)
-{
-    EACH (reference, all)
-        if (reference.use.name == node)
-            return is_same_place(&reference, wanted);
-    enum CXBinaryOperatorKind sign = binary_operator(node);
-    Node *const *parts = node->children.items;
-    if (node->kind == CXCursor_IfStmt || node->kind == CXCursor_ConditionalOperator ||
-        node->kind == CXCursor_SwitchStmt || sign == CXBinaryOperator_LAnd || sign == CXBinaryOperator_LOr)
-        return always_touches(parts[0], wanted, all) ||
-               (node->children.count == 3 && always_touches(parts[1], wanted, all) &&
-                always_touches(parts[2], wanted, all));
-    EACH (child, node->children)
-        if (always_touches(child, wanted, all))
-            return true;
-    return false;
-}
-
-/* Whether the subscripts of split dimensions name elements in every iteration. A bare variable is taken to. */
-static bool stays_in_array(const Choice *choice, const Reference *reference, References all)
-{
-    bool is_bare = true;
-    for (int i = 0; i < reference->array->rank; i++) {
-        Subscript subscript = reference->subscripts[i];
-        is_bare &=
-            !reference->array->axes[i]->is_split || !subscript.variable || (subscript.scale == 1 && !subscript.offset);
-    }
-    return is_bare || always_touches(choice->loop, reference, all);
-}
-
 /* The reference as `on` and `remote_access` take it: each counter once, and preferably in a split dimension. */
 static const char *spell_place(Arena *arena, const Reference *reference, bool has_counters, bool has_fixed)
 {
@@ -157,7 +116,7 @@ static void copy_remote(Mapper *mapper, const Reference *reference)
     Arena *arena = mapper->distribution->arena;
     const Array *array = reference->array;
     bool is_written = false, is_fixed = false, is_narrow = false;
-    bool is_exact = stays_in_array(mapper->choice, reference, mapper->references);
+    bool is_exact = stays_in_array(arena, mapper->choice, reference, mapper->references);
     for (int i = 0; i < array->rank; i++) {
         bool is_shown = is_exact && array->axes[i]->is_split && reference->subscripts[i].is_known;
         is_narrow |= is_shown;
@@ -165,7 +124,8 @@ static void copy_remote(Mapper *mapper, const Reference *reference)
     }
     EACH (other, mapper->references)
         is_written |= may_write(other.use) && may_be_same(other.array, array);
-    if (is_written && (!is_fixed || mapper->choice->is_pipeline))
+    if (is_written && (!is_fixed || mapper->choice->is_pipeline ||
+                       may_read_own_write(arena, mapper->choice, reference, mapper->references)))
         mapper->mapping.obstacle =
             arena_format(arena, "writes `%s` and reads it far from there", array->variable->name);
     int count = mapper->remote.count;
@@ -212,7 +172,7 @@ static bool check_home(Mapper *mapper)
             add_entity(mapper->distribution->arena, &counters, (Entity *)subscript.variable);
     }
     mapper->mapping.cost += counters.count ? 0 : COST_OF_ONE_PROCESS;
-    return stays_in_array(mapper->choice, home, mapper->references);
+    return stays_in_array(mapper->distribution->arena, mapper->choice, home, mapper->references);
 }
 
 static Mapping map_on(Mapper mapper)

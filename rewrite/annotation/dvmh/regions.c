@@ -45,7 +45,8 @@ static Data collect_data(Annotator *annotator, Region *region)
             const Copy *copy = copy_of(choice, variable);
             if (use.kind == USE_NONE || is_counter(choice, variable) || (copy && !*copy->reduction))
                 continue;
-            bool is_array = is_array_variable(variable) || is_pointer_variable(variable);
+            bool is_array = is_array_variable(variable) || is_pointer_variable(variable) ||
+                            type_of_variable(variable).kind == CXType_Record;
             Data *data = is_array ? &region->data : &scalars;
             bool is_const = clang_isConstQualifiedType(type_of_variable(variable));
             if (is_array ||

@@ -133,7 +133,7 @@ static void bracket_region(Hoister *hoister, const Region *region, const Choice 
         bool is_fetched = may_be_among(memory, variable, &memory->on_devices.written);
         EACH (load, loads)
             if (is_fetched && strncmp(load, variable->name, strlen(variable->name)) == 0 &&
-                strchr("[-", load[strlen(variable->name)]))
+                strchr("[-.", load[strlen(variable->name)]))
                 add_entity(arena, &before.used, variable);
         if (is_fetched)
             add_entity(arena, &copy.used, variable);

@@ -38,4 +38,37 @@ void lines(void)
         a[i] ^= i;
     }
 }
-// CHECK: 0 loops annotated, 7 parallel but left alone
+
+#define BEGIN {
+#define END }
+#define PRAGMA(words) _Pragma(#words)
+
+void disguises(int *base)
+{
+    // CHECK: [[#@LINE+2]]:5: note: loop left alone: another pragma must stay just before it
+    PRAGMA(GCC unroll 2)
+    for (int i = 0; i < 9000; i++)
+        a[i] -= 5;
+    if (count)
+        // CHECK: [[#@LINE+2]]:9: note: loop left alone: a macro stands just before it
+        PRAGMA(GCC ivdep)
+        for (int i = 0; i < 9000; i++)
+            a[i] -= 5;
+    // CHECK: [[#@LINE+1]]:5: note: loop left alone: a preprocessor directive within it
+    for (int i = 1; i < 9000; i++) {
+#ifndef __clang__
+        a[i] += a[i - 1];
+#endif
+        a[i] ^= i;
+    }
+#define base (base + 1)
+    // CHECK: [[#@LINE+1]]:5: note: loop left alone: the macro `base` would change a word
+    for (int i = 0; i < 9000; i++)
+        base[i] = a[i] + 1;
+    // CHECK: [[#@LINE+1]]:5: note: loop left alone: it ends inside a macro
+    for (int i = 0; i < 9000; i++) BEGIN
+        a[i] += i;
+        a[i] *= 3;
+    END
+}
+// CHECK: 0 loops annotated, 12 parallel but left alone
