@@ -4,7 +4,8 @@
 
 #include <string.h>
 
-/* The macro of the same name keeps a header and its includer from both declaring it. */
+/* The macro of the same name keeps a header and its includer from both declaring it. In C++, Clang takes
+ * a name before `<` for that of the first type. */
 #define EXTREME(name, built_in, takes_new, start)                                                              \
     {"heddle_" name, "#if !defined heddle_" name " && __FINITE_MATH_ONLY__\n"                                  \
                      "#define heddle_" name " " built_in "\n"                                                  \
@@ -20,9 +21,9 @@
 static const struct {
     const char *name, *text;
 } definitions[] = {
-    EXTREME("min", "min", "omp_in < omp_out", "__builtin_inff()"),
+    EXTREME("min", "min", "omp_out > omp_in", "__builtin_inff()"),
     EXTREME("max", "max", "omp_in > omp_out", "-__builtin_inff()"),
-    EXTREME("fmin", "min", "omp_in < omp_out || omp_out != omp_out", "__builtin_nanf(\"\")"),
+    EXTREME("fmin", "min", "omp_out > omp_in || omp_out != omp_out", "__builtin_nanf(\"\")"),
     EXTREME("fmax", "max", "omp_in > omp_out || omp_out != omp_out", "__builtin_nanf(\"\")"),
     {"HEDDLE_ROWS",
      "#ifndef HEDDLE_ROWS\n"

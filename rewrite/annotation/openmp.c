@@ -253,12 +253,13 @@ static bool leaves_test_alone(Arena *arena, const Choice *earlier, const Choice 
     return true;
 }
 
+/* A pipeline that is skipped has no barrier, so the next loop could change its bounds while a thread tests them. */
 static bool can_join(Arena *arena, Choices team, const Choice *next)
 {
     bool can = are_adjacent(LAST(team)->loop, next->loop) && !next->keeps_original && !next->leaves_counter;
     bool has_test = next->conditions.count || *next->worth;
     EACH (earlier, team)
-        can = can && !earlier->keeps_original && !earlier->leaves_counter &&
+        can = can && !earlier->is_pipeline && !earlier->keeps_original && !earlier->leaves_counter &&
               (!has_test || leaves_test_alone(arena, earlier, next));
     return can;
 }

@@ -26,25 +26,15 @@ static bool hides_head(Arena *arena, const Head *inner)
     return false;
 }
 
-static bool may_wait_beyond_type(const Choice *choice)
-{
-    EACH (head, choice->band)
-        if (head.step < 0 && !is_signed_type(type_of_variable(head.counter)))
-            return true;
-    const Head *outer = &choice->band.items[0];
-    int64_t start;
-    return !is_signed_type(type_of_variable(outer->counter)) && !(is_constant(outer->start, &start) && start > 0);
-}
-
 const char *check_pipeline(Arena *arena, const Choice *choice)
 {
     const Head *inner = &choice->band.items[1];
     EACH (head, choice->band)
         if (!head.is_plain || (head.step != 1 && head.step != -1))
             return "an `ordered` pipeline needs integer counters that step by one";
-    if (may_wait_beyond_type(choice))
-        return "GCC miscompiles an `ordered` pipeline with an unsigned counter, unless that rises and rows start above "
-               "0";
+    EACH (head, choice->band)
+        if (!is_signed_type(type_of_variable(head.counter)))
+            return "GCC miscompiles the waits of an `ordered` pipeline with an unsigned counter";
     if (hides_head(arena, inner))
         return "its body declares a name that the waits of an `ordered` pipeline need from outside";
     EACH (copy, choice->copies)
