@@ -71,7 +71,7 @@ static bool is_unlikely(const Formula *test)
 {
     if (test->kind == FORMULA_MIN || test->kind == FORMULA_MAX)
         return is_unlikely(test->left) + is_unlikely(test->right) > (test->kind == FORMULA_MAX);
-    int64_t constant, steepest = 0;
+    int64_t constant, steepest = -1;
     if (!test->poly || poly_is_constant(test->poly, &constant))
         return test->poly && constant < 0;
     EACH_TERM (term, test->poly) {

@@ -1,4 +1,4 @@
-#include "bridge/bridge.h"
+#include "bridge/text.hpp"
 
 #include <llvm/BinaryFormat/Dwarf.h>
 #include <llvm/Demangle/Demangle.h>
@@ -7,11 +7,6 @@
 #include <llvm/IR/Module.h>
 
 using namespace llvm;
-
-static BridgeText wrap_text(StringRef text)
-{
-    return {text.data(), text.size()};
-}
 
 static void visit_record(DbgVariableRecord &record, Value *value, BridgeVariableVisitor *visit, void *context)
 {

@@ -1,5 +1,7 @@
 #include "bridge/declarations.h"
 
+#include "bridge/text.hpp"
+
 #include <llvm/BinaryFormat/Dwarf.h>
 #include <llvm/IR/DebugInfo.h>
 #include <llvm/IR/Module.h>
@@ -31,11 +33,8 @@ BridgeDeclaration bridge_declaration(LLVMMetadataRef variable)
 {
     const auto *own = unwrap<DIVariable>(variable);
     const auto *global = dyn_cast<DIGlobalVariable>(own);
-    return {{own->getName().data(), own->getName().size()},
-            wrap(own->getType()),
-            own->getLine(),
-            isa_and_nonnull<DICompileUnit>(own->getScope()),
-            global && !global->isLocalToUnit()};
+    return {wrap_text(own->getName()), wrap(own->getType()), own->getLine(),
+            isa_and_nonnull<DICompileUnit>(own->getScope()), global && !global->isLocalToUnit()};
 }
 
 bool bridge_is_in_scope(LLVMMetadataRef variable, LLVMMetadataRef location)
@@ -92,16 +91,12 @@ static BridgeTypeKind kind_of(const DIType *type)
 BridgeType bridge_type(LLVMMetadataRef type)
 {
     const auto *bare = cast_or_null<DIType>(unwrap(type));
-    while (isa_and_nonnull<DIDerivedType>(bare) && kind_of(bare) == BRIDGE_OTHER)
+    while (bare && isa<DIDerivedType>(bare) && kind_of(bare) == BRIDGE_OTHER)
         bare = cast<DIDerivedType>(bare)->getBaseType();
     if (!bare)
         return {};
-    BridgeType described = {kind_of(bare),
-                            wrap(bare),
-                            nullptr,
-                            {bare->getName().data(), bare->getName().size()},
-                            bare->getSizeInBits() / 8,
-                            0};
+    BridgeType described = {
+        kind_of(bare), wrap(bare), nullptr, wrap_text(bare->getName()), bare->getSizeInBits() / 8, 0};
     if (const auto *derived = dyn_cast<DIDerivedType>(bare))
         described.element = wrap(derived->getBaseType());
     if (described.kind == BRIDGE_ARRAY) {
@@ -132,8 +127,7 @@ BridgeMember bridge_member_at(LLVMMetadataRef type, uint64_t offset)
         const bool is_public = member->isPublic() || (!member->isPrivate() && !member->isProtected() &&
                                                       record->getTag() != dwarf::DW_TAG_class_type);
         if (offset - start < own.size && !is_empty)
-            return {
-                {member->getName().data(), member->getName().size()}, wrap(member->getBaseType()), start, is_public};
+            return {wrap_text(member->getName()), wrap(member->getBaseType()), start, is_public};
     }
     return {};
 }
