@@ -4,8 +4,8 @@
 #include <errno.h>
 #include <math.h>
 
-/* What a stage of a pipeline costs besides its work, in operations. */
-enum { STAGE_COST = 40000, MOST_STAGES = 256 };
+/* What a stage of a pipeline costs besides its work, in operations: once, and in cache misses for each row. */
+enum { STAGE_COST = 40000, ROW_COST = 250, MOST_STAGES = 256 };
 /* Messages advance between the slices of an interior. */
 enum { WIDEST_RIM = 8, LEAST_OVERLAPPED_WORK = 1 << 19, SLICES = 2 };
 
@@ -85,6 +85,8 @@ int64_t heddle_count_stages(const Slot *slot, int64_t work)
         return 1;
     const Transfers *downstream = &exchange->downstream;
     double cost = STAGE_COST + (downstream->count ? 4 * (double)heddle_bytes_in(&downstream->items[0].bytes) : 0);
+    if (!slot->is_cut[1])
+        cost += ROW_COST * (double)(whole->end[0] - whole->begin[0]) / heddle_ledger.size;
     int64_t length = clamp(whole->end[!slot->is_cut[1]] - whole->begin[!slot->is_cut[1]], 1, MOST_STAGES);
     return clamp((int64_t)sqrt((double)work / cost), is_forced() && length > 2 ? 3 : 1, length);
 }
