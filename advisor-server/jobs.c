@@ -46,6 +46,8 @@ static void become_child(const Job *job)
     redirect(STDOUT_FILENO, "/dev/null");
     redirect(STDERR_FILENO, arena_format(job->arena, "%s/messages", job->folder));
     setenv("TMPDIR", job->folder, true);
+    /* The compilers live so briefly that page faults are much of their time. */
+    setenv("GLIBC_TUNABLES", "glibc.malloc.hugetlb=1", false);
     result_path = arena_format(job->arena, "%s/result", job->folder);
     /* Findings name the files below the current folder from there, unless that is the root. */
     if (chdir("/") != 0)

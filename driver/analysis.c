@@ -91,8 +91,8 @@ static Strings join_programs(Arena *arena, LinkedPrograms programs)
         }
         PUSH(arena, joined, program_file(arena, joined.count, "bc"));
         Step link = {name_of(arena, program)};
-        add_words(arena, &link.command.words, llvm_tool(arena, "llvm-link"), "--suppress-warnings", "-o", LAST(joined),
-                  program.is_slice ? "--only-needed" : NULL, NULL);
+        add_words(arena, &link.command.words, llvm_tool(arena, "llvm-link"), "--suppress-warnings", "--disable-verify",
+                  "-o", LAST(joined), program.is_slice ? "--only-needed" : NULL, NULL);
         EACH (source, program.sources)
             PUSH(arena, link.command.words, source->compiled);
         PUSH(arena, links, link);
