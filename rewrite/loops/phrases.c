@@ -203,6 +203,13 @@ static Binding needed_binding(const Syntax *place)
 
 void replace_expression(RewriteJob *job, const Syntax *expression, Phrase phrase)
 {
+    if (category_matters(job->tree, expression)) {
+        /* In C++ a cast gives a mere value, as a call does. */
+        if (!job->tree->is_cpp || expression->kind != CXCursor_CallExpr)
+            refuse_at(job, expression, "`%s` in place of `%s` might lead to another type or overload", phrase.text,
+                      quoted(job, expression));
+        phrase = cast_to(job, type_name_of(job, expression), phrase);
+    }
     bool is_name = expression->kind == CXCursor_DeclRefExpr;
     bool touches_sign = expression->begin > 0 && strchr("+-*&", phrase.text[0]) &&
                         strchr("+-/&", job->tree->text->bytes[expression->begin - 1]);

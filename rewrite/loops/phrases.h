@@ -54,6 +54,9 @@ void replace_expression(RewriteJob *job, const Syntax *expression, Phrase phrase
 /* Whether writing `value` at `place` might change which products the compiler fuses with a sum (contraction.c). */
 bool might_contract(const RewriteJob *job, const Syntax *value, const Syntax *place);
 
+/* Whether the program might tell a variable, a value and a literal zero apart at `place` (categories.c). */
+bool category_matters(const Tree *tree, const Syntax *place);
+
 /* These are in declarators.c. */
 
 /* The type of an expression or a declaration as the source names it, without `const`. */
