@@ -19,8 +19,8 @@ typedef struct {
 /* Returns why the loop has no head that a directive takes, or NULL (heads.c). */
 const char *read_head(Arena *arena, Node *loop, Head *head);
 
-/* The condition under which a directive gets the loop's bound right, or NULL if it always does (heads.c). */
-const char *bound_condition(Arena *arena, const Head *head);
+/* The conditions under which a directive gets the loop's test right (heads.c). */
+Strings test_conditions(Arena *arena, const Head *head);
 
 typedef enum { LAST_NONE, LAST_ALWAYS, LAST_SOMETIMES } LastValue;
 

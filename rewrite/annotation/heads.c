@@ -114,13 +114,51 @@ static bool has_wider_bound(const Head *head)
            (is_signed_type(own) || head->step <= 0);
 }
 
-const char *bound_condition(Arena *arena, const Head *head)
+/* The start, and the bound unless the loop counts upwards, where they may be negative in the counter's signed type
+ * although the test compares without signs. A directive compares with them. */
+static Nodes ends_that_may_change_sign(Arena *arena, const Head *head)
 {
-    if (!has_wider_bound(head))
-        return NULL;
-    const char *bound = enclosed_text(arena, head->bound);
-    return arena_format(arena, "(%s)%s == %s", is_signed_type(type_of_variable(head->counter)) ? "int" : "unsigned",
-                        bound, bound);
+    CXType type = type_of_variable(head->counter), own = type_of(head->bound);
+    int64_t size = clang_Type_getSizeOf(type), value;
+    Nodes ends = {0};
+    if (!is_signed_type(type) || size > (long long)sizeof(long) || !is_integer_type(own) || is_signed_type(own) ||
+        clang_Type_getSizeOf(own) < (long long)sizeof(int) || clang_Type_getSizeOf(own) < size)
+        return ends;
+    Node *candidates[] = {head->start, head->step > 0 ? NULL : head->bound};
+    for (int i = 0; i < COUNT(candidates); i++)
+        if (candidates[i] && !(is_constant(candidates[i], &value) && value >= 0 && !(value >> (8 * size - 1))))
+            PUSH(arena, ends, candidates[i]);
+    return ends;
+}
+
+static bool can_state_conditions(Arena *arena, const Head *head)
+{
+    long long size = clang_Type_getSizeOf(type_of_variable(head->counter));
+    Nodes ends = ends_that_may_change_sign(arena, head);
+    int64_t value;
+    EACH (end, ends)
+        if (!text_of(end) || is_constant(end, &value) || size < (long long)sizeof(int))
+            return false;
+    return !has_wider_bound(head) || (text_of(head->bound) && size == sizeof(int));
+}
+
+Strings test_conditions(Arena *arena, const Head *head)
+{
+    CXType type = type_of_variable(head->counter);
+    const char *name = clang_Type_getSizeOf(type) > (long long)sizeof(int) ? "long"
+                       : is_signed_type(type)                              ? "int"
+                                                                           : "unsigned";
+    Strings tests = {0};
+    if (has_wider_bound(head)) {
+        const char *bound = enclosed_text(arena, head->bound);
+        PUSH(arena, tests, arena_format(arena, "(%s)%s == %s", name, bound, bound));
+    }
+    Nodes ends = ends_that_may_change_sign(arena, head);
+    EACH (end, ends)
+        PUSH(arena, tests,
+             are_same_type(type_of(end), type) ? arena_format(arena, "%s >= 0", enclosed_text(arena, end))
+                                               : arena_format(arena, "(%s)%s >= 0", name, enclosed_text(arena, end)));
+    return tests;
 }
 
 const char *read_head(Arena *arena, Node *loop, Head *head)
@@ -142,9 +180,7 @@ const char *read_head(Arena *arena, Node *loop, Head *head)
     if (!direction || !read_test(head, loop->children.items[1], direction) ||
         may_change(arena, head->body, head->counter))
         return irregular;
-    if (!has_countable_type(head) ||
-        (has_wider_bound(head) &&
-         (!text_of(head->bound) || clang_Type_getSizeOf(type_of_variable(head->counter)) != sizeof(int))))
+    if (!has_countable_type(head) || !can_state_conditions(arena, head))
         return "a directive cannot count in the type of its counter";
     Node *parts[] = {head->start, head->bound, amount};
     for (int i = 0; i < COUNT(parts); i++)

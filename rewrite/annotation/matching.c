@@ -339,9 +339,10 @@ Choice *match_plan(Annotator *annotator, Node *loop, const char **reason)
         *reason = (annotator->request->model == MODEL_OPENMP ? fit_openmp : fit_dvmh)(annotator, choice);
     *reason = *reason ? *reason : check_macros(annotator, choice);
     for (int level = 0; !*reason && level < choice->depth; level++) {
-        const char *condition = bound_condition(arena, &choice->band.items[level]);
-        strings_add_once(arena, &choice->conditions, condition);
-        choice->keeps_original |= condition != NULL;
+        Strings conditions = test_conditions(arena, &choice->band.items[level]);
+        EACH (condition, conditions)
+            strings_add_once(arena, &choice->conditions, condition);
+        choice->keeps_original |= conditions.count > 0;
     }
     if (!*reason && choice->keeps_original && declares_static(arena, loop))
         *reason = "its guard needs a second copy of it, which would not share its static variable";

@@ -41,6 +41,23 @@ CASE unsigned_bound(int from, unsigned to, size_t wide)
     return 0;
 }
 
+CASE compared_without_signs(int to, int low)
+{
+    unsigned end = to, floor = low;
+    for (int i = -3; i < end; i++)
+        a[i + 8] += 19;
+    int start = -3;
+    for (int i = start; i < end; i++)
+        a[i + 8] += 37;
+    for (long i = -3; i < (size_t)end; i++)
+        a[i + 8] += 23;
+    for (short i = -3; i < 100u; i++)
+        a[i + 8] += 29;
+    for (int i = 300; i > floor; i--)
+        a[i + 8] += 31;
+    return 0;
+}
+
 CASE signed_bound(unsigned from, int to, long wide)
 {
     for (unsigned u = from; u < wide; u++)
@@ -126,6 +143,8 @@ int main(void)
     show("wrapping", wrapping(UINT_MAX - 99 + zero, 200 + zero));
     for (int from = -5 + zero; from <= 5; from += 5)
         show("unsigned bound", unsigned_bound(from, 500 + zero, 600 + zero));
+    for (int low = -5 + zero; low <= 5; low += 10)
+        show("without signs", compared_without_signs(500 + zero, low));
     show("signed bound", signed_bound(2 + zero, 500 + zero, 600 + zero));
     show("negative bound", signed_bound(2 + zero, 500 + zero, -4294967000L + zero));
     show("wide bound", wide_bound(-4294967000L + zero) + wide_bound(700 + zero));
