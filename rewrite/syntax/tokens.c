@@ -55,10 +55,9 @@ static void mark_directive(Text *text, Token *first, const Token *end)
 static void mark_skipped(Text *text, CXTranslationUnit unit, CXFile handle)
 {
     CXSourceRangeList *skipped = clang_getSkippedRanges(unit, handle);
-    for (unsigned k = 0; k < skipped->count; k++) {
+    for (unsigned k = 0; text->tokens.count && k < skipped->count; k++) {
         Span span = span_of_range(skipped->ranges[k]);
-        for (int i = token_from(text, span.begin); i < text->tokens.count && text->tokens.items[i].begin < span.end;
-             i++)
+        for (int i = token_from(text, span.begin), end = token_from(text, span.end); i < end; i++)
             text->tokens.items[i].is_skipped = true;
     }
     clang_disposeSourceRangeList(skipped);
