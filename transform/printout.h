@@ -47,7 +47,7 @@ bool is_kept_apart(const Nest *nest, const Object *object);
 /* Lists the variables that need a clause (printed_variables.c). */
 void describe_variables(Printout *printout);
 
-/* The variables that may point into an object's memory, its own among them (printed_variables.c). */
+/* The variables that may point into an object's memory, its own among them (printed_arrays.c). */
 Strings names_for(Printout *printout, const Object *object);
 
 json_object *describe_mention(Mention mention);
