@@ -1,16 +1,11 @@
 #include "analysis/assertions.h"
 
 #include "analysis/footprint.h"
-#include "analysis/intervals.h"
 #include "analysis/liveness.h"
 #include "analysis/names.h"
-#include "analysis/scalars.h"
-#include "analysis/structure.h"
 #include "analysis/symbols.h"
 #include "analysis/values.h"
-#include "analysis/webs.h"
 
-#include <stdio.h>
 #include <string.h>
 
 enum { DEEPEST_MATCH = 8 };
@@ -21,94 +16,13 @@ static const Assertion no_overlap = {.text = "-fheddle-assume=no-overlap"};
 /* Further keys of a nest's `relied_on`. */
 static const char untested_overlap, unknown_call;
 
-LLVMMetadataRef loop_property(LLVMContextRef context, const char *name)
-{
-    LLVMMetadataRef text = LLVMMDStringInContext2(context, name, strlen(name));
-    return LLVMMDNodeInContext2(context, &text, 1);
-}
-
-static bool has_property(BridgeLoop *loop, const char *name)
-{
-    LLVMValueRef end = bridge_loop_latch(loop) ? LLVMGetBasicBlockTerminator(bridge_loop_latch(loop)) : NULL;
-    LLVMContextRef context = end ? LLVMGetValueContext(end) : NULL;
-    LLVMValueRef list = end ? LLVMGetMetadata(end, LLVMGetMDKindIDInContext(context, "llvm.loop", 9)) : NULL;
-    for (int i = 1; list && i < LLVMGetNumOperands(list); i++)
-        if (operand(list, i) == LLVMMetadataAsValue(context, loop_property(context, name)))
-            return true;
-    return false;
-}
-
 Assertions assertions_on(const Program *program, const Extract *extract)
 {
     const Assertions *own = map_get(&program->assertions, bridge_loop_header(extract->host_loop));
     return own ? *own : (Assertions){0};
 }
 
-bool is_kept_sequential(const Loop *loop)
-{
-    return has_property(loop->natural, SEQUENTIAL_PROPERTY);
-}
-
-bool is_kept_on_host(const Nest *nest)
-{
-    Assertions all = assertions_on(nest->program, nest->extract);
-    EACH (assertion, all)
-        if (assertion->kind == ASSERT_HOST_ONLY)
-            return true;
-    return false;
-}
-
-bool has_parallel_directive(const Program *program, const Extract *extract)
-{
-    Assertions all = assertions_on(program, extract);
-    EACH (assertion, all)
-        if (assertion->is_directive && assertion->kind != ASSERT_HOST_ONLY)
-            return true;
-    return false;
-}
-
-static bool is_left_unmarked(const Nest *nest)
-{
-    Assertions all = assertions_on(nest->program, nest->extract);
-    EACH (assertion, all)
-        if (assertion->kind != ASSERT_HOST_ONLY)
-            return false;
-    return nest->program->options.leaves_unmarked && !nest->is_for_host &&
-           (!nest->program->has_regions || has_property(nest->extract->host_loop, OUTSIDE_PROPERTY));
-}
-
-void warn_of_disobedience(const Program *program, const Assertion *assertion, const char *why)
-{
-    if (assertion->promise && !program->options.only_analyze)
-        fprintf(stderr, "%s: warning: the loop stays sequential despite `%s`: %s\n", assertion->promise,
-                assertion->text, why);
-}
-
-void warn_if_promised(const Program *program, BridgeLoop *loop, const char *why)
-{
-    const Assertions *all = map_get(&program->assertions, bridge_loop_header(loop));
-    for (int i = 0; all && i < all->count; i++)
-        warn_of_disobedience(program, all->items[i], why);
-}
-
-bool check_pragmas(Nest *nest)
-{
-    bool is_kept = has_property(nest->extract->host_loop, SEQUENTIAL_PROPERTY);
-    bool is_outside = has_property(nest->extract->host_loop, OUTSIDE_PROPERTY);
-    EACH (loop, nest->loops)
-        is_kept |= nest->keeps_conflicts && is_kept_sequential(loop);
-    if (is_kept)
-        add_blocker(nest, (Blocker){"pragma", "`#pragma heddle sequential` keeps it so", "remove the pragma"});
-    else if (is_left_unmarked(nest))
-        add_blocker(nest, (Blocker){"pragma", "it has no `parallel` directive",
-                                    "give it one, or let Heddle look at all loops with `-fheddle-dvmh=all`"});
-    else if (is_outside)
-        add_blocker(nest, (Blocker){"pragma", "it lies outside every `#pragma heddle region`",
-                                    "put that pragma before the loop, or before a block around it"});
-    return is_kept || is_outside || is_left_unmarked(nest);
-}
-
-static bool rest_on(Nest *nest, const void *assertion)
+bool rest_on(Nest *nest, const void *assertion)
 {
     if (assertion)
         map_mark(nest->arena, &nest->relied_on, assertion);
@@ -137,7 +51,7 @@ static bool is_about(const Nest *nest, const Assertion *assertion, LLVMValueRef 
     return false;
 }
 
-static const Assertion *assertion_about(const Nest *nest, AssertionKind kind, const Object *object)
+const Assertion *assertion_about(const Nest *nest, AssertionKind kind, const Object *object)
 {
     bool is_row = object->table;
     while (object->table)
@@ -251,37 +165,6 @@ bool is_asserted_safe(Nest *nest, LLVMValueRef instruction, const Effects *effec
     return false;
 }
 
-/* The IR tells whether an integer has a sign only where it is compared or promoted. Returns whether the reduction is
- * known. */
-static bool choose_reduction(Reduction *reduction, Operator op, LLVMTypeRef type, const Web *web)
-{
-    *reduction = (Reduction){.op = op};
-    bool is_integer = LLVMGetTypeKind(type) == LLVMIntegerTypeKind;
-    if (op != OP_MIN && op != OP_MAX)
-        return is_integer || (is_floating(type) && (op == OP_SUM || op == OP_PRODUCT));
-    if (is_floating(type))
-        reduction->predicate = op == OP_MAX ? LLVMRealOGT : LLVMRealOLT;
-    bool signs[2] = {false, false};
-    EACH (member, web->members) {
-        bool is_direct = opcode(member) == LLVMICmp && !LLVMIsABinaryOperator(operand(member, 0)) &&
-                         !LLVMIsABinaryOperator(operand(member, 1));
-        reduction->subtracts |= is_integer && LLVMIsABinaryOperator(member) && LLVMTypeOf(member) == type;
-        if (is_integer && is_direct && LLVMGetICmpPredicate(member) >= LLVMIntUGT &&
-            LLVMTypeOf(operand(member, 0)) == type)
-            signs[!is_unsigned_predicate(LLVMGetICmpPredicate(member))] = true;
-        bool is_promoted = is_integer && LLVMGetIntTypeWidth(type) < 32 && LLVMIsACastInst(member) &&
-                           LLVMTypeOf(operand(member, 0)) == type;
-        if (is_promoted && (opcode(member) == LLVMSExt || opcode(member) == LLVMZExt))
-            signs[opcode(member) == LLVMSExt] = true;
-        signs[0] |= calls_intrinsic(member, "llvm.umax") || calls_intrinsic(member, "llvm.umin");
-        signs[1] |= calls_intrinsic(member, "llvm.smax") || calls_intrinsic(member, "llvm.smin");
-    }
-    if (is_integer && signs[0] != signs[1])
-        reduction->predicate =
-            signs[0] ? (op == OP_MAX ? LLVMIntUGT : LLVMIntULT) : (op == OP_MAX ? LLVMIntSGT : LLVMIntSLT);
-    return reduction->predicate != 0;
-}
-
 bool is_result_for(Program *program, const Extract *extract, const Assertion *assertion, LLVMValueRef store)
 {
     int64_t offset;
@@ -289,90 +172,6 @@ bool is_result_for(Program *program, const Extract *extract, const Assertion *as
     if (base == LLVMGetLastParam(extract->function))
         return extract->carried.items[offset / RESULT_SLOT_BYTES] == assertion->phi;
     return is_about(&(Nest){.program = program, .extract = extract}, assertion, base);
-}
-
-/* Whether a partial result would show: in memory, in another variable, or in which iteration sets one last. */
-static bool is_observed(const Nest *nest, const Scalar *scalar)
-{
-    bool is_compared = false, has_last_value = false;
-    EACH (member, scalar->web.members) {
-        if (opcode(member) == LLVMStore || (member != scalar->phi && loop_carrying(nest, member) == nest->root))
-            return true;
-        is_compared |= LLVMIsACmpInst(member) != NULL;
-    }
-    EACH (other, nest->scalars)
-        has_last_value |= other->kind == SCALAR_LAST;
-    return is_compared && has_last_value;
-}
-
-static bool may_reorder(const Nest *nest, Reduction reduction, LLVMTypeRef type)
-{
-    return !nest->program->options.strict_floating_point || !is_inexact(reduction, type);
-}
-
-bool is_asserted_reduction(Nest *nest, Scalar *scalar)
-{
-    Assertions all = assertions_on(nest->program, nest->extract);
-    LLVMTypeRef type = LLVMTypeOf(scalar->phi);
-    LLVMValueRef store = result_of(nest, scalar->phi);
-    Reduction reduction;
-    EACH (assertion, all)
-        if (assertion->kind == ASSERT_REDUCTION && !nest->keeps_conflicts && store &&
-            is_result_for(nest->program, nest->extract, assertion, store) && !is_observed(nest, scalar) &&
-            choose_reduction(&reduction, assertion->op, type, &scalar->web) && may_reorder(nest, reduction, type)) {
-            *scalar = (Scalar){scalar->phi, SCALAR_REDUCTION, scalar->web, .reduction = reduction};
-            return rest_on(nest, assertion);
-        }
-    return false;
-}
-
-bool is_reduced_by_directive(const Nest *nest, const Scalar *scalar)
-{
-    Assertions all = assertions_on(nest->program, nest->extract);
-    LLVMValueRef store = scalar->kind == SCALAR_REDUCTION ? result_of(nest, scalar->phi) : NULL;
-    EACH (assertion, all)
-        if (store && assertion->is_directive && assertion->kind == ASSERT_REDUCTION &&
-            assertion->op == scalar->reduction.op && is_result_for(nest->program, nest->extract, assertion, store))
-            return !nest->program->options.strict_floating_point;
-    return false;
-}
-
-static bool reduce_elements(Nest *nest, Copy *copy, Operator op)
-{
-    LLVMTypeRef element = NULL;
-    Reduction reduction = {0}, own;
-    EACH (reference, copy->references)
-        EACH (access, reference->accesses) {
-            if (is_call(access->instruction) || (element && accessed_type(access->instruction) != element))
-                return false;
-            element = accessed_type(access->instruction);
-            int64_t size = store_size(nest->program->module, element);
-            EACH_TERM (term, access->offset)
-                if (term->coefficient % size)
-                    return false;
-            if (size > 8 || (size & (size - 1)))
-                return false;
-            Web web = web_from(nest, access->instruction, nest->root);
-            if (choose_reduction(&own, op, element, &web))
-                reduction = own;
-            if (own.subtracts)
-                return false;
-        }
-    if (!reduction.op || !may_reorder(nest, reduction, element))
-        return false;
-    copy->reduction = reduction;
-    copy->element = element;
-    return true;
-}
-
-bool is_asserted_copy(Nest *nest, Copy *copy, int guard_count)
-{
-    nest->guards.count = guard_count;
-    const Assertion *reduction = assertion_about(nest, ASSERT_REDUCTION, copy->object);
-    copy->copies_in = copy->is_live_after = false;
-    if (reduction)
-        return reduce_elements(nest, copy, reduction->op) && rest_on(nest, reduction);
-    return rest_on(nest, assertion_about(nest, ASSERT_PRIVATE, copy->object));
 }
 
 bool is_asserted_independent(Nest *nest, const Object *object)

@@ -45,6 +45,12 @@ LLVMMetadataRef loop_property(LLVMContextRef context, const char *name);
 
 Assertions assertions_on(const Program *program, const Extract *extract);
 
+/* The loop's first assertion of that kind which covers the object, or NULL. */
+const Assertion *assertion_about(const Nest *nest, AssertionKind kind, const Object *object);
+
+/* Notes that the verdict rests on the assertion. Returns false for NULL. */
+bool rest_on(Nest *nest, const void *assertion);
+
 /* Whether a store of the extract's results is to the asserted variable. */
 bool is_result_for(Program *program, const Extract *extract, const Assertion *assertion, LLVMValueRef store);
 
