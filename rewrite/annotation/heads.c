@@ -114,19 +114,23 @@ static bool has_wider_bound(const Head *head)
            (is_signed_type(own) || head->step <= 0);
 }
 
-/* The start, and the bound unless the loop counts upwards, where they may be negative in the counter's signed type
- * although the test compares without signs. A directive compares with them. */
-static Nodes ends_that_may_change_sign(Arena *arena, const Head *head)
+/* Whether the test converts a signed counter to an unsigned type. A directive compares in the counter's type. */
+static bool drops_sign(const Head *head)
 {
     CXType type = type_of_variable(head->counter), own = type_of(head->bound);
-    int64_t size = clang_Type_getSizeOf(type), value;
-    Nodes ends = {0};
-    if (!is_signed_type(type) || size > (long long)sizeof(long) || !is_integer_type(own) || is_signed_type(own) ||
-        clang_Type_getSizeOf(own) < (long long)sizeof(int) || clang_Type_getSizeOf(own) < size)
-        return ends;
+    return is_signed_type(type) && is_integer_type(own) && !is_signed_type(own) &&
+           clang_Type_getSizeOf(own) >= (long long)sizeof(int) &&
+           clang_Type_getSizeOf(own) >= clang_Type_getSizeOf(type);
+}
+
+/* The ends that may be negative in the counter's type, and must not be for a directive. */
+static Nodes ends_that_may_change_sign(Arena *arena, const Head *head)
+{
+    int64_t sign_bit = (8 * clang_Type_getSizeOf(type_of_variable(head->counter))) - 1, value;
     Node *candidates[] = {head->start, head->step > 0 ? NULL : head->bound};
-    for (int i = 0; i < COUNT(candidates); i++)
-        if (candidates[i] && !(is_constant(candidates[i], &value) && value >= 0 && !(value >> (8 * size - 1))))
+    Nodes ends = {0};
+    for (int i = 0; drops_sign(head) && i < COUNT(candidates); i++)
+        if (candidates[i] && (!is_constant(candidates[i], &value) || value >> sign_bit))
             PUSH(arena, ends, candidates[i]);
     return ends;
 }

@@ -1,8 +1,6 @@
 /* Where it matters whether an expression is a variable, a mere value or a literal zero. */
 #include "rewrite/loops/phrases.h"
 
-#include <string.h>
-
 static bool is_branch(const Syntax *operand)
 {
     return operand->parent->kind == CXCursor_ConditionalOperator && operand->place;
@@ -44,16 +42,12 @@ static bool accepts_zero(CXType type)
 /* Whether the call might go to another overload, or to another instance of a template. */
 static bool might_choose_otherwise(const Tree *tree, const Syntax *call, const Syntax *argument)
 {
-    CXCursor callee = clang_getCanonicalCursor(clang_getCursorReferenced(call->cursor));
-    const char *name = text_from_clang(tree->arena, clang_getCursorSpelling(callee));
-    EACH_NODE (node, tree->root) {
-        if (!node->entity || !clang_isDeclaration(node->kind) || strcmp(node->entity->name, name) != 0 ||
-            clang_equalCursors(clang_getCanonicalCursor(node->cursor), callee))
-            continue;
-        if (has_parameter(node->cursor, is_scalar_type(argument->type) ? may_bind_scalars : is_reference) ||
-            (is_integer_type(argument->type) && has_parameter(node->cursor, accepts_zero)))
+    CXCursor callee = clang_getCursorReferenced(call->cursor);
+    Entities overloads = overloads_of(tree, callee);
+    EACH (other, overloads)
+        if (has_parameter(other->cursor, is_scalar_type(argument->type) ? may_bind_scalars : is_reference) ||
+            (is_integer_type(argument->type) && has_parameter(other->cursor, accepts_zero)))
             return true;
-    }
     return has_parameter(callee, binds_values);
 }
 

@@ -145,17 +145,8 @@ static int position_of_parameter(RewriteJob *job, const Splitting *splitting)
     return position;
 }
 
-/* With other parameters, the function might take calls from one of the same name. */
-static bool is_overloaded(const Tree *tree, const Entity *function)
-{
-    EACH_NODE (node, tree->root)
-        if (node->entity && node->entity != function && is_function_kind(clang_getCursorKind(node->entity->cursor)) &&
-            strcmp(node->entity->name, function->name) == 0)
-            return true;
-    return false;
-}
-
-/* Changes every call, which needs all of them in sight. */
+/* Changes every call, which needs all of them in sight. With other parameters, the function might take calls from an
+ * overload. */
 static void change_calls(RewriteJob *job, void *subject)
 {
     const Splitting *splitting = subject;
@@ -164,7 +155,7 @@ static void change_calls(RewriteJob *job, void *subject)
     EACH (member, splitting->members)
         is_copied |= !splitting->is_pointer && (member.needs_address || is_array_type(member.example->type));
     if (clang_getCursorLinkage(function->cursor) != CXLinkage_Internal || function->has_unseen_uses || is_copied ||
-        !job->tree->shows_all_uses || is_overloaded(job->tree, function) ||
+        !job->tree->shows_all_uses || overloads_of(job->tree, function->cursor).count ||
         !clang_equalCursors(function->cursor, splitting->function->cursor))
         refuse_at(job, NULL, "the function must keep its parameters");
     EACH (use, function->uses) {

@@ -3,6 +3,8 @@
 
 #include "driver/arguments.h"
 
+#include <string.h>
+
 Syntax *child_of(const Syntax *node, int index)
 {
     if (!node)
@@ -116,6 +118,18 @@ Entity *callee_of(const Syntax *call)
     bool is_direct = name && name->entity && clang_getCursorKind(name->entity->cursor) == CXCursor_FunctionDecl &&
                      call->children.count == clang_Cursor_getNumArguments(call->cursor) + 1;
     return is_direct ? name->entity : NULL;
+}
+
+Entities overloads_of(const Tree *tree, CXCursor function)
+{
+    const char *name = text_from_clang(tree->arena, clang_getCursorSpelling(function));
+    Entities others = {0};
+    EACH_NODE (node, tree->root)
+        if (node->entity && is_function_kind(clang_getCursorKind(node->entity->cursor)) &&
+            strcmp(node->entity->name, name) == 0 &&
+            !clang_equalCursors(clang_getCanonicalCursor(node->entity->cursor), clang_getCanonicalCursor(function)))
+            PUSH(tree->arena, others, node->entity);
+    return others;
 }
 
 Nodes arguments_of(Arena *arena, const Syntax *call)

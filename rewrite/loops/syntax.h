@@ -59,6 +59,9 @@ bool mentions(const Syntax *node, const Entity *entity);
 Entity *callee_of(const Syntax *call);
 Nodes arguments_of(Arena *arena, const Syntax *call);
 
+/* The other functions of that name which the program declares or uses, in any scope. They may repeat. */
+Entities overloads_of(const Tree *tree, CXCursor function);
+
 /* The block of a function's definition, or NULL. */
 Syntax *body_of_function(const Entity *function);
 Nodes parameters_of(Arena *arena, const Syntax *function);
