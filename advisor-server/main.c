@@ -34,7 +34,8 @@ static void read_mappings(Server *server, char *list)
     while (list) {
         char *there = strsep(&list, ","), *here = strsep(&there, "=");
         if (!there || *here != '/' || *there != '/')
-            fail(STATUS_WRONG_CALL, "'--path-mappings' needs pairs of absolute paths, as in /home/me/work=/scratch/me");
+            fail(STATUS_WRONG_CALL,
+                 "'--path-mappings' needs pairs of absolute paths, as in /laptop/project=/scratch/project");
         PUSH(server->arena, server->mappings, (PathMapping){without_last_slash(here), without_last_slash(there)});
     }
 }

@@ -163,11 +163,11 @@ class Projects(EditorTest):
 
     def test_an_editor_on_another_machine(self):
         self.save_project()
-        self.start(arguments=[f"--path-mappings=/home/me/work={self.folder}"])
-        self.client.open("file:///home/me/work/src/scan.c", CALLER)
-        functions = self.ask("heddle/callGraph", "file:///home/me/work/src/scan.c")["functions"]
+        self.start(arguments=[f"--path-mappings=/laptop/project={self.folder}"])
+        self.client.open("file:///laptop/project/src/scan.c", CALLER)
+        functions = self.ask("heddle/callGraph", "file:///laptop/project/src/scan.c")["functions"]
         self.assertEqual([function["location"]["uri"] for function in functions],
-                         ["file:///home/me/work/src/scan.c", "file:///home/me/work/src/weight.c"])
+                         ["file:///laptop/project/src/scan.c", "file:///laptop/project/src/weight.c"])
 
 
 if __name__ == "__main__":
