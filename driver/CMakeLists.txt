@@ -18,6 +18,11 @@ target_compile_definitions(heddle-c++ PRIVATE HEDDLE_CLANG="clang++")
 target_link_libraries(heddle-cc PRIVATE driver)
 target_link_libraries(heddle-c++ PRIVATE driver)
 
+# It needs nothing of Flang's until it runs.
+add_executable(heddle-fc cc.c)
+target_compile_definitions(heddle-fc PRIVATE HEDDLE_CLANG="flang")
+target_link_libraries(heddle-fc PRIVATE driver)
+
 # What reads projects and has them analysed, for the advisor too.
 heddle_sources(project_sources driver/project)
 add_library(projects STATIC analysis.c json_file.c source_loops.c steps.c ${project_sources})
@@ -30,4 +35,4 @@ add_executable(heddle heddle.c analyze.c baseline.c compare.c config.c sandbox.c
 target_link_libraries(heddle PRIVATE projects m)
 include(reports/Assets.cmake)
 
-install(TARGETS heddle heddle-cc heddle-c++ heddle-ld RUNTIME DESTINATION bin)
+install(TARGETS heddle heddle-cc heddle-c++ heddle-fc heddle-ld RUNTIME DESTINATION bin)

@@ -180,6 +180,11 @@ bool takes_value(const char *word)
                                           "--sysroot",
                                           "-mllvm",
                                           "-Xclang",
+                                          "-Xflang",
+                                          "-mmlir",
+                                          "-J",
+                                          "-module-dir",
+                                          "-fintrinsic-modules-path",
                                           "-Xlinker",
                                           "-Xassembler",
                                           "-Xpreprocessor",
@@ -213,7 +218,7 @@ Strings flags_for_file(Arena *arena, Strings flags, const char *file)
     return all;
 }
 
-static bool is_input(const Strings *words, int index)
+bool is_input(const Strings *words, int index)
 {
     static const char *const take_files[] = {"-o", "-MF", "-MT", "-MQ"};
     const char *before = index ? words->items[index - 1] : "";
@@ -258,7 +263,7 @@ static void add_dvmh(Arena *arena, CompilerArguments *arguments)
               "--end-no-unused-arguments", NULL);
 }
 
-CompilerArguments read_compiler_arguments(Arena *arena, Strings words)
+CompilerArguments separate_arguments(Arena *arena, Strings words)
 {
     CompilerArguments arguments = {0};
     bool are_files = false;
@@ -285,14 +290,21 @@ CompilerArguments read_compiler_arguments(Arena *arena, Strings words)
                 fail(STATUS_WRONG_CALL, "unknown option '%s'; Heddle's begin with -fheddle-", own);
         }
     }
+    EACH (word, arguments.for_clang)
+        if (arguments.report && is_same_file(word, arguments.report))
+            fail(STATUS_WRONG_CALL, "the report would overwrite '%s'", word);
+    return arguments;
+}
+
+CompilerArguments read_compiler_arguments(Arena *arena, Strings words)
+{
+    CompilerArguments arguments = separate_arguments(arena, words);
     /* A call that sets errno cannot be vectorized. */
     const char *math = find_word(&arguments.settings, "math=");
     if (math && strcmp(math, "math=vector") == 0)
         add_words(arena, &arguments.for_clang, "--start-no-unused-arguments", "-fno-math-errno",
                   "--end-no-unused-arguments", NULL);
-    EACH (word, arguments.for_clang)
-        if (arguments.report && is_same_file(word, arguments.report))
-            fail(STATUS_WRONG_CALL, "the report would overwrite '%s'", word);
     add_dvmh(arena, &arguments);
+    arguments.link_settings = arguments.settings;
     return arguments;
 }

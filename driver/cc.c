@@ -1,4 +1,4 @@
-/* heddle-cc and heddle-c++. */
+/* heddle-cc, heddle-c++ and heddle-fc. */
 #include "driver/compile.h"
 
 int main(int argc, char **argv)

@@ -1,6 +1,7 @@
 #include "driver/compile.h"
 
 #include "driver/arguments.h"
+#include "driver/compiler/flang.h"
 #include "driver/compiler/jobs.h"
 #include "driver/compiler/unit.h"
 #include "driver/installation.h"
@@ -14,16 +15,22 @@
 
 typedef struct {
     Arena *arena;
+    bool is_fortran;
     CompilerArguments arguments;
     Jobs jobs;
     const char *findings; /* a file that gathers them, or NULL */
-    Strings words;        /* Clang's */
+    Strings words;        /* Clang's or Flang's */
 } Compilation;
+
+static void tell_front_end(Compilation *compilation, const char *word)
+{
+    add_words(compilation->arena, &compilation->words, compilation->is_fortran ? "-Xflang" : "-Xclang", word, NULL);
+}
 
 static void add_setting(Compilation *compilation, const char *setting)
 {
-    add_words(compilation->arena, &compilation->words, "-Xclang", "-mllvm", "-Xclang",
-              arena_format(compilation->arena, "-heddle=%s", setting), NULL);
+    tell_front_end(compilation, "-mllvm");
+    tell_front_end(compilation, arena_format(compilation->arena, "-heddle=%s", setting));
 }
 
 static bool has_remarks(const Strings *job)
@@ -38,8 +45,8 @@ static void add_debug_information(Compilation *compilation, bool needs_names)
     const char *kind = find_word(job, "-debug-info-kind=");
     if (kind && (!strstr(kind, "=line-") || !needs_names))
         return;
-    add_words(compilation->arena, &compilation->words, "-Xclang",
-              needs_names ? "-debug-info-kind=constructor" : "-debug-info-kind=line-tables-only", NULL);
+    const char *with_names = compilation->is_fortran ? "-debug-info-kind=standalone" : "-debug-info-kind=constructor";
+    tell_front_end(compilation, needs_names ? with_names : "-debug-info-kind=line-tables-only");
     PUSH(compilation->arena, compilation->arguments.settings,
          kind || has_remarks(job) ? "debug-info=lines" : "debug-info=none");
 }
@@ -112,7 +119,9 @@ static void add_linker(Compilation *compilation, Strings own_settings)
         PUSH(arena, settings, "remarks=missed");
     setenv(LINKER_VARIABLE, jobs->link.items[0], true);
     setenv(SETTINGS_VARIABLE, strings_join(arena, &settings, "\n"), true);
-    PUSH(arena, compilation->words, arena_format(arena, "--ld-path=%s", installed_path(arena, "bin/heddle-ld")));
+    PUSH(arena, compilation->words,
+         arena_format(arena, "%s=%s", compilation->is_fortran ? "-fuse-ld" : "--ld-path",
+                      installed_path(arena, "bin/heddle-ld")));
 }
 
 /* Runs Clang with its temporary files in the scratch folder, where heddle-ld knows that no tool has changed them. */
@@ -127,18 +136,24 @@ static int run_clang(Compilation *compilation)
 
 int compile(Arena *arena, const char *compiler, Strings words)
 {
-    Compilation compilation = {arena, read_compiler_arguments(arena, words)};
-    const char *clang = llvm_tool(arena, compiler), *report = compilation.arguments.report;
-    Strings own_settings = compilation.arguments.settings, given = {0};
+    bool is_fortran = strcmp(compiler, "flang") == 0;
+    Compilation compilation = {arena, is_fortran,
+                               is_fortran ? read_flang_arguments(arena, words) : read_compiler_arguments(arena, words)};
+    const char *clang = is_fortran ? flang_path(arena) : llvm_tool(arena, compiler);
+    const char *report = compilation.arguments.report;
+    Strings own_settings = compilation.arguments.link_settings, given = {0};
     /* The last -O option wins. */
-    add_words(arena, &given, "--start-no-unused-arguments", "-O2", "--end-no-unused-arguments", NULL);
+    if (is_fortran)
+        PUSH(arena, given, "-O2");
+    else
+        add_words(arena, &given, "--start-no-unused-arguments", "-O2", "--end-no-unused-arguments", NULL);
     add_all(arena, &given, compilation.arguments.for_clang);
     const Jobs *jobs = &compilation.jobs;
     compilation.jobs = ask_clang(arena, clang, given);
     compilation.findings = report ? scratch_path(arena, "findings.json") : NULL;
 
     add_words(arena, &compilation.words, clang, jobs->front_end.count ? "-O2" : NULL, NULL);
-    if (jobs->front_end.count)
+    if (jobs->front_end.count && !is_fortran)
         PUSH(arena, compilation.words,
              arena_format(arena, "-fplugin=%s", installed_path(arena, "lib/heddle-pragmas.so")));
     Contents prefix = jobs->is_native && jobs->code_generation.count ? add_plugin(&compilation) : (Contents){0};

@@ -1,10 +1,11 @@
-/* Runs Clang with the plugin and the runtime. */
+/* Runs Clang or Flang with the plugin and the runtime. */
 #ifndef HEDDLE_DRIVER_COMPILE_H
 #define HEDDLE_DRIVER_COMPILE_H
 
 #include "support/arena.h"
 
-/* Does what `compiler`, which is `clang` or `clang++`, would do with `words`, but in parallel. Returns the status. */
+/* Does what `clang`, `clang++` or `flang`, as `compiler` says, would do with `words`, but in parallel. Returns the
+ * status. */
 int compile(Arena *arena, const char *compiler, Strings words);
 
 #endif

@@ -1,6 +1,7 @@
 #include "driver/compiler/jobs.h"
 
 #include "driver/arguments.h"
+#include "driver/compiler/flang.h"
 #include "driver/files.h"
 #include "driver/installation.h"
 #include "driver/process.h"
@@ -58,9 +59,10 @@ Jobs ask_clang(Arena *arena, const char *clang, Strings words)
             jobs.is_native = strncmp(job.items[1], native_triple(), strcspn(native_triple(), "-") + 1) == 0;
         if (!starts_with(line, " \""))
             continue;
-        if (strings_contain(&job, "-cc1"))
+        bool is_front_end = strings_contain(&job, "-cc1") || is_flang_job(&job);
+        if (is_front_end)
             jobs.front_end = job;
-        if (strings_contain(&job, "-cc1") && generates_code(&job)) {
+        if (is_front_end && generates_code(&job)) {
             jobs.code_generation = job;
             jobs.can_be_repeated &= can_be_repeated(&job);
             strings_add_once(arena, &jobs.objects, word_after(&job, "-o"));
@@ -89,6 +91,7 @@ static int words_to_drop(const char *word)
                                         "-internal-isystem",
                                         "-internal-externc-isystem",
                                         "-serialize-diagnostic-file",
+                                        "-module-dir",
                                         "-ivfsoverlay"};
     static const char *const prefixes[] = {"-R",
                                            "-MP",
@@ -115,7 +118,7 @@ Strings options_for_bitcode(Arena *arena, Strings job)
 {
     /* A job is `clang -cc1 OPTIONS -x LANGUAGE INPUT`. */
     Strings options = {0};
-    for (int i = 2; i < job.count - 3;) {
+    for (int i = is_flang_job(&job) ? 1 : 2; i < job.count - 3;) {
         int dropped = words_to_drop(job.items[i]);
         if (!dropped)
             PUSH(arena, options, job.items[i]);

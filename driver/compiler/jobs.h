@@ -18,7 +18,7 @@ Jobs ask_clang(Arena *arena, const char *clang, Strings words);
 /* The word after the last that equals `option`, or NULL. */
 const char *word_after(const Strings *words, const char *option);
 
-/* The options of a code generation job that still matter when its input is bitcode. */
+/* The options of a code generation job that still matter when its input is bitcode. Flang's begin with `-fc1`. */
 Strings options_for_bitcode(Arena *arena, Strings job);
 
 /* Whether the job's `-Rpass=` or `-Rpass-missed=`, as `option` says, selects Heddle's remarks. */

@@ -5,7 +5,7 @@
 #include "driver/files.h"
 
 typedef struct {
-    Strings options;  /* for `clang -cc1`, without input and output */
+    Strings options;  /* for `clang -cc1` or `flang`, without input and output */
     Strings settings; /* for the plugin */
     Contents bitcode;
 } Unit;

@@ -1,5 +1,6 @@
 /* Compiles the units that the plan changed, and puts them in the place of their sequential objects. */
 #include "driver/arguments.h"
+#include "driver/compiler/flang.h"
 #include "driver/installation.h"
 #include "driver/linker/link.h"
 #include "driver/process.h"
@@ -22,7 +23,10 @@ static const char *path_for(Arena *arena, const void *owner, const char *name)
 static bool start_compiler(Arena *arena, const Input *input, const char *bitcode)
 {
     Strings words = {0};
-    add_words(arena, &words, llvm_tool(arena, "clang"), "-cc1", NULL);
+    if (is_flang_job(&input->unit->options))
+        PUSH(arena, words, llvm_tool(arena, "flang"));
+    else
+        add_words(arena, &words, llvm_tool(arena, "clang"), "-cc1", NULL);
     add_all(arena, &words, input->unit->options);
     add_words(arena, &words, "-w", "-o", input->replacement, "-x", "ir", bitcode, NULL);
     PUSH(arena, words, NULL);

@@ -1,0 +1,21 @@
+/* Flang, and how its command lines differ from Clang's. */
+#ifndef HEDDLE_DRIVER_COMPILER_FLANG_H
+#define HEDDLE_DRIVER_COMPILER_FLANG_H
+
+#include "driver/arguments.h"
+
+bool has_flang(Arena *arena);
+
+/* Ends the process with what to install if Flang is not there. */
+const char *flang_path(Arena *arena);
+
+/* Whether the words are for Flang's front end. */
+bool is_flang_job(const Strings *words);
+
+/* Whether the file's ending says that it is Fortran. */
+bool is_fortran_file(const char *path);
+
+/* As read_compiler_arguments, for Flang. */
+CompilerArguments read_flang_arguments(Arena *arena, Strings words);
+
+#endif
