@@ -1,8 +1,12 @@
 execute_process(COMMAND ${llvm_bindir}/clang -print-target-triple OUTPUT_VARIABLE native_triple OUTPUT_STRIP_TRAILING_WHITESPACE)
 
+heddle_sources(fortran_sources fortran)
+add_library(fortran STATIC ${fortran_sources})
+target_link_libraries(fortran PUBLIC directives)
+
 heddle_sources(compiler_sources driver/compiler)
 add_library(driver STATIC arguments.c compile.c files.c installation.c process.c report.c ${compiler_sources})
-target_link_libraries(driver PUBLIC support PkgConfig::JSON_C)
+target_link_libraries(driver PUBLIC fortran support PkgConfig::JSON_C)
 target_compile_definitions(driver PRIVATE
   HEDDLE_LLVM_BIN="${llvm_bindir}" HEDDLE_OPENMP="${HEDDLE_openmp_LIBRARY}" HEDDLE_TRIPLE="${native_triple}"
   HEDDLE_MPI="${mpi_library}")
