@@ -62,7 +62,7 @@ add_library(pragmas MODULE passes/pragmas.cpp ${pragma_sources})
 set_target_properties(pragmas PROPERTIES OUTPUT_NAME heddle-pragmas PREFIX "" C_VISIBILITY_PRESET hidden)
 target_link_libraries(pragmas PRIVATE directives Heddle::llvm)
 
-heddle_sources(runtime_sources runtime runtime/memory runtime/cuda runtime/cuda/simulator runtime/cluster runtime/dvmh)
+heddle_sources(runtime_sources runtime runtime/memory runtime/cuda runtime/cuda/simulator runtime/cluster runtime/dvmh runtime/profile)
 add_library(runtime STATIC ${runtime_sources})
 set_target_properties(runtime PROPERTIES OUTPUT_NAME heddle_rt ARCHIVE_OUTPUT_DIRECTORY ${PROJECT_BINARY_DIR}/lib)
 

@@ -26,6 +26,8 @@ _Noreturn void heddle_fail(const char *format, ...) __attribute__((format(printf
 
 /* Writes the members of the counters' `intervals` (dvmh/intervals.c). */
 void heddle_print_intervals(FILE *file);
+/* The same with their costs, for a recording. */
+void heddle_print_interval_costs(FILE *file);
 
 /* Threads (team.c) */
 
@@ -147,6 +149,7 @@ typedef struct Site {
     struct Site *next;
     LoopCounters loops[HEDDLE_MAX_RANK];
     CostModel cost;
+    struct Account *accounts[3]; /* of a recording, for each of its ways */
 } Site;
 
 /* NULL if there is no memory for it. */
@@ -164,5 +167,8 @@ extern Traffic heddle_traffic;
 int64_t heddle_peak_bytes(void);
 
 double heddle_seconds(void);
+
+/* From `malloc`, or NULL. The program may change its directory before it ends. */
+char *heddle_absolute_path(const char *path);
 
 #endif

@@ -1,4 +1,5 @@
 #include "runtime/internal.h"
+#include "runtime/profile/recording.h"
 
 #include <errno.h>
 #include <fenv.h>
@@ -38,6 +39,7 @@ typedef struct {
     char *outcomes; /* for each block, its partial results and then its errno */
     int64_t outcome_size, stack_size;
     double own_seconds;
+    bool is_recorded;
 } Job;
 
 typedef struct {
@@ -55,13 +57,20 @@ static int *errno_of(const Job *job, int64_t block)
     return (int *)(void *)partial_of(job, block + 1) - 1;
 }
 
+/* In a pipeline, if there is a recording. */
+static _Thread_local double seconds_waited;
+
 static void wait_for(const Cursor *cursor, int64_t value)
 {
+    bool is_timed = heddle_is_recording && atomic_load_explicit(&cursor->value, memory_order_relaxed) < value;
+    double start = is_timed ? heddle_seconds() : 0;
     for (int spins = 0; atomic_load_explicit(&cursor->value, memory_order_acquire) < value; spins++)
         if (spins >= SPINS_BEFORE_YIELD) {
             sched_yield();
             spins = SPINS_BEFORE_YIELD;
         }
+    if (is_timed)
+        seconds_waited += heddle_seconds() - start;
 }
 
 static bool is_tiled(const Job *job)
@@ -140,13 +149,19 @@ static void run_member(void *context, int thread)
 {
     Member member = {context, thread};
     const HeddleNest *nest = member.job->nest;
-    double start = thread || member.job->threads == 1 ? 0 : heddle_seconds();
+    bool is_timed = member.job->threads > 1 && (!thread || member.job->is_recorded);
+    double start = is_timed ? heddle_seconds() : 0, waited_before = seconds_waited;
     if (nest->flags & HEDDLE_NEST_DEEP_STACK)
         heddle_run_with_stack(nest->frame_size, member.job->stack_size, run_blocks, &member);
     else
         run_blocks(&member);
-    if (start > 0)
-        member.job->own_seconds = heddle_seconds() - start;
+    if (!is_timed)
+        return;
+    double seconds = heddle_seconds() - start;
+    if (!thread)
+        member.job->own_seconds = seconds;
+    if (member.job->is_recorded)
+        heddle_end_member(thread, start, seconds, seconds_waited - waited_before);
 }
 
 /* Returns whether the job needs none, or has got it. */
@@ -203,7 +218,7 @@ static void count_launch(Site *site, const Job *job, bool is_threaded, double se
     }
 }
 
-static bool launch_on_threads(Site *site, const HeddleNest *nest, const HeddleLaunch *launch, int *last_errno)
+static bool launch_on_threads(Site *site, HeddleNest *nest, const HeddleLaunch *launch, int *last_errno)
 {
     int64_t most_blocks = heddle_blocks_for_copies(launch);
     /* Spare lanes of a tile compute what the source does not, which must not trap. */
@@ -224,9 +239,12 @@ static bool launch_on_threads(Site *site, const HeddleNest *nest, const HeddleLa
     }
     if (is_threaded)
         job.threads = (int)clamp(job.blocks.count, 1, available);
+    job.is_recorded = heddle_is_recording && job.blocks.count && heddle_begin_team(nest, launch, job.threads);
     double start = heddle_seconds();
     bool has_run = job.blocks.count && run_job(&job, last_errno);
     double seconds = heddle_seconds() - start;
+    if (job.is_recorded)
+        heddle_end_team(start, seconds);
     if (has_run && available > 1)
         heddle_learn(&site->cost, launch->work, job.threads, seconds, job.threads > 1 ? seconds - job.own_seconds : 0);
     if (available)

@@ -137,17 +137,25 @@ __attribute__((destructor(101))) static void write_stats(void)
         fprintf(stderr, "heddle: cannot write HEDDLE_STATS to '%s': %s\n", stats_path, strerror(errno));
 }
 
-/* The program may change its directory or its environment before it ends. */
+char *heddle_absolute_path(const char *path)
+{
+    int saved_errno = errno;
+    char *directory = *path == '/' ? NULL : getcwd(NULL, 0), *absolute;
+    if (asprintf(&absolute, "%s%s%s", directory ? directory : "", directory ? "/" : "", path) < 0)
+        absolute = NULL;
+    free(directory);
+    errno = saved_errno;
+    return absolute;
+}
+
+/* The program may change its environment before it ends. */
 __attribute__((constructor(104))) static void note_stats_path(void)
 {
     const char *path = getenv("HEDDLE_STATS");
     if (!path || !*path)
         return;
     int saved_errno = errno;
-    char *directory = *path == '/' ? NULL : getcwd(NULL, 0);
-    if (asprintf(&stats_path, "%s%s%s", directory ? directory : "", directory ? "/" : "", path) < 0)
-        stats_path = NULL;
-    free(directory);
+    stats_path = heddle_absolute_path(path);
     stats_process = getpid();
     stats_threads = omp_get_max_threads();
     errno = saved_errno;

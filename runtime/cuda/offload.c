@@ -1,5 +1,6 @@
 /* One launch on the devices, from the decision to the results. */
 #include "runtime/cuda/devices.h"
+#include "runtime/profile/recording.h"
 
 #include <errno.h>
 
@@ -85,12 +86,18 @@ static bool offload(const DeviceJob *job, int *last_errno)
         !heddle_device_pays(job, &whole.needs, breadth) || !heddle_open_devices(job->nest->open_driver))
         return false;
     double start = heddle_seconds();
+    heddle_charge_launch(job->nest->on_threads, &job->launch->on_threads, WAY_DEVICE);
     int count = heddle_share_out(job, shared);
     Part *parts = count ? shared : &whole;
     count += !count;
     if (!supply_parts(job, parts, count))
         return false;
+    Activity before = heddle_begin_activity(ACTIVITY_USEFUL);
     run_parts(job, parts, count, breadth, last_errno);
+    /* Otherwise a kernel's time would go to whatever waits for it next. */
+    if (heddle_is_recording)
+        heddle_device_transport.wait();
+    heddle_end_activity(before);
     heddle_renew_span();
     for (LoopCounters *loop = job->site->counters->loops; loop != job->site->counters->loops + job->nest->rank;
          loop++) {
@@ -104,8 +111,11 @@ bool heddle_offload(HeddleDeviceNest *nest, const HeddleDeviceLaunch *launch, in
                     int *last_errno)
 {
     const DeviceJob job = {nest, launch, heddle_device_site_of(nest), begin, end};
-    return job.site && heddle_known_devices() != 0 && heddle_begin_span(&heddle_device_transport) &&
-           offload(&job, last_errno);
+    Activity before = heddle_begin_activity(ACTIVITY_LAUNCHING);
+    bool has_run = job.site && heddle_known_devices() != 0 && heddle_begin_span(&heddle_device_transport) &&
+                   offload(&job, last_errno);
+    heddle_end_activity(before);
+    return has_run;
 }
 
 int64_t heddle_launch_on_device(HeddleDeviceNest *nest, const HeddleDeviceLaunch *launch)

@@ -1,5 +1,6 @@
 #include "runtime/dvmh_abi.h"
 #include "runtime/internal.h"
+#include "runtime/profile/recording.h"
 
 #include <inttypes.h>
 #include <stdlib.h>
@@ -12,6 +13,8 @@ typedef struct Timing {
     int64_t line, has_number, number, count;
     double seconds, start;
     bool is_open;
+    int index;
+    Costs costs, costs_before; /* in a recording */
 } Timing;
 
 static Timing *timings;
@@ -24,18 +27,20 @@ static bool belongs_to(const Timing *timing, const HeddleInterval *interval, int
 void heddle_dvmh_begin_interval(HeddleInterval *interval, int64_t has_number, int64_t number)
 {
     Timing **link = &timings;
-    while (*link && !belongs_to(*link, interval, number))
+    int index = 0;
+    for (; *link && !belongs_to(*link, interval, number); index++)
         link = &(*link)->next;
     if (!*link) {
         Timing *timing = malloc(sizeof(Timing));
         char *file = strdup(interval->file);
         if (!timing || !file)
             heddle_fail("there is no memory left to time an interval");
-        *timing = (Timing){NULL, file, interval->line, has_number, number};
+        *timing = (Timing){NULL, file, interval->line, has_number, number, .index = index};
         *link = timing;
     }
     interval->open = *link;
     (*link)->is_open = true;
+    (*link)->costs_before = heddle_costs();
     (*link)->start = heddle_seconds();
 }
 
@@ -44,8 +49,13 @@ static void close_timing(Timing *timing)
     if (!timing || !timing->is_open)
         return;
     timing->is_open = false;
-    timing->seconds += heddle_seconds() - timing->start;
+    double seconds = heddle_seconds() - timing->start;
+    timing->seconds += seconds;
     timing->count++;
+    const Costs costs = heddle_costs();
+    heddle_add_costs(&timing->costs, &costs, 1);
+    heddle_add_costs(&timing->costs, &timing->costs_before, -1);
+    heddle_note_event(EVENT_INTERVAL, timing->index, 0, timing->start, seconds);
 }
 
 void heddle_dvmh_end_interval(HeddleInterval *interval)
@@ -60,7 +70,7 @@ void heddle_dvmh_exit_interval(int64_t number)
             close_timing(timing);
 }
 
-void heddle_print_intervals(FILE *file)
+static void print_timings(FILE *file, bool has_costs)
 {
     for (const Timing *timing = timings; timing; timing = timing->next) {
         fprintf(file, "%s\n  {\"file\": %s, \"line\": %" PRId64 ", \"number\": ", timing == timings ? "" : ",",
@@ -69,7 +79,23 @@ void heddle_print_intervals(FILE *file)
             fprintf(file, "%" PRId64, timing->number);
         else
             fputs("null", file);
-        fprintf(file, ", \"count\": %" PRId64 ", \"seconds\": %" PRId64 "e-9}", timing->count,
-                (int64_t)(timing->seconds * 1e9));
+        fprintf(file, ", \"count\": %" PRId64 ", ", timing->count);
+        if (has_costs) {
+            heddle_print_costs(file, &timing->costs);
+        } else {
+            fputs("\"seconds\": ", file);
+            heddle_print_seconds(file, timing->seconds);
+        }
+        fputc('}', file);
     }
+}
+
+void heddle_print_intervals(FILE *file)
+{
+    print_timings(file, false);
+}
+
+void heddle_print_interval_costs(FILE *file)
+{
+    print_timings(file, true);
 }

@@ -1,5 +1,6 @@
 /* Spans, and the copies that make bytes valid where they are needed. */
 #include "runtime/memory/memory.h"
+#include "runtime/profile/recording.h"
 
 #include <errno.h>
 
@@ -62,7 +63,9 @@ bool heddle_bring_home(const Intervals *where)
     for (int space = 1; spaces_in_use >> space; space++)
         for (int are_solid = 0; are_solid < 2; are_solid++)
             if (missing_from(HOST, where, space, are_solid)->count) {
+                Activity before = heddle_begin_activity(ACTIVITY_TRANSFER);
                 transport->receive(space, &missing, are_solid);
+                heddle_end_activity(before);
                 heddle_traffic.from_device += heddle_bytes_in(&missing);
                 heddle_change_segments(&holders, &missing, (Change){.kept = ~0U, .added = 1U << HOST});
             }
@@ -79,7 +82,9 @@ static bool supply(int space, const Intervals *where, bool are_solid)
         return false;
     if (lacking.count) {
         heddle_bring_home(&lacking);
+        Activity before = heddle_begin_activity(ACTIVITY_TRANSFER);
         transport->send(space, &lacking, are_solid);
+        heddle_end_activity(before);
         heddle_traffic.to_device += heddle_bytes_in(&lacking);
     }
     heddle_change_segments(&holders, are_solid ? where : &lacking, (Change){~0U, 1U << space, are_solid});

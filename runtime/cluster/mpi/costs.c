@@ -45,17 +45,9 @@ static int64_t bytes_of_all(const Transfers *transfers)
     return bytes;
 }
 
-bool heddle_cluster_pays(Patience *patience, const Slot *slot, const Needs *needs, int64_t work)
+bool heddle_moving_pays(Patience *patience, double gain, int64_t moving_bytes, int64_t bytes_away)
 {
-    static Intervals away;
-    static Transfers sends, receives;
-    const Exchange *exchange = &slot->exchange;
-    heddle_select_owned(&heddle_ledger, &away, &needs->all, 0, false);
-    heddle_select_bytes(&away, &away, &heddle_ledger.copies, false);
-    heddle_find_transfers(&heddle_ledger, exchange, &sends, &receives);
-    int64_t moving = exchange->moving_bytes - bytes_of_all(&exchange->wanted) + bytes_of_all(&sends);
-    double gain = heddle_cluster_gain(work, slot->load) - heddle_interval_seconds(exchange->own.all.count),
-           to_move = (double)moving * seconds_per_byte, to_stay = 2 * (double)heddle_bytes_in(&away) * seconds_per_byte;
+    double to_move = (double)moving_bytes * seconds_per_byte, to_stay = 2 * (double)bytes_away * seconds_per_byte;
     if (gain + to_stay <= to_move) {
         double price = 2 * to_move * (double)(1 << patience->doublings);
         credit += gain > 0 ? gain : 0;
@@ -66,4 +58,17 @@ bool heddle_cluster_pays(Patience *patience, const Slot *slot, const Needs *need
     }
     earned += gain;
     return true;
+}
+
+bool heddle_cluster_pays(Patience *patience, const Slot *slot, const Needs *needs, int64_t work)
+{
+    static Intervals away;
+    static Transfers sends, receives;
+    const Exchange *exchange = &slot->exchange;
+    heddle_select_owned(&heddle_ledger, &away, &needs->all, 0, false);
+    heddle_select_bytes(&away, &away, &heddle_ledger.copies, false);
+    heddle_find_transfers(&heddle_ledger, exchange, &sends, &receives);
+    int64_t moving = exchange->moving_bytes - bytes_of_all(&exchange->wanted) + bytes_of_all(&sends);
+    double gain = heddle_cluster_gain(work, slot->load) - heddle_interval_seconds(exchange->own.all.count);
+    return heddle_moving_pays(patience, gain, moving, heddle_bytes_in(&away));
 }

@@ -91,6 +91,7 @@ static _Noreturn void serve(void)
         Message *order = heddle_receive_order(&kind);
         if (kind == ORDER_QUIT)
             break;
+        Activity before = heddle_begin_activity(ACTIVITY_LAUNCHING);
         if (kind == ORDER_FETCH)
             send_fetched(order);
         else if (kind == ORDER_FORGET)
@@ -103,6 +104,7 @@ static _Noreturn void serve(void)
             heddle_serve_scatter(order);
         else
             heddle_run_part(order, NULL, NULL, &(int){0});
+        heddle_end_activity(before);
     }
     heddle_finish_job();
     _exit(EXIT_SUCCESS);
@@ -154,6 +156,7 @@ __attribute__((constructor(103))) static void start_job(void)
     } else {
         share_node();
         reserve_mirror();
+        heddle_begin_recordings();
         if (heddle_ledger.rank)
             serve();
         read_weights();
@@ -173,6 +176,7 @@ void heddle_finish_job(void)
             peak = heddle_peak_bytes();
     static int64_t *peaks;
     peaks = heddle_reserve(NULL, &(size_t){0}, (size_t)heddle_ledger.size, sizeof(int64_t));
+    heddle_gather_recordings();
     MPI_Reduce(own, all, 3, MPI_INT64_T, MPI_SUM, 0, MPI_COMM_WORLD);
     MPI_Gather(&peak, 1, MPI_INT64_T, peaks, 1, MPI_INT64_T, 0, MPI_COMM_WORLD);
     heddle_traffic = (Traffic){all[0], all[1], all[2], heddle_ledger.size - 1, peaks + 1};

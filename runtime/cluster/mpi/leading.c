@@ -248,13 +248,27 @@ static bool offload_whole(HeddleClusterNest *nest, const HeddleDeviceLaunch *lau
     return heddle_offload(nest->on_device, launch, footprint->begin, footprint->end, last_errno);
 }
 
+static bool launch_in_span(HeddleClusterNest *nest, const HeddleDeviceLaunch *launch, int *last_errno)
+{
+    if (heddle_is_surveying)
+        return heddle_survey_launch(nest, launch, last_errno);
+    return (heddle_reach_ranks() && distribute(nest, launch, last_errno)) || offload_whole(nest, launch, last_errno);
+}
+
+/* A survey decides as two ranks would. */
+static int deciding_ranks(void)
+{
+    return heddle_is_surveying ? 2 : heddle_ledger.size;
+}
+
 int64_t heddle_launch_on_cluster(HeddleClusterNest *nest, const HeddleDeviceLaunch *launch)
 {
     int last_errno = errno;
     bool was_in_span = heddle_in_span;
-    bool has_run =
-        nest->version <= HEDDLE_CLUSTER_ABI_VERSION && heddle_can_leave_thread() && heddle_begin_span(NULL) &&
-        ((heddle_reach_ranks() && distribute(nest, launch, &last_errno)) || offload_whole(nest, launch, &last_errno));
+    Activity before = heddle_begin_activity(ACTIVITY_LAUNCHING);
+    bool has_run = nest->version <= HEDDLE_CLUSTER_ABI_VERSION && heddle_can_leave_thread() &&
+                   heddle_begin_span(NULL) && launch_in_span(nest, launch, &last_errno);
+    heddle_end_activity(before);
     if (!has_run)
         heddle_stay_on_host(&launch->footprint, was_in_span);
     errno = last_errno;
@@ -263,15 +277,15 @@ int64_t heddle_launch_on_cluster(HeddleClusterNest *nest, const HeddleDeviceLaun
 
 int64_t heddle_cluster_appeals(HeddleClusterNest *nest, int64_t work)
 {
-    return (heddle_ledger.size > 1 && (is_forced() || heddle_cluster_gain(work, 1.0 / heddle_ledger.size) > 0)) ||
+    return (deciding_ranks() > 1 && (is_forced() || heddle_cluster_gain(work, 1.0 / deciding_ranks()) > 0)) ||
            (nest->on_device && heddle_device_appeals(nest->on_device, work));
 }
 
 int64_t heddle_threads_yield_to_cluster(HeddleDriverOpener *open_driver, int64_t role, int64_t work, int64_t trips)
 {
     bool is_worth = role == HEDDLE_THREADS_INSTEAD_OF_DEVICE && trips > 0 &&
-                    (heddle_in_span || work / trips / heddle_ledger.size >= LEAST_WORK_PER_STEP);
-    if (heddle_ledger.size > 1 && role >= HEDDLE_THREADS_AROUND_DEVICE && (is_worth || is_forced()))
+                    (heddle_in_span || work / trips / deciding_ranks() >= LEAST_WORK_PER_STEP);
+    if (deciding_ranks() > 1 && role >= HEDDLE_THREADS_AROUND_DEVICE && (is_worth || is_forced()))
         return 1;
     return heddle_threads_yield(open_driver, open_driver ? role : HEDDLE_THREADS_END_SPAN, work, trips);
 }

@@ -94,7 +94,9 @@ static void broadcast(void)
 void heddle_send_order(void)
 {
     *(int64_t *)order.bytes = (int64_t)order.size;
+    Activity before = heddle_begin_activity(ACTIVITY_COMMUNICATION);
     broadcast();
+    heddle_end_activity(before);
 }
 
 Message *heddle_receive_order(OrderKind *kind)

@@ -72,6 +72,7 @@ void heddle_run_part(Message *order, const HeddleDeviceLaunch *launch, LoopCount
     share.stand_ins = stand_ins;
     share.results = results;
     take_launch(order, &share);
+    heddle_charge_launch(nest->on_ranks, &share.launch.on_threads, WAY_CLUSTER);
 
     const Exchange *exchange = &share.slot->exchange;
     heddle_find_transfers(&heddle_ledger, exchange, &sends, &receives);
@@ -82,7 +83,9 @@ void heddle_run_part(Message *order, const HeddleDeviceLaunch *launch, LoopCount
     heddle_settle_exchange(&heddle_ledger, exchange);
     heddle_note_shadows(share.slot);
     heddle_release_lost();
+    Activity before = heddle_begin_activity(ACTIVITY_COMMUNICATION);
     return_results(&share, launch ? &launch->on_threads : NULL, last_errno);
+    heddle_end_activity(before);
     if (counters) {
         counters->overlapped += share.has_overlapped;
         counters->recomputed += share.has_recomputed;

@@ -61,11 +61,11 @@ static void put_reach(Message *layout, const HeddleReach *reach, const HeddleSec
 }
 
 void heddle_put_picks(Message *layout, const HeddleClusterNest *nest, const HeddleDeviceLaunch *launch,
-                      const HeddleBox *boxes)
+                      const HeddleBox *boxes, int count)
 {
     const HeddleFootprint *footprint = &launch->footprint;
     HeddleReach reaches[footprint->count];
-    for (const HeddleBox *box = boxes; box != boxes + heddle_ledger.size; box++) {
+    for (const HeddleBox *box = boxes; box != boxes + count; box++) {
         for (int64_t i = 0; i < footprint->count; i++)
             reaches[i] = (HeddleReach){{INT64_MIN, INT64_MAX}};
         if (heddle_points_in(box) > 0)

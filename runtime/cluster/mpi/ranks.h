@@ -5,6 +5,7 @@
 #include "runtime/cluster/ledger.h"
 #include "runtime/cluster_abi.h"
 #include "runtime/cuda/devices.h"
+#include "runtime/profile/recording.h"
 
 #pragma GCC visibility push(hidden)
 
@@ -24,6 +25,19 @@ extern Mirror heddle_rank_mirror;
 extern double *heddle_weights;
 /* Adds up the counters, and ends MPI. Every rank calls it. */
 void heddle_finish_job(void);
+
+/* Recordings (recordings.c). Every rank calls both. */
+
+void heddle_begin_recordings(void);
+void heddle_gather_recordings(void);
+
+/* The survey, in which a single rank counts what several would exchange (survey.c) */
+
+extern bool heddle_is_surveying;
+/* In a span. Returns whether ranks would run the launch; if so, it has run. */
+bool heddle_survey_launch(HeddleClusterNest *nest, const HeddleDeviceLaunch *launch, int *last_errno);
+/* The same for a copy, or if `from` is empty for a fill with `byte`. */
+bool heddle_survey_section(Interval from, Interval to, int byte);
 
 /* Orders, which rank 0 sends to all (orders.c) */
 
@@ -139,9 +153,9 @@ Choice heddle_choose_partition(Preference *preference, const Task *task);
 
 /* Reads through indices (picks.c) */
 
-/* Appends, for each rank and access, the addresses that its box reaches. */
+/* Appends, for each box and access, the addresses that its box reaches. */
 void heddle_put_picks(Message *layout, const HeddleClusterNest *nest, const HeddleDeviceLaunch *launch,
-                      const HeddleBox *boxes);
+                      const HeddleBox *boxes, int count);
 
 /* Slots, in which all ranks remember the same launches (slots.c) */
 
@@ -177,6 +191,8 @@ typedef struct {
     int64_t declarations, moves;
 } Slot;
 
+/* All iterations of the launch; a side that the nest lacks has one. */
+HeddleBox heddle_whole_box(const HeddleClusterNest *nest, const HeddleDeviceLaunch *launch);
 /* On rank 0: the slot of launches that are described alike. It is without a layout if it is new. */
 Slot *heddle_slot_for(HeddleClusterNest *nest, const HeddleDeviceLaunch *launch, const Intervals *tables);
 /* On rank 0: gives it a layout, and plans its exchange. */
@@ -218,6 +234,8 @@ void heddle_return_copies(const Share *share, const HeddleLaunch *original);
 
 /* Running (running.c) */
 
+/* Runs a launch on this rank's threads, or else on the calling one. Returns the errno that it sets, or 0. */
+int heddle_run_nest(HeddleNest *nest, const HeddleLaunch *launch);
 /* Runs a box on this rank's threads, and adds its results to `total`. Returns the errno that it sets, or 0. */
 int heddle_run_box(const Share *share, const HeddleBox *box, void *total);
 /* Carries out the transfers and runs this rank's box. Returns the errno that it sets, or 0. */
@@ -255,7 +273,10 @@ double heddle_interval_seconds(size_t count);
 bool heddle_repeating_pays(double work, int64_t bytes);
 /* The seconds that the other ranks would save a launch, apart from moving its data. */
 double heddle_cluster_gain(int64_t work, double load);
-/* Whether a launch should go to the cluster. Either answer is added to the accounts. */
+/* Whether a launch that gains so many seconds should go to the cluster, given the bytes that must move if it does and
+ * those that must come back if it does not. Either answer is added to the accounts. */
+bool heddle_moving_pays(Patience *patience, double gain, int64_t moving_bytes, int64_t bytes_away);
+/* The same for a slot. */
 bool heddle_cluster_pays(Patience *patience, const Slot *slot, const Needs *needs, int64_t work);
 
 #pragma GCC visibility pop

@@ -21,19 +21,25 @@ static HeddleLaunch launch_of(const Share *share, const HeddleBox *box)
 }
 
 /* Where threads are turned down there is no original loop to fall back on, so the kernel runs the box in one call. */
+int heddle_run_nest(HeddleNest *nest, const HeddleLaunch *launch)
+{
+    errno = 0;
+    if (heddle_launch(nest, launch))
+        return errno;
+    void *bases[launch->copy_count + 1];
+    for (int64_t number = 0; number < launch->copy_count; number++)
+        bases[number] = launch->copies[number].base;
+    Activity before = heddle_begin_activity(ACTIVITY_USEFUL);
+    nest->kernel(launch->environment, &launch->box, launch->total, bases);
+    heddle_end_activity(before);
+    return errno;
+}
+
 int heddle_run_box(const Share *share, const HeddleBox *box, void *total)
 {
-    HeddleNest *nest = share->slot->nest->on_ranks;
     HeddleLaunch launch = launch_of(share, box);
     launch.total = total;
-    errno = 0;
-    if (heddle_points_in(box) == 0 || heddle_launch(nest, &launch))
-        return errno;
-    void *bases[launch.copy_count + 1];
-    for (int64_t number = 0; number < launch.copy_count; number++)
-        bases[number] = launch.copies[number].base;
-    nest->kernel(launch.environment, box, total, bases);
-    return errno;
+    return heddle_points_in(box) == 0 ? 0 : heddle_run_nest(share->slot->nest->on_ranks, &launch);
 }
 
 static void run_on_host(const Share *share, const HeddleBox *box, int *error)

@@ -71,8 +71,10 @@ static bool is_distributed(Interval bytes)
 static void lead(Message *order, void (*serve)(Message *order))
 {
     int saved_errno = errno;
+    Activity before = heddle_begin_activity(ACTIVITY_USEFUL);
     heddle_send_order();
     serve(order);
+    heddle_end_activity(before);
     heddle_renew_span();
     errno = saved_errno;
 }
@@ -82,6 +84,8 @@ void heddle_copy_section(void *target, const void *source, int64_t size)
 {
     Interval from = {(uintptr_t)source, (uintptr_t)source + (uintptr_t)size},
              to = {(uintptr_t)target, (uintptr_t)target + (uintptr_t)size};
+    if (heddle_is_surveying && size > 0 && heddle_survey_section(from, to, 0))
+        return;
     if (is_distributed(from) && (from.end <= to.begin || to.end <= from.begin) &&
         !heddle_twinned_part(from, true)->count && heddle_find_place_for(to)) {
         Message *order = heddle_begin_order(ORDER_COPY);
@@ -98,6 +102,8 @@ void heddle_copy_section(void *target, const void *source, int64_t size)
 void heddle_fill_section(void *target, int64_t byte, int64_t size)
 {
     Interval to = {(uintptr_t)target, (uintptr_t)target + (uintptr_t)size};
+    if (heddle_is_surveying && size > 0 && heddle_survey_section((Interval){0}, to, (int)byte))
+        return;
     if (is_distributed(to)) {
         Message *order = heddle_begin_order(ORDER_FILL);
         heddle_put(order, &to, sizeof to);

@@ -23,15 +23,22 @@ static HeddleAccess cleaned(const HeddleAccess *access)
     return clean;
 }
 
+HeddleBox heddle_whole_box(const HeddleClusterNest *nest, const HeddleDeviceLaunch *launch)
+{
+    HeddleBox whole = {.end = {1, 1, 1}};
+    for (int d = 0; d < nest->on_ranks->rank; d++) {
+        whole.begin[d] = launch->on_threads.box.begin[d];
+        whole.end[d] = launch->on_threads.box.end[d];
+    }
+    return whole;
+}
+
 static void describe(Message *description, const HeddleClusterNest *nest, const HeddleDeviceLaunch *launch,
                      const Intervals *tables)
 {
     const HeddleFootprint *footprint = &launch->footprint;
-    Iterations iterations = {{NULL, footprint->count, footprint->begin, footprint->end}, {.end = {1, 1, 1}}};
-    for (int d = 0; d < nest->on_ranks->rank; d++) {
-        iterations.whole.begin[d] = launch->on_threads.box.begin[d];
-        iterations.whole.end[d] = launch->on_threads.box.end[d];
-    }
+    Iterations iterations = {{NULL, footprint->count, footprint->begin, footprint->end},
+                             heddle_whole_box(nest, launch)};
     description->size = 0;
     heddle_put_symbol(description, nest);
     heddle_put(description, &iterations, sizeof iterations);
@@ -116,7 +123,7 @@ void heddle_lay_out(Slot *slot, const HeddleDeviceLaunch *launch, const Partitio
         slot->layout.size = 0;
         heddle_put(&slot->layout, partition->boxes, size);
         if (slot->nest->narrow)
-            heddle_put_picks(&slot->layout, slot->nest, launch, partition->boxes);
+            heddle_put_picks(&slot->layout, slot->nest, launch, partition->boxes, heddle_ledger.size);
         read_layout(slot);
     }
     if (!heddle_is_planned(&heddle_ledger, &slot->exchange))

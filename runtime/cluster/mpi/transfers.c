@@ -111,6 +111,7 @@ static void post_transfer(const Transfer *transfer, bool is_received)
 
 void heddle_start_transfers(const Transfers *sends, const Transfers *receives)
 {
+    Activity before = heddle_begin_activity(ACTIVITY_COMMUNICATION);
     parcel_count = 0;
     for (const Transfer *receive = receives->items; receive != receives->items + receives->count; receive++) {
         heddle_note_writes(HOST, &receive->bytes, false);
@@ -120,21 +121,26 @@ void heddle_start_transfers(const Transfers *sends, const Transfers *receives)
         heddle_bring_home(&send->bytes);
         post_transfer(send, false);
     }
+    heddle_end_activity(before);
 }
 
 void heddle_advance_transfers(void)
 {
+    Activity before = heddle_begin_activity(ACTIVITY_COMMUNICATION);
     MPI_Testall((int)parcel_count, requests, &(int){0}, MPI_STATUSES_IGNORE);
+    heddle_end_activity(before);
 }
 
 void heddle_finish_transfers(void)
 {
+    Activity before = heddle_begin_activity(ACTIVITY_COMMUNICATION);
     MPI_Waitall((int)parcel_count, requests, MPI_STATUSES_IGNORE);
     for (const Parcel *parcel = parcels; parcel != parcels + parcel_count; parcel++) {
         if (parcel->is_received)
             move_parcel(parcel);
         free(parcel->packed);
     }
+    heddle_end_activity(before);
 }
 
 void heddle_transfer(const Transfers *sends, const Transfers *receives)

@@ -107,7 +107,7 @@ size_t heddle_write_in_windows(const void *items, size_t size, size_t count, FIL
 {
     static Intervals fetched;
     size_t bytes, done = 0;
-    if (!heddle_in_span || !heddle_other_ranks || __builtin_mul_overflow(size, count, &bytes) ||
+    if (!heddle_in_span || !heddle_other_ranks || heddle_is_surveying || __builtin_mul_overflow(size, count, &bytes) ||
         bytes < (size_t)FEWEST_WINDOWS * WINDOW_BYTES) {
         heddle_get_actual(items, (int64_t)(size * count));
         return fwrite(items, size, count, stream);
