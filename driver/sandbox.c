@@ -5,11 +5,12 @@
 #include <dirent.h>
 #include <errno.h>
 #include <fcntl.h>
+#include <poll.h>
 #include <stdlib.h>
 #include <string.h>
 #include <unistd.h>
 
-enum { MOST_BYTES = 256 << 20, MOST_ENTRIES = 5000 };
+enum { MOST_BYTES = 256 << 20, MOST_ENTRIES = 5000, INPUT_WAIT_MILLISECONDS = 500 };
 
 typedef LIST(FileState) FileStates;
 
@@ -121,4 +122,18 @@ WrittenFiles written_files(Arena *arena, const Sandbox *sandbox)
         new += order >= 0;
     }
     return files;
+}
+
+const char *saved_input(Arena *arena, const char *path)
+{
+    struct pollfd waiting = {STDIN_FILENO, POLLIN, 0};
+    if (!path && (isatty(STDIN_FILENO) || poll(&waiting, 1, INPUT_WAIT_MILLISECONDS) < 1))
+        return "/dev/null";
+    Contents contents = read_file(arena, path ? path : "/dev/stdin");
+    if (!path && !contents.bytes)
+        return "/dev/null";
+    const char *saved = scratch_path(arena, "input");
+    if (!contents.bytes || !write_file(saved, contents))
+        fail(STATUS_FAULT, "cannot read the input '%s': %s", path ? path : "/dev/stdin", strerror(errno));
+    return saved;
 }

@@ -31,4 +31,8 @@ Sandbox make_sandbox(Arena *arena, const char *path, Strings arguments);
 /* The files that were made, changed or removed since, sorted by name. */
 WrittenFiles written_files(Arena *arena, const Sandbox *sandbox);
 
+/* A file from which several runs can read the same input: that of `path`, or for NULL the standard input. A terminal,
+ * or a pipe that stays silent, counts as none. */
+const char *saved_input(Arena *arena, const char *path);
+
 #endif

@@ -7,14 +7,13 @@
 
 #include <errno.h>
 #include <math.h>
-#include <poll.h>
 #include <stdio.h>
 #include <stdlib.h>
 #include <string.h>
 #include <time.h>
 #include <unistd.h>
 
-enum { SEQUENTIAL, PARALLEL, MOST_RUNS = 1000, INPUT_WAIT_MILLISECONDS = 500 };
+enum { SEQUENTIAL, PARALLEL, MOST_RUNS = 1000 };
 
 typedef struct {
     int status;
@@ -30,21 +29,6 @@ typedef struct {
     Builds builds;
     Match match;
 } Trial;
-
-/* Both runs must read the same input. A terminal, or a pipe that stays silent, counts as none. */
-static const char *saved_input(Arena *arena, const char *path)
-{
-    struct pollfd waiting = {STDIN_FILENO, POLLIN, 0};
-    if (!path && (isatty(STDIN_FILENO) || poll(&waiting, 1, INPUT_WAIT_MILLISECONDS) < 1))
-        return "/dev/null";
-    Contents contents = read_file(arena, path ? path : "/dev/stdin");
-    if (!path && !contents.bytes)
-        return "/dev/null";
-    const char *saved = scratch_path(arena, "input");
-    if (!contents.bytes || !write_file(saved, contents))
-        fail(STATUS_FAULT, "cannot read the input '%s': %s", path ? path : "/dev/stdin", strerror(errno));
-    return saved;
-}
 
 static double seconds_now(void)
 {

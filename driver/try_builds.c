@@ -68,32 +68,67 @@ static Sources chosen_program(Arena *arena, Sources compiled, bool is_complete)
     return chosen;
 }
 
+/* The sources of the call's program, and what a link takes for them. */
+typedef struct {
+    Sources sources; /* none if they do not compile */
+    Strings inputs;
+    bool lacks_files;
+} Parts;
+
+static Parts sequential_parts(Arena *arena, const Call *call)
+{
+    Sources sources = sources_of(arena, call);
+    if (!option_value(call, "-p"))
+        return (Parts){sources, call->files};
+    EACH (source, sources)
+        source->flags = after_defaults(arena, source->flags);
+    Sources compiled = compile_sources(arena, sources, (Strings){0}, false);
+    if (!compiled.count)
+        return (Parts){0};
+    Sources chosen = chosen_program(arena, compiled, compiled.count == sources.count);
+    return (Parts){chosen, link_inputs(arena, chosen), compiled.count < sources.count};
+}
+
+static bool link_parts(Arena *arena, const Call *call, Parts parts, const char *output, bool in_parallel)
+{
+    bool is_project = option_value(call, "-p");
+    if (!parts.sources.count)
+        return false;
+    if (is_project && in_parallel) {
+        if (compile_sources(arena, parts.sources, (Strings){0}, true).count < parts.sources.count)
+            return false;
+        parts.inputs = link_inputs(arena, parts.sources);
+    }
+    if (link_program(arena, call, parts.sources, parts.inputs, output, in_parallel))
+        return true;
+    if (is_project)
+        tell("note", "a compilation database names no libraries; give them after '--', as in '-- -lz'");
+    return false;
+}
+
 Builds build_both(Arena *arena, const Call *call)
 {
-    Builds builds = {scratch_path(arena, "sequential"), scratch_path(arena, "parallel"), true};
-    Sources sources = sources_of(arena, call);
-    Strings sequential = call->files, parallel = call->files;
-    if (option_value(call, "-p")) {
-        EACH (source, sources)
-            source->flags = after_defaults(arena, source->flags);
-        Sources compiled = compile_sources(arena, sources, (Strings){0}, false);
-        builds.lacks_files = compiled.count < sources.count;
-        if (!compiled.count)
-            return (Builds){0};
-        sources = chosen_program(arena, compiled, !builds.lacks_files);
-        sequential = link_inputs(arena, sources);
-        if (compile_sources(arena, sources, (Strings){0}, true).count < sources.count)
-            return (Builds){0};
-        parallel = link_inputs(arena, sources);
-    }
-    EACH (source, sources) {
+    Parts parts = sequential_parts(arena, call);
+    Builds builds = {scratch_path(arena, "sequential"), scratch_path(arena, "parallel"), true, parts.lacks_files};
+    EACH (source, parts.sources) {
         Strings settings = read_compiler_arguments(arena, source->flags).settings;
         builds.is_strict &= find_word(&settings, "fp=") && strcmp(find_word(&settings, "fp="), "fp=strict") == 0;
     }
-    if (link_program(arena, call, sources, sequential, builds.sequential, false) &&
-        link_program(arena, call, sources, parallel, builds.parallel, true))
-        return builds;
-    if (option_value(call, "-p"))
-        tell("note", "a compilation database names no libraries; give them after '--', as in '-- -lz'");
-    return (Builds){0};
+    bool are_built = link_parts(arena, call, parts, builds.sequential, false) &&
+                     link_parts(arena, call, parts, builds.parallel, true);
+    return are_built ? builds : (Builds){0};
+}
+
+Call with_flags(Arena *arena, const Call *call, Strings flags)
+{
+    Call extended = {call->options, call->files};
+    add_all(arena, &extended.flags, call->flags);
+    add_all(arena, &extended.flags, flags);
+    return extended;
+}
+
+Sources build_parallel(Arena *arena, const Call *call, const char *output)
+{
+    Parts parts = sequential_parts(arena, call);
+    return link_parts(arena, call, parts, output, true) ? parts.sources : (Sources){0};
 }

@@ -1,4 +1,4 @@
-/* The two programs that `heddle try` compares. */
+/* The programs that subcommands build in order to run them. */
 #ifndef HEDDLE_DRIVER_TRY_BUILDS_H
 #define HEDDLE_DRIVER_TRY_BUILDS_H
 
@@ -11,5 +11,11 @@ typedef struct {
 } Builds;
 
 Builds build_both(Arena *arena, const Call *call);
+
+/* The same call with more flags for the compiler, which come last. */
+Call with_flags(Arena *arena, const Call *call, Strings flags);
+
+/* Builds the call's program with Heddle alone. Returns its sources, or none for a reason that has been printed. */
+Sources build_parallel(Arena *arena, const Call *call, const char *output);
 
 #endif
