@@ -4,8 +4,8 @@ heddle_sources(fortran_sources fortran)
 add_library(fortran STATIC ${fortran_sources})
 target_link_libraries(fortran PUBLIC directives)
 
-heddle_sources(compiler_sources driver/compiler)
-add_library(driver STATIC arguments.c compile.c files.c installation.c process.c report.c ${compiler_sources})
+heddle_sources(compiler_sources driver/compiler driver/profiles)
+add_library(driver STATIC arguments.c compile.c files.c installation.c json_file.c process.c report.c ${compiler_sources})
 target_link_libraries(driver PUBLIC fortran support PkgConfig::JSON_C)
 target_compile_definitions(driver PRIVATE
   HEDDLE_LLVM_BIN="${llvm_bindir}" HEDDLE_OPENMP="${HEDDLE_openmp_LIBRARY}" HEDDLE_TRIPLE="${native_triple}"
@@ -29,12 +29,12 @@ target_link_libraries(heddle-fc PRIVATE driver)
 
 # What reads projects and has them analysed, for the advisor too.
 heddle_sources(project_sources driver/project)
-add_library(projects STATIC analysis.c json_file.c source_loops.c steps.c ${project_sources})
+add_library(projects STATIC analysis.c source_loops.c steps.c ${project_sources})
 target_link_libraries(projects PUBLIC driver Heddle::libclang)
 
 heddle_sources(rewrite_sources rewrite rewrite/annotation rewrite/annotation/dvmh rewrite/loops rewrite/syntax)
-heddle_sources(command_sources driver/editing driver/reports)
-add_executable(heddle heddle.c analyze.c baseline.c compare.c config.c sandbox.c table.c try.c try_builds.c
+heddle_sources(command_sources driver/editing driver/profiling driver/reports)
+add_executable(heddle heddle.c analyze.c baseline.c call_options.c compare.c config.c sandbox.c table.c try.c try_builds.c
   ${command_sources} ${rewrite_sources})
 target_link_libraries(heddle PRIVATE projects m)
 include(reports/Assets.cmake)

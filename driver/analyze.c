@@ -1,7 +1,8 @@
 #include "driver/analysis_parts.h"
-#include "driver/commands.h"
+#include "driver/call_options.h"
 #include "driver/editing/advice.h"
 #include "driver/process.h"
+#include "driver/profiles/times.h"
 #include "driver/reports/outline.h"
 #include "driver/reports/reports.h"
 
@@ -9,30 +10,6 @@
 #include <locale.h>
 #include <stdio.h>
 #include <string.h>
-
-static bool is_named_like_source(const char *path)
-{
-    static const char *const endings[] = {".c", ".h", ".hh", ".hpp", ".hxx", ".inc", ".i"};
-    for (int i = 0; strrchr(path, '.') && i < COUNT(endings); i++)
-        if (strcmp(strrchr(path, '.'), endings[i]) == 0)
-            return true;
-    return is_cpp_file(path);
-}
-
-/* The file that an option names, or NULL. In `--html a.c b.c` the name is missing, and a.c must not be lost. */
-static const char *report_path(const Call *call, const char *option, Sources sources)
-{
-    const char *path = option_value(call, option);
-    if (!path)
-        return NULL;
-    bool is_source = is_named_like_source(path);
-    EACH (source, sources)
-        is_source |= is_same_file(path, source->file);
-    if (is_source || !*path || (path[0] == '-' && path[1]))
-        fail(STATUS_WRONG_CALL, "'%s' needs the name of the file to write, and '%s' is %s", option, path,
-             is_source ? "a source file" : "none");
-    return path;
-}
 
 static bool is_standard_output(const char *path)
 {
@@ -47,28 +24,23 @@ static void deliver(const char *path, Contents report)
         fail(STATUS_FAULT, "cannot write the report '%s': %s", path, strerror(errno));
 }
 
-static const char *target_of(Sources sources)
-{
-    static const char option[] = "-fheddle-target=";
-    EACH (source, sources)
-        if (find_word(&source->flags, option))
-            return find_word(&source->flags, option) + strlen(option);
-    return "threads";
-}
-
 static int analyze(Arena *arena, const Call *call)
 {
     Sources sources = sources_of(arena, call);
-    const char *html = report_path(call, "--html", sources), *sarif = report_path(call, "--sarif", sources);
+    const char *html = output_path(call, "--html", sources), *sarif = output_path(call, "--sarif", sources);
     int printed = is_standard_output(html) + is_standard_output(sarif) + (option_value(call, "--json") != NULL);
     if (printed > 1 || (html && sarif && is_same_file(html, sarif)))
         fail(STATUS_WRONG_CALL, "two reports would go to one place; give each a file of its own");
     const char *baseline_path = option_value(call, "--baseline");
     json_object *baseline = baseline_path ? read_baseline(arena, baseline_path) : NULL;
+    const char *profile_path = option_value(call, "--profile");
+    json_object *profile = profile_path ? read_profile(arena, profile_path) : NULL;
     json_object *findings = findings_of(arena, sources, option_value(call, "-p"));
     if (!findings)
         return STATUS_FAULT;
     add_verified_rewrites(arena, call, sources, findings);
+    if (profile)
+        add_times_from(arena, findings, profile_path, profile);
     setlocale(LC_CTYPE, "C.UTF-8");
     if (html)
         deliver(html, html_report(arena, findings, target_of(sources)));
@@ -87,8 +59,8 @@ static int analyze(Arena *arena, const Call *call)
 
 const Subcommand analyze_command = {
     "analyze",
-    "[--json] [--html FILE] [--sarif FILE] [--baseline OLD.json] PROGRAM",
+    "[--json] [--html FILE] [--sarif FILE] [--baseline OLD.json] [--profile FILE] PROGRAM",
     "Says of every loop whether it is parallel, and if not, why. Fails if a loop of the baseline no longer is.",
     analyze,
     true,
-    {"-p=", "--json", "--html=", "--sarif=", "--baseline="}};
+    {"-p=", "--json", "--html=", "--sarif=", "--baseline=", "--profile="}};

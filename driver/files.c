@@ -43,6 +43,14 @@ bool write_file(const char *path, Contents contents)
     return (fclose(file) == 0) & is_whole;
 }
 
+const char *real_path(Arena *arena, const char *file)
+{
+    char *real = realpath(file, NULL);
+    const char *path = arena_format(arena, "%s", real ? real : file);
+    free(real);
+    return path;
+}
+
 static int remove_entry(const char *path, const struct stat *status, int kind, struct FTW *walk)
 {
     (void)status, (void)kind, (void)walk;

@@ -15,6 +15,9 @@ Contents read_file(Arena *arena, const char *path);
 /* Returns whether it could, with errno set if not. */
 bool write_file(const char *path, Contents contents);
 
+/* The absolute name without links, or `file` if there is no such file. */
+const char *real_path(Arena *arena, const char *file);
+
 /* A path in a private folder that is removed when the process exits. */
 const char *scratch_path(Arena *arena, const char *name);
 

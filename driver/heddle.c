@@ -9,7 +9,7 @@
 #include <unistd.h>
 
 static const Subcommand *const subcommands[] = {&analyze_command, &try_command, &annotate_command, &rewrite_command,
-                                                &config_command};
+                                                &profile_command, &config_command};
 
 static bool print_usage(FILE *stream)
 {

@@ -1,5 +1,6 @@
 #include "driver/analysis_parts.h"
 #include "driver/arguments.h"
+#include "driver/files.h"
 #include "driver/json_file.h"
 #include "driver/steps.h"
 #include "support/totals.h"
@@ -31,14 +32,6 @@ static const char *take_text(Arena *arena, CXString string)
     const char *text = arena_format(arena, "%s", clang_getCString(string) ? clang_getCString(string) : "");
     clang_disposeString(string);
     return text;
-}
-
-static const char *real_path(Arena *arena, const char *file)
-{
-    char *real = realpath(file, NULL);
-    const char *path = arena_format(arena, "%s", real ? real : file);
-    free(real);
-    return path;
 }
 
 static const char *position_key(Arena *arena, const char *file, int line, int column)

@@ -1,4 +1,5 @@
 #include "driver/analysis_parts.h"
+#include "driver/profiles/times.h"
 #include "driver/reports/outline.h"
 #include "driver/reports/source_texts.h"
 
@@ -8,7 +9,7 @@
 #include <unistd.h>
 #include <wchar.h>
 
-enum { TAB_WIDTH = 4, LONGEST_EXCERPT = 200, LOOP_COLUMN = 16 };
+enum { TAB_WIDTH = 4, LONGEST_EXCERPT = 200, LOOP_COLUMN = 16, TIME_COLUMN = 8 };
 
 typedef enum { PLAIN, BOLD, FAINT, GREEN, YELLOW, RED, CYAN } Style;
 
@@ -16,6 +17,7 @@ typedef struct {
     Arena *arena;
     bool has_colour;
     SourceTexts texts;
+    int time_column; /* its width, or 0 without a profile */
 } Printer;
 
 /* Prints up to `size` bytes, with what is not printable as a question mark, and returns the columns they take. */
@@ -100,6 +102,20 @@ static void explain(Printer *printer, json_object *loop)
         print_styled(printer, PLAIN, text_at(blocker, "advice"));
         putchar('\n');
     }
+    Strings observations = observation_texts(printer->arena, loop);
+    EACH (observation, observations) {
+        print_styled(printer, CYAN, "  in the profiled run: ");
+        print_styled(printer, PLAIN, observation);
+        putchar('\n');
+    }
+}
+
+static void print_time(const Printer *printer, json_object *loop)
+{
+    double share = real_at(json_object_object_get(loop, "time"), "share");
+    if (printer->time_column)
+        print_cell(printer, share >= 0.1 ? BOLD : PLAIN,
+                   share > 0 ? arena_format(printer->arena, "%5.1f%%", 100 * share) : "", printer->time_column);
 }
 
 static void print_row(const Printer *printer, const OutlinedLoop *nesting)
@@ -108,8 +124,10 @@ static void print_row(const Printer *printer, const OutlinedLoop *nesting)
     Arena *arena = printer->arena;
     const char *verdict = text_at(loop, "verdict"), *notes = notes_on(arena, loop);
     bool is_own = nesting->runs_on;
+    int indent = LOOP_COLUMN + printer->time_column + 24;
     print_cell(printer, PLAIN, arena_format(arena, "%*sline %d", 2 * (nesting->depth + 1), "", number_at(loop, "line")),
                LOOP_COLUMN + 2);
+    print_time(printer, loop);
     print_cell(printer,
                strcmp(verdict, "parallel") == 0   ? GREEN
                : strcmp(verdict, "pipeline") == 0 ? YELLOW
@@ -125,7 +143,7 @@ static void print_row(const Printer *printer, const OutlinedLoop *nesting)
     JsonList guards = list_at(arena, loop, "guards"), decisions = list_at(arena, loop, "decisions");
     for (int i = 0; is_own && i < guards.count; i++) {
         print_styled(printer, FAINT,
-                     arena_format(arena, "%*s%s %s", LOOP_COLUMN + 24, "", i ? "and" : " if",
+                     arena_format(arena, "%*s%s %s", indent, "", i ? "and" : " if",
                                   json_object_get_string(guards.items[i])));
         putchar('\n');
     }
@@ -137,14 +155,41 @@ static void print_row(const Printer *printer, const OutlinedLoop *nesting)
             number_at(assertion, "line") ? arena_format(arena, " at line %d", number_at(assertion, "line")) : "";
         print_styled(
             printer, YELLOW,
-            arena_format(arena, "%*srests on `%s`%s", LOOP_COLUMN + 24, "", text_at(assertion, "text"), place));
+            arena_format(arena, "%*srests on `%s`%s", indent, "", text_at(assertion, "text"), place));
         putchar('\n');
     }
     if (!nesting->is_covered && strcmp(verdict, "sequential") != 0 && decisions.count) {
         print_styled(printer, FAINT,
-                     arena_format(arena, "%*sbut %s", LOOP_COLUMN + 24, "", text_at(decisions.items[0], "why")));
+                     arena_format(arena, "%*sbut %s", indent, "", text_at(decisions.items[0], "why")));
         putchar('\n');
     }
+}
+
+typedef LIST(const OutlinedLoop *) OutlinedLoops;
+
+/* Nests stay whole. Without times they stay in their order, too. */
+static OutlinedLoops in_order_of_time(Arena *arena, const Outline *outline)
+{
+    JsonList roots = {0};
+    Map members = {0};
+    EACH (loop, outline->loops) {
+        const OutlinedLoop *root = loop;
+        while (root->parent)
+            root = root->parent;
+        if (root == loop) {
+            PUSH(arena, roots, loop->entry);
+            map_put(arena, &members, loop->entry, NEW(arena, OutlinedLoops));
+        }
+        PUSH(arena, *(OutlinedLoops *)map_get(&members, root->entry), loop);
+    }
+    OutlinedLoops all = {0};
+    roots = by_time(arena, roots);
+    EACH (root, roots) {
+        const OutlinedLoops *nest = map_get(&members, root);
+        EACH (loop, *nest)
+            PUSH(arena, all, loop);
+    }
+    return all;
 }
 
 void print_table(Arena *arena, json_object *findings)
@@ -152,14 +197,16 @@ void print_table(Arena *arena, json_object *findings)
     const char *terminal = getenv("TERM");
     Printer printer = {
         arena, isatty(STDOUT_FILENO) && !getenv("NO_COLOR") && !(terminal && strcmp(terminal, "dumb") == 0), {arena}};
+    printer.time_column = json_object_object_get(findings, "profile") ? TIME_COLUMN : 0;
     Outline outline = outline_loops(arena, findings);
+    OutlinedLoops loops = in_order_of_time(arena, &outline);
     if (outline.loops.count) {
         print_styled(&printer, FAINT,
-                     arena_format(arena, "%-*s%-12s%-10s%s", LOOP_COLUMN + 2, "loop", "verdict", "runs on", "notes"));
+                     arena_format(arena, "%-*s%-*s%-12s%-10s%s", LOOP_COLUMN + 2, "loop", printer.time_column, printer.time_column ? "  time" : "", "verdict", "runs on", "notes"));
         putchar('\n');
     }
     json_object *previous = NULL;
-    EACH (loop, outline.loops) {
+    EACH (loop, loops) {
         const char *function = text_at(loop->entry, "function"), *file = text_at(loop->entry, "file");
         if (!previous || strcmp(function, text_at(previous, "function")) != 0 ||
             strcmp(file, text_at(previous, "file")) != 0) {
@@ -170,7 +217,7 @@ void print_table(Arena *arena, json_object *findings)
         print_row(&printer, loop);
         previous = loop->entry;
     }
-    EACH (loop, outline.loops)
+    EACH (loop, loops)
         if (!loop->is_covered)
             explain(&printer, loop->entry);
     printf("%s%s\n", outline.loops.count ? "\n" : "", coverage_text(arena, &outline));

@@ -1,3 +1,4 @@
+#include "driver/call_options.h"
 #include "driver/compare.h"
 #include "driver/process.h"
 #include "driver/report.h"
@@ -113,18 +114,9 @@ static void print_launches(Arena *arena, const char *stats_path)
     json_object_put(stats);
 }
 
-static int read_runs(const char *text)
-{
-    char *end = "";
-    long runs = text ? strtol(text, &end, 10) : 1;
-    if (*end || runs < 1 || runs > MOST_RUNS)
-        fail(STATUS_WRONG_CALL, "--runs takes a number from 1 to %d, not '%s'", MOST_RUNS, text);
-    return (int)runs;
-}
-
 static int try_program(Arena *arena, const Call *call)
 {
-    int runs = read_runs(option_value(call, "--runs"));
+    int runs = option_value(call, "--runs") ? count_option(call, "--runs", MOST_RUNS) : 1;
     const char *stats = scratch_path(arena, "stats.json");
     Trial trial = {arena, split_words(arena, option_value(call, "--args") ? option_value(call, "--args") : ""),
                    saved_input(arena, option_value(call, "--input"))};

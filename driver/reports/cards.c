@@ -1,4 +1,5 @@
 /* The panel beside the source: an overview, and a card with all that is known of each loop. */
+#include "driver/profiles/times.h"
 #include "driver/reports/page.h"
 
 #include <string.h>
@@ -178,6 +179,17 @@ static void write_placement(Page *page, json_object *loop)
     write_terms(page, "Distribution", terms);
 }
 
+static void write_run(Page *page, json_object *loop)
+{
+    Strings terms = {0}, observations = observation_texts(page->arena, loop);
+    add_term(page, &terms, "time", time_text(page->arena, loop));
+    add_term(page, &terms, "spent on", costs_text(page->arena, loop));
+    add_term(page, &terms, "launches", launches_text(page->arena, loop));
+    EACH (observation, observations)
+        add_term(page, &terms, "observed", prose(page, observation));
+    write_terms(page, "In the profiled run", terms);
+}
+
 static void write_card(Page *page, const OutlinedLoop *loop)
 {
     json_object *entry = loop->entry;
@@ -189,6 +201,7 @@ static void write_card(Page *page, const OutlinedLoop *loop)
             place_link(page, entry, NULL), escaped_at(page, entry, "function"),
             loop->parent ? ", inside the loop at " : "", loop->parent ? loop_link(page, loop->parent, entry) : "");
     write_decisions(page, entry);
+    write_run(page, entry);
     write_blockers(page, entry, loop->is_covered);
     write_rewrites(page, entry);
     write_dependences(page, entry);

@@ -56,9 +56,10 @@ static void write_header(Page *page, const char *title, const char *target, bool
     fprintf(page->out,
             "<header>\n<h1><span>Heddle</span> %s</h1>\n<p class=\"summary\">%s <span>Target: "
             "<code>%s</code></span></p>\n<nav>"
-            "<a href=\"#source\">Source</a> <a href=\"#loops\">Loops</a> <a href=\"#functions\">Functions</a> "
+            "<a href=\"#source\">Source</a> %s<a href=\"#loops\">Loops</a> <a href=\"#functions\">Functions</a> "
             "<a href=\"#calls\">Call graph</a> <a href=\"#aliases\">Aliases</a>%s</nav>\n<p class=\"totals\">",
             title, coverage_text(page->arena, &page->outline), escaped(page, target),
+            json_object_object_get(page->findings, "profile") ? "<a href=\"#time\">Time</a> " : "",
             has_transfers ? " <a href=\"#transfers\">Transfers</a>" : "");
     for (int i = 0; i < COUNT(verdicts); i++)
         if (number_at(totals, verdicts[i]))
@@ -108,6 +109,8 @@ Contents html_report(Arena *arena, json_object *findings, const char *target)
     write_header(&page, title, target, has_transfers);
     fputs("<main>\n", page.out);
     write_view(&page, "source", write_source);
+    if (json_object_object_get(findings, "profile"))
+        write_view(&page, "time", write_time_table);
     write_view(&page, "loops", write_loop_table);
     write_view(&page, "functions", write_function_table);
     write_view(&page, "calls", write_call_graphs);

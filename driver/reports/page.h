@@ -49,6 +49,7 @@ const char *place_links(Page *page, json_object *object, const char *key, json_o
 void write_listings(Page *page);        /* listing.c */
 void write_cards(Page *page);           /* cards.c */
 void write_loop_table(Page *page);      /* tables.c */
+void write_time_table(Page *page);      /* tables.c */
 void write_function_table(Page *page);  /* tables.c */
 void write_transfer_tables(Page *page); /* tables.c */
 void write_call_graphs(Page *page);     /* call_graph.c */

@@ -34,17 +34,15 @@ const SourceText *source_text(SourceTexts *texts, const char *name)
     texts->indices = texts->indices ? texts->indices : json_map(arena);
     if (json_object_object_get(texts->indices, name))
         return texts->all.items[number_at(texts->indices, name)];
-    char *real = realpath(name, NULL);
-    const char *real_path = arena_format(arena, "%s", real ? real : name);
-    free(real);
-    if (!json_object_object_get(texts->indices, real_path)) {
+    const char *real = real_path(arena, name);
+    if (!json_object_object_get(texts->indices, real)) {
         SourceText *text = NEW(arena, SourceText);
-        *text = (SourceText){name, real_path, texts->all.count};
+        *text = (SourceText){name, real, texts->all.count};
         read_lines(arena, text);
-        add_number(texts->indices, real_path, text->index);
+        add_number(texts->indices, real, text->index);
         PUSH(arena, texts->all, text);
     }
-    add_number(texts->indices, name, number_at(texts->indices, real_path));
+    add_number(texts->indices, name, number_at(texts->indices, real));
     return texts->all.items[number_at(texts->indices, name)];
 }
 

@@ -1,4 +1,5 @@
 /* The page's tables, which its script sorts and filters. */
+#include "driver/profiles/times.h"
 #include "driver/reports/page.h"
 
 #include <string.h>
@@ -40,6 +41,36 @@ void write_loop_table(Page *page)
                                    : "",
                 loop->depth + 1, flag(entry, "canonical"), flag(entry, "perfect"), number_at(entry, "exits"),
                 list_at(page->arena, entry, "guards").count, escaped(page, notes_on(page->arena, entry)));
+    }
+    close_table(page);
+}
+
+void write_time_table(Page *page)
+{
+    Arena *arena = page->arena;
+    json_object *run = json_object_object_get(page->findings, "profile");
+    open_table(page, "Time",
+               arena_format(arena,
+                            "The profiled run took %s on %s of %s. A loop&rsquo;s time includes the loops and calls "
+                            "inside it; its own time does not, unless it is launched.",
+                            seconds_text(arena, real_at(run, "seconds")), counted(arena, real_at(run, "ranks"), "rank"),
+                            counted(arena, real_at(run, "threads"), "thread")),
+               "Rank|Loop|Function|Verdict|Milliseconds|Share|Own|Spent on|Launches or blockers");
+    JsonList entries = by_time(arena, list_at(arena, page->findings, "loops"));
+    EACH (entry, entries) {
+        json_object *time = json_object_object_get(entry, "time");
+        const OutlinedLoop *loop = loop_with_id(&page->outline, text_at(entry, "id"));
+        if (!time || !loop)
+            continue;
+        const char *launches = launches_text(arena, entry);
+        fprintf(page->out,
+                "<tr><td>%d<td>%s<td><code>%s</code><td>%s<td>%.1f<td><meter value=\"%.3f\"></meter> %.1f%%<td>%.1f%%"
+                "<td class=\"wide\">%s<td class=\"wide\">%s\n",
+                number_at(time, "rank"), loop_link(page, loop, NULL), escaped_at(page, entry, "function"),
+                verdict_badge(page, loop), 1000 * real_at(time, "seconds"), real_at(time, "share"),
+                100 * real_at(time, "share"), 100 * real_at(time, "own_seconds") / real_at(run, "seconds"),
+                costs_text(arena, entry),
+                *launches || loop->is_covered ? launches : escaped(page, notes_on(arena, entry)));
     }
     close_table(page);
 }
