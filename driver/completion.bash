@@ -24,7 +24,7 @@ _heddle() {
             -fheddle-math={exact,vector} -fheddle-restructure={on,off} -Rpass=heddle -Rpass-missed=heddle
         [[ $typed != -fheddle-report=* ]] || COMPREPLY=()
     elif [[ ${#before[@]} == 1 ]]; then
-        _heddle_offer "$typed" analyze try annotate rewrite config --help --version
+        _heddle_offer "$typed" analyze try annotate rewrite profile config --help --version
     elif [[ ${before[-1]} == -p ]]; then
         compopt -o filenames 2>/dev/null
         mapfile -t COMPREPLY < <(compgen -d -- "$typed")
@@ -33,10 +33,14 @@ _heddle() {
             while-to-for inline propagate rename split-struct remove-dead-code
     elif [[ $typed == -* ]]; then
         case ${before[1]} in
-        analyze) _heddle_offer "$typed" -p --json --html --sarif --baseline ;;
+        analyze) _heddle_offer "$typed" -p --json --html --sarif --baseline --profile ;;
         try) _heddle_offer "$typed" -p --args --input --runs ;;
         annotate) _heddle_offer "$typed" -p --model={openmp,dvmh} --distribute --at -o --diff --in-place --json ;;
         rewrite) _heddle_offer "$typed" -p --do --at --suggest -o --diff --in-place --json ;;
+        profile)
+            _heddle_offer "$typed" -p --args --input --threads --ranks --scaling --dependences -o --trace --recording \
+                --executable --show
+            ;;
         config) _heddle_offer "$typed" -p --libs --cflags --plugin --targets --prefix ;;
         esac
     fi

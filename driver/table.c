@@ -142,9 +142,9 @@ static void print_row(const Printer *printer, const OutlinedLoop *nesting)
     putchar('\n');
     JsonList guards = list_at(arena, loop, "guards"), decisions = list_at(arena, loop, "decisions");
     for (int i = 0; is_own && i < guards.count; i++) {
-        print_styled(printer, FAINT,
-                     arena_format(arena, "%*s%s %s", indent, "", i ? "and" : " if",
-                                  json_object_get_string(guards.items[i])));
+        print_styled(
+            printer, FAINT,
+            arena_format(arena, "%*s%s %s", indent, "", i ? "and" : " if", json_object_get_string(guards.items[i])));
         putchar('\n');
     }
     JsonList assertions = list_at(arena, loop, "assertions");
@@ -153,14 +153,12 @@ static void print_row(const Printer *printer, const OutlinedLoop *nesting)
             continue;
         const char *place =
             number_at(assertion, "line") ? arena_format(arena, " at line %d", number_at(assertion, "line")) : "";
-        print_styled(
-            printer, YELLOW,
-            arena_format(arena, "%*srests on `%s`%s", indent, "", text_at(assertion, "text"), place));
+        print_styled(printer, YELLOW,
+                     arena_format(arena, "%*srests on `%s`%s", indent, "", text_at(assertion, "text"), place));
         putchar('\n');
     }
     if (!nesting->is_covered && strcmp(verdict, "sequential") != 0 && decisions.count) {
-        print_styled(printer, FAINT,
-                     arena_format(arena, "%*sbut %s", indent, "", text_at(decisions.items[0], "why")));
+        print_styled(printer, FAINT, arena_format(arena, "%*sbut %s", indent, "", text_at(decisions.items[0], "why")));
         putchar('\n');
     }
 }
@@ -202,7 +200,8 @@ void print_table(Arena *arena, json_object *findings)
     OutlinedLoops loops = in_order_of_time(arena, &outline);
     if (outline.loops.count) {
         print_styled(&printer, FAINT,
-                     arena_format(arena, "%-*s%-*s%-12s%-10s%s", LOOP_COLUMN + 2, "loop", printer.time_column, printer.time_column ? "  time" : "", "verdict", "runs on", "notes"));
+                     arena_format(arena, "%-*s%-*s%-12s%-10s%s", LOOP_COLUMN + 2, "loop", printer.time_column,
+                                  printer.time_column ? "  time" : "", "verdict", "runs on", "notes"));
         putchar('\n');
     }
     json_object *previous = NULL;

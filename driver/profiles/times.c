@@ -115,7 +115,7 @@ static json_object *time_of(json_object *entry)
 
 static int compare_times(const void *first, const void *second)
 {
-    json_object **a = *(json_object **const *)first, **b = *(json_object **const *)second;
+    json_object **a = *(json_object * *const *)first, **b = *(json_object * *const *)second;
     double more = real_at(time_of(*b), "seconds") - real_at(time_of(*a), "seconds");
     return more != 0 ? (more > 0) - (more < 0) : (a > b) - (a < b);
 }
@@ -182,9 +182,10 @@ Strings observation_texts(Arena *arena, json_object *loop)
     EACH (conflict, conflicts) {
         const char *kind = text_at(conflict, "kind");
         PUSH(arena, texts,
-             arena_format(arena, "%s dependence on `%s`: %s, and %s", kind, text_at(conflict, "name"),
-                          access_text(arena, loop, json_object_object_get(conflict, "first"), strcmp(kind, "anti") != 0),
-                          access_text(arena, loop, json_object_object_get(conflict, "second"), strcmp(kind, "flow") != 0)));
+             arena_format(
+                 arena, "%s dependence on `%s`: %s, and %s", kind, text_at(conflict, "name"),
+                 access_text(arena, loop, json_object_object_get(conflict, "first"), strcmp(kind, "anti") != 0),
+                 access_text(arena, loop, json_object_object_get(conflict, "second"), strcmp(kind, "flow") != 0)));
     }
     if (observed && !conflicts.count)
         PUSH(arena, texts,

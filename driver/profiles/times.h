@@ -10,7 +10,8 @@ typedef struct {
     bool is_foreign; /* the findings have loops, and the profile has none of them */
 } Matching;
 
-/* Gives the loops of the findings their `time` and `observed`. Loops are known by their text, and not by their lines. */
+/* Gives the loops of the findings their `time` and `observed`. Loops are known by their text, and not by their lines.
+ */
 Matching add_times(Arena *arena, json_object *findings, json_object *profile);
 
 /* The same for a command: ends the process if the profile is another program's, and warns if it is out of date. */

@@ -103,8 +103,11 @@ static void survey(const Session *session, const char *program, LoopIndex *index
 {
     Arena *arena = session->arena;
     const char *path = scratch_path(arena, "survey.json");
-    Command command = {{0}, make_sandbox(arena, scratch_path(arena, "survey"), session->arguments).path, NULL,
-                       "/dev/null", "/dev/null"};
+    Command command = {{0},
+                       make_sandbox(arena, scratch_path(arena, "survey"), session->arguments).path,
+                       NULL,
+                       "/dev/null",
+                       "/dev/null"};
     add_words(arena, &command.words, "HEDDLE_SURVEY=1", "OMP_NUM_THREADS=1", NULL);
     program = strcmp(session->target, "mpi") == 0 ? program : build(session, "mpi", "surveyed");
     show_progress("running", "as ranks would", 0, 1);
@@ -210,5 +213,5 @@ const Subcommand profile_command = {
     "Runs the program, and says how long each loop takes and where time is lost.",
     profile_program,
     false,
-    {"-p=", "--args=", "--input=", "--threads=", "--ranks=", "--scaling", "--dependences", "-o=", "--trace=",
-     "--recording=", "--executable=", "--show="}};
+    {"-p=", "--args=", "--input=", "--threads=", "--ranks=", "--scaling", "--dependences",
+     "-o=", "--trace=", "--recording=", "--executable=", "--show="}};

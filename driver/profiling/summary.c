@@ -147,7 +147,8 @@ static void print_loops(const Summary *summary)
 static void print_intervals(const Summary *summary)
 {
     Arena *arena = summary->arena;
-    Columns columns = begin_table(summary, "lrrrr", (const char *[]){"interval", "number", "count", "time", "all", NULL});
+    Columns columns =
+        begin_table(summary, "lrrrr", (const char *[]){"interval", "number", "count", "time", "all", NULL});
     JsonList intervals = by_time(arena, list_at(arena, summary->profile, "intervals"));
     for (int i = 0; i < intervals.count && i < MOST_ROWS; i++) {
         json_object *interval = intervals.items[i];

@@ -18,7 +18,8 @@ static const char *closest_file(const LoopIndex *index, const char *name)
     json_object_object_foreachC(index->by_file, file)
     {
         size_t shared = 0, length = strlen(file.key);
-        while (shared < length && shared < strlen(name) && file.key[length - 1 - shared] == name[strlen(name) - 1 - shared])
+        while (shared < length && shared < strlen(name) &&
+               file.key[length - 1 - shared] == name[strlen(name) - 1 - shared])
             shared++;
         if (shared >= longest && strcmp(basename(file.key), basename(name)) == 0) {
             best = file.key;
@@ -102,8 +103,8 @@ bool lies_within(const TimedLoop *loop, const TimedLoop *outer)
 
 static void store_loop(Arena *arena, const TimedLoop *loop, json_object *entry)
 {
-    static const char *const copied[] = {"id",     "file",        "line",   "column", "function",
-                                         "parent", "fingerprint", "verdict"};
+    static const char *const copied[] = {"id",       "file",   "line",        "column",
+                                         "function", "parent", "fingerprint", "verdict"};
     for (int i = 0; i < COUNT(copied); i++)
         json_object_object_add(entry, copied[i], json_object_get(json_object_object_get(loop->finding, copied[i])));
     if (list_at(arena, loop->finding, "blockers").count)

@@ -19,8 +19,8 @@ typedef LIST(TimedLoop *) TimedLoops;
 
 typedef struct {
     Arena *arena;
-    TimedLoops loops;       /* as in the findings, but one for each position */
-    json_object *by_file;   /* real path -> numbers of its loops */
+    TimedLoops loops;      /* as in the findings, but one for each position */
+    json_object *by_file;  /* real path -> numbers of its loops */
     json_object *resolved; /* a file's name -> its key in `by_file` */
 } LoopIndex;
 
