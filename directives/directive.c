@@ -3,7 +3,7 @@
 #include <ctype.h>
 #include <string.h>
 
-static const char *const dialect_names[] = {"dvm", "DVM", "spf"};
+static const char *const dialect_names[] = {"dvm", "DVM", "spf", "fdvmh", "fdvm"};
 
 static void number_operands(Directive *directive)
 {
@@ -17,7 +17,7 @@ static void number_operands(Directive *directive)
 
 Directive *parse_directive(Arena *arena, Dialect dialect, Words words, ParseFault *fault)
 {
-    static void (*const grammars[])(Reader *) = {read_pragma, read_macro, read_sapfor};
+    static void (*const grammars[])(Reader *) = {read_pragma, read_macro, read_sapfor, read_fortran, read_fortran};
     Reader reader = {arena, NEW(arena, Directive)};
     *reader.directive = (Directive){.dialect = dialect, .words = words, .keyword = words.items};
     if (words.count > MOST_DIRECTIVE_WORDS)
@@ -30,6 +30,11 @@ Directive *parse_directive(Arena *arena, Dialect dialect, Words words, ParseFaul
         return NULL;
     number_operands(reader.directive);
     return reader.directive;
+}
+
+bool is_in_fortran(const Directive *directive)
+{
+    return directive->dialect >= DIALECT_FORTRAN;
 }
 
 const Clause *find_clause(const Directive *directive, ClauseKind kind)

@@ -44,6 +44,7 @@ typedef struct {
     Mention *values;
 } Subscript;
 
+/* In C's order, so Fortran's last comes first. */
 typedef LIST(Subscript) Subscripts;
 
 typedef enum {
@@ -140,13 +141,15 @@ typedef enum {
     DIRECTIVE_RESET,
     DIRECTIVE_COPY_WAIT,
     DIRECTIVE_BARRIER,
+    DIRECTIVE_END_REGION, /* these two are Fortran's */
+    DIRECTIVE_END_HOST_SECTION,
     /* `#pragma spf region`, and what a compiler has no use for. */
     DIRECTIVE_SEARCHED_REGION,
     DIRECTIVE_NOTHING
 } DirectiveKind;
 
-/* `#pragma dvm`, the older `DVM(...)`, and `#pragma spf`. */
-typedef enum { DIALECT_PRAGMA, DIALECT_MACRO, DIALECT_SAPFOR } Dialect;
+/* `#pragma dvm`, the older `DVM(...)`, `#pragma spf`, and `!dvm$`. Outside regions, that has the older meaning too. */
+typedef enum { DIALECT_PRAGMA, DIALECT_MACRO, DIALECT_SAPFOR, DIALECT_FORTRAN, DIALECT_OLDER_FORTRAN } Dialect;
 
 typedef struct {
     DirectiveKind kind;
@@ -154,8 +157,8 @@ typedef struct {
     Words words;
     const Word *keyword;
 
-    /* What is declared or remapped; a declaration's has no name. Its subscripts are formats if it `is_distributed`,
-     * and otherwise the axes that `base` uses. */
+    /* What is declared or remapped; a declaration's has no name in C. Its subscripts are formats if it
+     * `is_distributed`, and otherwise the axes that `base` uses. */
     Mention *subject;
     bool is_distributed, drops_values;
     Mention *base; /* what the subject or the iterations are aligned with, or NULL */
@@ -177,8 +180,10 @@ typedef struct {
     int word;            /* the index of the word at fault; their count for the end of the line */
 } ParseFault;
 
-/* Reads the words after `#pragma dvm`, `DVM(` or `#pragma spf`, which must last. Returns NULL at a fault. */
+/* Reads the words after `#pragma dvm`, `DVM(`, `#pragma spf` or `!dvm$`, which must last. NULL at a fault. */
 Directive *parse_directive(Arena *arena, Dialect dialect, Words words, ParseFault *fault);
+
+bool is_in_fortran(const Directive *directive);
 
 /* The first clause of that kind, or NULL. */
 const Clause *find_clause(const Directive *directive, ClauseKind kind);

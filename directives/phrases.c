@@ -31,8 +31,9 @@ static Mention *read_values(Reader *reader)
 void as_format(Reader *reader, Subscript *subscript)
 {
     static const char *const names[][4] = {{"block", "genblock", "wgtblock", "multblock"},
-                                           {"BLOCK", "GENBLOCK", "WGTBLOCK", "MULT_BLOCK"}};
-    const char *const *own = names[reader->directive->dialect == DIALECT_MACRO];
+                                           {"BLOCK", "GENBLOCK", "WGTBLOCK", "MULT_BLOCK"},
+                                           {"block", "gen_block", "wgt_block", "mult_block"}};
+    const char *const *own = names[is_in_fortran(reader->directive) ? 2 : reader->directive->dialect == DIALECT_MACRO];
     if (take(reader, "*"))
         return;
     if (comes(reader, 0, "indirect") || comes(reader, 0, "derived"))
@@ -139,6 +140,8 @@ void as_tie(Reader *reader, Subscript *subscript)
 
 Subscripts read_subscripts(Reader *reader, SubscriptForm *form)
 {
+    if (is_in_fortran(reader->directive))
+        return read_fortran_subscripts(reader, form);
     Subscripts subscripts = {0};
     while (comes(reader, 0, "[")) {
         Subscript subscript = {SUBSCRIPT_WHOLE, here(reader)};
@@ -154,9 +157,18 @@ Subscripts read_subscripts(Reader *reader, SubscriptForm *form)
 
 static Subscripts read_some_subscripts(Reader *reader, SubscriptForm *form)
 {
-    if (!comes(reader, 0, "["))
-        expect(reader, "[");
+    const char *bracket = is_in_fortran(reader->directive) ? "(" : "[";
+    if (!comes(reader, 0, bracket))
+        expect(reader, bracket);
     return read_subscripts(reader, form);
+}
+
+void read_corner(Reader *reader, Mention *mention)
+{
+    if ((mention->has_corners = take(reader, "("))) {
+        expect(reader, "corner");
+        expect(reader, ")");
+    }
 }
 
 Expressions read_extents(Reader *reader)

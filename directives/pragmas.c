@@ -28,10 +28,7 @@ static Mention *read_item(Reader *reader, ClauseKind kind)
         return read_reduction(reader, reductions);
     case CLAUSE_SHADOW_RENEW:
         mention = read_mention(reader, as_range);
-        if ((mention->has_corners = take(reader, "("))) {
-            expect(reader, "corner");
-            expect(reader, ")");
-        }
+        read_corner(reader, mention);
         return mention;
     case CLAUSE_ACROSS:
         if (comes(reader, 1, ":") && (take(reader, "out") || take(reader, "in")))

@@ -56,7 +56,7 @@ void refuse(Reader *reader, const Word *at, const char *format, ...)
 
 void expected(Reader *reader, const char *what)
 {
-    static const char *const dialects[] = {"#pragma dvm", "DVM(...)", "#pragma spf"};
+    static const char *const dialects[] = {"#pragma dvm", "DVM(...)", "#pragma spf", "!dvm$", "!dvm$"};
     refuse(reader, here(reader), "expected %s in '%s'", what, dialects[reader->directive->dialect]);
 }
 
@@ -114,11 +114,17 @@ int measure_expression(Reader *reader)
     return 0;
 }
 
-Expression *take_expression(Reader *reader, int count)
+Expression *new_expression(Reader *reader, int count)
 {
     Expression *expression = NEW(reader->arena, Expression);
     *expression = (Expression){here(reader), count};
     PUSH(reader->arena, reader->directive->expressions, expression);
+    return expression;
+}
+
+Expression *take_expression(Reader *reader, int count)
+{
+    Expression *expression = new_expression(reader, count);
     reader->next += count;
     if (!count)
         expected(reader, "an expression");

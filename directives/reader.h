@@ -30,6 +30,8 @@ void expected(Reader *reader, const char *what);
 const Word *read_name(Reader *reader);
 /* How many words there are before the next `]`, `)`, `,`, `;` or `:` that belongs to no expression. */
 int measure_expression(Reader *reader);
+/* The next `count` words, which stay unread. */
+Expression *new_expression(Reader *reader, int count);
 Expression *take_expression(Reader *reader, int count);
 Expression *read_expression(Reader *reader);
 
@@ -47,6 +49,7 @@ Mention *read_mention(Reader *reader, SubscriptForm *form);
 Mention *read_subscripted(Reader *reader, SubscriptForm *form);
 /* A name that stands for the variable itself. */
 Mention *read_variable(Reader *reader);
+void read_corner(Reader *reader, Mention *mention);
 Expressions read_extents(Reader *reader);
 void read_counters(Reader *reader);
 void read_distribution(Reader *reader);
@@ -64,5 +67,7 @@ void end_clause(Reader *reader, Clause *clause);
 void read_pragma(Reader *reader);
 void read_macro(Reader *reader);
 void read_sapfor(Reader *reader);
+void read_fortran(Reader *reader);
+Subscripts read_fortran_subscripts(Reader *reader, SubscriptForm *form);
 
 #endif

@@ -1,6 +1,6 @@
 execute_process(COMMAND ${llvm_bindir}/clang -print-target-triple OUTPUT_VARIABLE native_triple OUTPUT_STRIP_TRAILING_WHITESPACE)
 
-heddle_sources(fortran_sources fortran)
+heddle_sources(fortran_sources fortran fortran/dvmh)
 add_library(fortran STATIC ${fortran_sources})
 target_link_libraries(fortran PUBLIC directives)
 

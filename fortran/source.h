@@ -54,7 +54,7 @@ typedef struct FortranStatement {
     bool starts_line, ends_line;
     FortranUnit *unit;
     FortranLoop *loop;                        /* the innermost that it heads, ends or lies in; or NULL */
-    const struct FortranStatement *enclosure; /* the DO, construct or branch whose block holds it; or NULL */
+    const struct FortranStatement *enclosure; /* the DO, construct or branch whose block it ends or lies in; or NULL */
 } FortranStatement;
 
 struct FortranLoop {
@@ -109,6 +109,12 @@ FortranSource *read_fortran_lines(Arena *arena, const char *path, const char *te
 
 /* The second step (statements.c). */
 void read_fortran_statements(Arena *arena, FortranSource *source);
+
+/* The statement that opens the construct of a branch; any other is its own (structure.c). */
+const FortranStatement *construct_of(const FortranStatement *branch);
+
+/* The loop that is all of the body of `loop`, or NULL (structure.c). */
+FortranLoop *tightly_nested_loop(const FortranSource *source, const FortranLoop *loop);
 
 /* What follows the `#` of a line for the preprocessor, or NULL for any other line (lines.c). */
 const char *preprocessor_command(const FortranLine *line, FortranForm form);

@@ -34,7 +34,7 @@ static const char *procedure_name(const char *text)
 /* Any statement may start a main program. */
 static void begin_unit(Walk *walk, FortranStatement *statement)
 {
-    const char *text = is_assignment(statement->text) ? "" : statement->text, *name;
+    const char *text = is_fortran_assignment(statement->text) ? "" : statement->text, *name;
     FortranUnitKind kind = FORTRAN_PROCEDURE;
     if (!walk->unit && (name = after_prefix(text, "module")))
         kind = FORTRAN_MODULE;
@@ -78,7 +78,7 @@ static FortranKind kind_of_end(const char *rest)
 
 static FortranKind kind_of(const char *text)
 {
-    if (is_assignment(text))
+    if (is_fortran_assignment(text))
         return FORTRAN_ASSIGNMENT;
     if (after_prefix(text, "end"))
         return kind_of_end(text + strlen("end"));
@@ -137,16 +137,35 @@ static void end_unit(Walk *walk, FortranStatement *end)
     walk->unit = walk->unit->host;
 }
 
+const FortranStatement *construct_of(const FortranStatement *branch)
+{
+    while (branch->kind == FORTRAN_BRANCH && branch->enclosure)
+        branch = branch->enclosure;
+    return branch;
+}
+
+FortranLoop *tightly_nested_loop(const FortranSource *source, const FortranLoop *loop)
+{
+    const FortranStatement *first = loop->head == loop->end ? NULL : source->statements.items[loop->head->index + 1];
+    if (!first || first->kind != FORTRAN_DO || first->loop->end->index > loop->end->index)
+        return NULL;
+    for (int i = first->loop->end->index + 1; i <= loop->end->index; i++)
+        if (source->statements.items[i]->kind != FORTRAN_END_DO &&
+            strcmp(source->statements.items[i]->text, "continue") != 0)
+            return NULL;
+    return first->loop;
+}
+
 static void follow(Walk *walk, FortranStatement *statement)
 {
     FortranKind kind = statement->kind;
     statement->unit = walk->unit;
     statement->loop = walk->loop;
-    if ((kind == FORTRAN_BRANCH || kind == FORTRAN_END_CONSTRUCT) && walk->enclosure)
-        walk->enclosure = walk->enclosure->enclosure;
     statement->enclosure = walk->enclosure;
     if (kind == FORTRAN_CONSTRUCT || kind == FORTRAN_BRANCH)
         walk->enclosure = statement;
+    else if (kind == FORTRAN_END_CONSTRUCT && walk->enclosure)
+        walk->enclosure = construct_of(walk->enclosure)->enclosure;
     else if (kind == FORTRAN_DO)
         begin_loop(walk, statement);
     else if (kind == FORTRAN_END_DO && walk->loop)

@@ -60,7 +60,7 @@ Strings split_at_commas(Arena *arena, const char *text)
     }
 }
 
-bool is_assignment(const char *text)
+bool is_fortran_assignment(const char *text)
 {
     const char *at = text + name_length(text);
     while (at != text && *at && strchr("([%", *at))
@@ -71,7 +71,7 @@ bool is_assignment(const char *text)
 
 const char *after_condition(const char *text)
 {
-    return after_prefix(text, "if(") && !is_assignment(text) ? after_brackets(text + strlen("if")) : text;
+    return after_prefix(text, "if(") && !is_fortran_assignment(text) ? after_brackets(text + strlen("if")) : text;
 }
 
 char *in_lower_case(Arena *arena, const char *text)

@@ -24,7 +24,7 @@ Strings split_at_commas(Arena *arena, const char *text);
 const char *after_condition(const char *text);
 
 /* Whether the text assigns to a variable or a pointer. */
-bool is_assignment(const char *text);
+bool is_fortran_assignment(const char *text);
 
 char *in_lower_case(Arena *arena, const char *text);
 

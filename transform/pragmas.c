@@ -80,7 +80,10 @@ static LLVMValueRef build_hold(Builder *builder, LLVMValueRef address, Assertion
     if (calls_intrinsic(address, "llvm.threadlocal.address") || opcode(address) == LLVMLoad)
         address = operand(address, 0);
     if (!LLVMIsAAllocaInst(address))
-        return LLVMIsAGlobalValue(address) ? address : LLVMConstNull(builder->pointer);
+        return LLVMIsAGlobalValue(address) ||
+                       (LLVMIsAArgument(address) && assertion->is_directive && !assertion->means_variable)
+                   ? address
+                   : LLVMConstNull(builder->pointer);
     LLVMTypeRef type = LLVMGetAllocatedType(address);
     bool is_scalar = is_floating(type) || LLVMGetTypeKind(type) == LLVMIntegerTypeKind || type == builder->pointer;
     if (!is_scalar || !LLVMIsAConstant(operand(address, 0)))

@@ -8,7 +8,10 @@
  * loop, as a call that keeps hold of the variable. */
 void anchor_pragmas(Program *program);
 
-/* Likewise, for DVMH's directives; some become calls of the runtime (directives/markers.c). */
+/* Before all else: gives the markers of Fortran-DVMH the form of C's (directives/fortran_markers.c). */
+void adopt_fortran_markers(LLVMModuleRef module);
+
+/* As anchor_pragmas, for DVMH's directives; some become calls of the runtime (directives/markers.c). */
 void obey_directives(Program *program, bool is_cluster);
 
 /* After the canonical form: turns those calls into the program's assertions and its loops' properties. */

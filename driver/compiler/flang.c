@@ -1,8 +1,11 @@
 #include "driver/compiler/flang.h"
 
+#include "driver/compiler/fortran_markers.h"
 #include "driver/installation.h"
 #include "driver/process.h"
+#include "fortran/copy.h"
 
+#include <stdlib.h>
 #include <string.h>
 #include <unistd.h>
 
@@ -34,10 +37,66 @@ bool is_fortran_file(const char *path)
     return false;
 }
 
+bool is_fortran_dvmh_file(const char *path)
+{
+    return strrchr(path, '.') && strcasecmp(strrchr(path, '.'), ".fdv") == 0;
+}
+
+static bool is_fortran_input(const Strings *words, int index)
+{
+    return is_input(words, index) && is_fortran_file(words->items[index]);
+}
+
+/* Flang knows neither the ending `.fdv` nor unsaved texts. */
+static const char *plain_input(Arena *arena, FortranFile file)
+{
+    bool needs_copy = is_fortran_dvmh_file(file.path) || strings_contain(&file.flags, "-ivfsoverlay");
+    const FortranSource *source = needs_copy ? read_fortran_file(arena, file) : NULL;
+    return source ? write_fortran_copy(arena, file, text_of_copy(begin_copy(arena, source))) : file.path;
+}
+
+static const char *marked_input(Arena *arena, FortranFile file, bool is_last)
+{
+    if (!strings_contain(&file.flags, "-E")) {
+        const char *marked = with_markers(arena, file, !is_last);
+        if (!marked)
+            exit(STATUS_FAULT);
+        return marked;
+    }
+    const FortranSource *source = read_fortran_file(arena, file);
+    if (source && has_dvm_comments(source))
+        tell("warning", "-E drops the directives of '%s'; compile the file itself to have them obeyed", file.path);
+    return file.path;
+}
+
+static void replace_inputs(Arena *arena, CompilerArguments *arguments)
+{
+    Strings words = arguments->for_clang, flags = {0}, marked = {0}, plain = {0};
+    int last = 0;
+    for (int i = 0; i < words.count; i++) {
+        if (!is_input(&words, i) || *words.items[i] == '@')
+            PUSH(arena, flags, words.items[i]);
+        last = is_fortran_input(&words, i) ? i : last;
+        if (is_fortran_input(&words, i) && is_fortran_dvmh_file(words.items[i]) &&
+            !find_word(&arguments->settings, "dvmh="))
+            PUSH(arena, arguments->settings, "dvmh=marked");
+    }
+    bool obeys = find_word(&arguments->settings, "dvmh=");
+    for (int i = 0; i < words.count; i++) {
+        FortranFile file = {words.items[i], NULL, flags};
+        bool is_source = is_fortran_input(&words, i);
+        const char *copy = is_source && obeys ? marked_input(arena, file, i == last) : file.path;
+        PUSH(arena, plain, is_source ? plain_input(arena, file) : file.path);
+        PUSH(arena, marked, copy == file.path ? LAST(plain) : copy);
+    }
+    arguments->for_clang = without_overlay(arena, marked);
+    arguments->for_sequential = without_overlay(arena, plain);
+}
+
 CompilerArguments read_flang_arguments(Arena *arena, Strings words)
 {
     CompilerArguments arguments = separate_arguments(arena, words);
-    add_all(arena, &arguments.for_sequential, arguments.for_clang);
+    replace_inputs(arena, &arguments);
     EACH (setting, arguments.settings)
         if (!starts_with(setting, "dvmh="))
             PUSH(arena, arguments.link_settings, setting);

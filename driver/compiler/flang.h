@@ -15,7 +15,10 @@ bool is_flang_job(const Strings *words);
 /* Whether the file's ending says that it is Fortran. */
 bool is_fortran_file(const char *path);
 
-/* As read_compiler_arguments, for Flang. */
+/* Whether it ends in `.fdv`, and so is Fortran-DVMH in fixed form. */
+bool is_fortran_dvmh_file(const char *path);
+
+/* As read_compiler_arguments, for Flang. Files that it cannot take as they are give way to copies. */
 CompilerArguments read_flang_arguments(Arena *arena, Strings words);
 
 #endif

@@ -29,14 +29,23 @@ static bool admits_conflicts(const Marker *marker)
     EACH (mention, marker->directive->mentions)
         if (mention->position || (mention->means_variable && !address_of(marker, mention)))
             return true;
+    EACH (clause, marker->directive->clauses)
+        EACH (mention, clause->mentions)
+            if (clause->kind == CLAUSE_REMOTE_ACCESS && !address_of(marker, mention))
+                return true;
     return marker->directive->kind == DIRECTIVE_COPY || find_clause(marker->directive, CLAUSE_ACROSS);
 }
 
-/* The older macros have no `private`. They were made for processes, each with its own copy of all that is not
- * distributed, so a nest may use that as scratch: they vouch only for the arrays that they name. */
+/* The older macros have no `private`, and Fortran needs none outside regions. Both were made for processes, each with
+ * its own copy of all that is not distributed, so a nest may use that as scratch. */
+static bool vouches_only_for_named(const Directive *directive)
+{
+    return directive->dialect == DIALECT_MACRO || directive->dialect == DIALECT_OLDER_FORTRAN;
+}
+
 static void assert_independence(Target target, const Mention *array, Assertion assertion)
 {
-    assertion.is_named = target.marker->directive->dialect == DIALECT_MACRO;
+    assertion.is_named = vouches_only_for_named(target.marker->directive);
     assertion.kind = admits_conflicts(target.marker) ? ASSERT_HINT : ASSERT_INDEPENDENT;
     bool has_array = assertion.is_named && assertion.kind == ASSERT_INDEPENDENT;
     add(target, has_array ? address_of(target.marker, array) : NULL, assertion);
@@ -58,7 +67,7 @@ static void assert_clause(Target target, const Clause *clause)
 {
     Arena *arena = target.program->arena;
     bool has_copies = clause->kind == CLAUSE_PRIVATE || clause->kind == CLAUSE_REDUCTION,
-         vouches = clause->kind == CLAUSE_SHADOW_RENEW && target.marker->directive->dialect == DIALECT_MACRO;
+         vouches = clause->kind == CLAUSE_SHADOW_RENEW && vouches_only_for_named(target.marker->directive);
     if (!has_copies && !vouches && clause->kind != CLAUSE_REMOTE_ACCESS) {
         add(target, NULL, (Assertion){ASSERT_HINT, .text = spell(arena, clause->spelling)});
         return;
@@ -112,13 +121,28 @@ static BridgeLoop *only_child(BridgeFlow *flow, BridgeLoop *loop)
     return child;
 }
 
+/* Nothing that branches stands between a marker and its DO loop. */
+static BridgeLoop *do_loop_after(BridgeFlow *flow, const Marker *marker)
+{
+    for (LLVMBasicBlockRef block = marker->statement.items[0];;) {
+        BridgeLoop *loop = bridge_loop_of(flow, block);
+        if (loop && bridge_loop_header(loop) == block)
+            return loop_holds(flow, loop, block_of(marker->head)) ? NULL : loop;
+        LLVMValueRef end = LLVMGetBasicBlockTerminator(block);
+        if (opcode(end) != LLVMBr || LLVMIsConditional(end))
+            return NULL;
+        block = LLVMGetSuccessor(end, 0);
+    }
+}
+
 static void assert_nest(Program *program, const Marker *marker, BridgeFlow *flow)
 {
     const Directive *directive = marker->directive;
     int64_t depth = directive->kind == DIRECTIVE_COPY ? MOST_DIMENSIONS : directive->counters.count;
     if (!depth && !is_integer_constant(value_of(marker, directive->numbers.items[0]), &depth))
         depth = 1;
-    BridgeLoop *loop = loop_starting_at(flow, marker->statement.items[0]);
+    BridgeLoop *loop =
+        is_in_fortran(directive) ? do_loop_after(flow, marker) : loop_starting_at(flow, marker->statement.items[0]);
     /* A single loop cannot be a pipeline. */
     bool is_promise = depth > 1 || !find_clause(directive, CLAUSE_ACROSS);
     const char *obstacle = loop ? reason_to_leave(function_of(marker->head))

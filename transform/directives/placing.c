@@ -174,8 +174,9 @@ static void place_allocations(Arena *arena, const Marker *marker, LLVMValueRef v
 /* The pointer variable whose array a declaration is about, or NULL. */
 static LLVMValueRef declared_pointer(const Marker *marker)
 {
+    const Directive *directive = marker->directive;
     LLVMValueRef first =
-        marker->directive->kind == DIRECTIVE_ARRAY ? address_of(marker, marker->directive->subject) : NULL;
+        directive->kind == DIRECTIVE_ARRAY && !is_in_fortran(directive) ? address_of(marker, directive->subject) : NULL;
     return first && opcode(first) == LLVMLoad ? operand(first, 0) : NULL;
 }
 

@@ -1,0 +1,62 @@
+#include "driver/compiler/fortran_markers.h"
+
+#include "driver/arguments.h"
+#include "fortran/dvmh/dvmh.h"
+
+#include <stdio.h>
+
+bool has_dvm_comments(const FortranSource *source)
+{
+    EACH (comment, source->comments)
+        if (comment->sentinel == SENTINEL_DVM)
+            return true;
+    return false;
+}
+
+static bool has_modules(const FortranSource *source)
+{
+    EACH (unit, source->units)
+        if (unit->kind == FORTRAN_MODULE || unit->kind == FORTRAN_SUBMODULE)
+            return true;
+    return false;
+}
+
+static bool may_have_macros(FortranFile file, const FortranSource *source)
+{
+    EACH (line, source->lines)
+        if (preprocessor_command(&line, source->form))
+            return true;
+    return find_word(&file.flags, "-D") != NULL;
+}
+
+/* Returns whether there are no errors. */
+static bool show_messages(FortranDvmh *dvmh)
+{
+    EACH (message, dvmh->messages)
+        fprintf(stderr, "%s\n", message);
+    dvmh->messages.count = 0;
+    return !dvmh->has_errors;
+}
+
+const char *with_markers(Arena *arena, FortranFile file, bool is_needed_early)
+{
+    const FortranSource *source = read_fortran_file(arena, file);
+    is_needed_early = is_needed_early && source && has_modules(source);
+    if (!source || (!has_dvm_comments(source) && !allocates_anything(source) && !is_needed_early))
+        return file.path;
+    FortranDvmh dvmh = {arena, source, begin_copy(arena, source), may_have_macros(file, source)};
+    read_fortran_directives(&dvmh);
+    if (!show_messages(&dvmh))
+        return NULL;
+    dvmh.global = symbols_of_copy(arena, file, write_fortran_copy(arena, file, text_of_copy(dvmh.copy)));
+    if (!dvmh.global)
+        return NULL;
+    check_fortran_directives(&dvmh);
+    if (!show_messages(&dvmh))
+        return NULL;
+    add_fortran_markers(&dvmh);
+    if (!dvmh.copy->has_additions)
+        return file.path;
+    const char *copy = write_fortran_copy(arena, file, text_of_copy(dvmh.copy));
+    return !is_needed_early || symbols_of_copy(arena, file, copy) ? copy : NULL;
+}
