@@ -51,6 +51,23 @@ static const Poly *extent_of_call(Nest *nest, LLVMValueRef call, const Effects *
     return size;
 }
 
+/* A struct that is passed by value is read whole, and the callee has only the copy. Returns a bit for each. */
+static uint64_t add_copied_arguments(Nest *nest, Access access)
+{
+    uint64_t copied = 0;
+    for (unsigned i = 0; i < LLVMGetNumArgOperands(access.instruction) && i < 64; i++) {
+        LLVMAttributeRef by_value = LLVMGetCallSiteEnumAttribute(access.instruction, i + 1, attribute_kind("byval"));
+        if (!by_value)
+            continue;
+        copied |= UINT64_C(1) << i;
+        access.operand = (int)i;
+        access.size =
+            poly_constant(nest->arena, store_size(nest->program->module, LLVMGetTypeAttributeValue(by_value)));
+        add_access(nest, access, operand(access.instruction, access.operand));
+    }
+    return copied;
+}
+
 static void add_call(Nest *nest, Access access)
 {
     LLVMValueRef call = access.instruction;
@@ -58,11 +75,12 @@ static void add_call(Nest *nest, Access access)
     if (effects.sets_errno)
         PUSH(nest->arena, nest->errno_setters, call);
     nest->has_open_stack |= has_known_body(callee_of(call));
+    uint64_t copied = add_copied_arguments(nest, access);
     for (int writes = 0; writes < 2; writes++) {
         access.writes = writes;
         access.is_partial = !effects.writes_all;
         access.size = extent_of_call(nest, call, &effects, access.block);
-        uint64_t touched = writes ? effects.writes : effects.reads;
+        uint64_t touched = (writes ? effects.writes : effects.reads) & ~copied;
         for (access.operand = 0; access.operand < (int)LLVMGetNumArgOperands(call) && access.operand < 64;
              access.operand++)
             if (touched >> access.operand & 1 && is_pointer(operand(call, access.operand)))

@@ -4,7 +4,7 @@
 
 #include <string.h>
 
-enum { MOST_OBJECTS = 8, MOST_GLOBALS = 256, HUGE_SIZE = 1 << 28, MOST_TRACKED_ARGUMENTS = 64 };
+enum { MOST_OBJECTS = 8, MOST_GLOBALS = 256, HUGE_SIZE = 1 << 28, MOST_TRACKED_ARGUMENTS = 64, DEEPEST_ACCESSOR = 6 };
 
 typedef struct {
     Effects effects;
@@ -92,6 +92,7 @@ static Effects effects_of_callee(Program *program, LLVMValueRef call, LLVMValueR
         return effects_by_attributes(call, name);
     if (has_odd_comparison(program, call, name))
         add_hazard(&effects, HAZARD_UNSAFE, name);
+    effects.may_throw = !has_attribute(callee, "nounwind");
     effects.sets_errno &= bridge_call_effects(call).writes_errno;
     return effects;
 }
@@ -116,6 +117,7 @@ static void add_own_effects(Program *program, Effects *effects, const Effects *c
     add_hazard(effects, callee->hazard, callee->culprit);
     effects->reads_anything |= callee->reads_anything;
     effects->sets_errno |= callee->sets_errno;
+    effects->may_throw |= callee->may_throw;
     EACH (global, callee->read_globals)
         add_global(program->arena, effects, global, false);
     EACH (global, callee->written_globals)
@@ -179,16 +181,33 @@ static bool is_fresh(Program *program, LLVMValueRef object)
     return LLVMIsAAllocaInst(object) || (is_call(object) && effects_of_call(program, object).allocates);
 }
 
+/* The argument that the result of `value` points into, if it calls an accessor such as `begin`; else `value`. */
+static LLVMValueRef behind_accessors(LLVMValueRef value, int depth)
+{
+    LLVMValueRef callee = callee_of(value), object;
+    if (!depth || !has_known_body(callee) || !is_pointer(value))
+        return value;
+    LLVMValueRef end = LLVMGetBasicBlockTerminator(LLVMGetEntryBasicBlock(callee));
+    if (opcode(end) != LLVMRet || bridge_underlying_objects(operand(end, 0), &object, 1) != 1)
+        return value;
+    object = behind_accessors(object, depth - 1);
+    if (!LLVMIsAArgument(object) || is_passed_by_value(object) ||
+        bridge_underlying_objects(operand(value, argument_index(object)), &object, 1) != 1)
+        return value;
+    return behind_accessors(object, depth - 1);
+}
+
 static void add_touch(Program *program, Effects *effects, LLVMValueRef pointer, bool writes)
 {
     LLVMValueRef objects[MOST_OBJECTS];
     int count = bridge_underlying_objects(pointer, objects, MOST_OBJECTS);
     bool is_untracked = count < 0;
     for (int i = 0; i < count; i++) {
+        objects[i] = behind_accessors(objects[i], DEEPEST_ACCESSOR);
         if (LLVMIsAArgument(objects[i]) && argument_index(objects[i]) < MOST_TRACKED_ARGUMENTS)
             *(writes ? &effects->writes : &effects->reads) |= UINT64_C(1) << argument_index(objects[i]);
         else if (!LLVMIsAGlobalVariable(objects[i]))
-            is_untracked |= !is_fresh(program, objects[i]);
+            is_untracked |= !is_fresh(program, objects[i]) && !LLVMIsAConstantPointerNull(objects[i]);
         else if (!LLVMIsGlobalConstant(objects[i]))
             add_global(program->arena, effects, objects[i], writes);
     }
@@ -212,7 +231,8 @@ static void add_call(Program *program, Effects *effects, LLVMValueRef call, cons
 static int weight_of(const Effects *effects)
 {
     return (int)effects->hazard + __builtin_popcountll(effects->reads) + __builtin_popcountll(effects->writes) +
-           effects->read_globals.count + effects->written_globals.count + effects->reads_anything + effects->sets_errno;
+           effects->read_globals.count + effects->written_globals.count + effects->reads_anything +
+           effects->sets_errno + effects->may_throw;
 }
 
 /* Adds what `function` does, by the present summaries of its callees; returns whether any of it was new. */

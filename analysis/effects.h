@@ -12,7 +12,7 @@ typedef struct {
     const char *culprit;    /* the function that the hazard comes from */
     uint64_t reads, writes; /* a bit for each argument whose memory it may read or write */
     Values read_globals, written_globals;
-    bool reads_anything, sets_errno, allocates, frees;
+    bool reads_anything, sets_errno, allocates, frees, may_throw;
 
     /* If `extent` is not 0, it touches that many bytes from each pointer, times the arguments in `extent_factors`. */
     int64_t extent;

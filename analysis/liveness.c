@@ -228,13 +228,40 @@ bool is_read_after_loop(Nest *nest, const Object *object, bool by_itself)
     return !sources.count;
 }
 
+static bool only_passes_for_reading(Program *program, LLVMValueRef call, LLVMValueRef global)
+{
+    if (!has_known_body(callee_of(call)))
+        return false;
+    Effects effects = effects_of_call(program, call);
+    for (int i = 0; i < (int)LLVMGetNumArgOperands(call) && i < 64; i++)
+        if (effects.writes >> i & 1 && operand(call, i) == global)
+            return false;
+    return !effects.hazard;
+}
+
+bool is_literal_argument(Program *program, LLVMValueRef global)
+{
+    SCOPED_ARENA *arena = arena_new();
+    Values uses = {0};
+    EACH_USER (user, global)
+        if (derives_pointer(user))
+            return false;
+    if (!is_internal_global(global) || LLVMIsExternallyInitialized(global) ||
+        !LLVMIsAConstantInt(LLVMGetInitializer(global)) || !find_uses(program, arena, global, &uses, &(Map){0}))
+        return false;
+    EACH (use, uses)
+        if (!only_passes_for_reading(program, use, global))
+            return false;
+    return uses.count;
+}
+
 static bool find_escape(Program *program, LLVMValueRef object)
 {
-    if (bridge_is_function_local_object(object))
-        return bridge_may_be_captured(object);
     SCOPED_ARENA *arena = arena_new();
     Values uses = {0};
     Map seen = {0};
+    if (bridge_is_function_local_object(object))
+        return bridge_may_be_captured(object) && !find_uses(program, arena, object, &uses, &seen);
     if (!is_internal_global(object) || !find_uses(program, arena, object, &uses, &seen))
         return true;
     EACH (use, uses)

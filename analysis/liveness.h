@@ -10,4 +10,7 @@ bool is_read_after_loop(Nest *nest, const Object *object, bool by_itself);
 /* Whether a pointer to an identified object may be found in memory, in an argument or in a call's result. */
 bool has_escaped(Program *program, LLVMValueRef object);
 
+/* Whether `global` is an integer that is only ever passed by address and read, as Fortran's literals are in C. */
+bool is_literal_argument(Program *program, LLVMValueRef global);
+
 #endif

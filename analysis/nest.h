@@ -122,7 +122,8 @@ struct Object {
     bool must_stay;    /* the analysis relies on values loaded from it */
     bool is_rehearsed; /* a rehearsal has settled its conflicts, and it has one flat subscript */
     int subscript_count;
-    Interval bytes; /* of an object that a guard keeps apart from another */
+    Interval bytes;      /* of an object that a guard keeps apart from another */
+    bool has_open_reads; /* `bytes` are only those that it writes */
 };
 
 typedef enum { OP_NONE, OP_SUM, OP_PRODUCT, OP_AND, OP_OR, OP_XOR, OP_MIN, OP_MAX } Operator;

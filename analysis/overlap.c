@@ -187,13 +187,27 @@ static bool can_work_in_place(Nest *nest, const Object *written, const Object *r
 static bool has_known_extent(Nest *nest, Object *object)
 {
     const Formula *exist = NULL;
-    if (object->is_unknown)
+    if (object->is_unknown || object->has_open_reads)
         return false;
     if (!interval_is_bounded(object->bytes))
         object->bytes = bytes_touched(nest, object, &object->references);
     for (int level = 1; level <= table_count(object); level++)
         if (!interval_is_bounded(table_entries(nest, object, level, &exist)))
             return false;
+    return interval_is_bounded(object->bytes);
+}
+
+/* Beside an object that is only read, it does not matter how far this one's reads go. */
+static bool has_known_writes(Nest *nest, Object *object)
+{
+    if (object->is_unknown || object->table)
+        return false;
+    References writes = {0};
+    EACH (reference, object->references)
+        if (reference->writes)
+            PUSH(nest->arena, writes, reference);
+    object->bytes = bytes_touched(nest, object, &writes);
+    object->has_open_reads = true;
     return interval_is_bounded(object->bytes);
 }
 
@@ -214,6 +228,10 @@ static void separate(Nest *nest, Object *written, Object *other)
         bool may_be_same =
             written != other && (can_coincide(nest, written, other) || can_work_in_place(nest, written, other));
         PUSH(arena, nest->separations, (Separation){written, other, may_be_same});
+        return;
+    }
+    if (!other->is_written && has_known_extent(nest, other) && has_known_writes(nest, written)) {
+        PUSH(arena, nest->separations, (Separation){written, other});
         return;
     }
     const char *name = object_name(nest, written), *other_name = object_name(nest, other);

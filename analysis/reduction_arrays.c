@@ -49,6 +49,27 @@ static bool is_update(Nest *nest, const Access *load, const Access *store, Reduc
     return reduction->op != OP_NONE;
 }
 
+/* Whether two accesses of one block are to different fields of one element, such as the parts of a complex number. */
+static bool are_other_fields(const Access *a, const Access *b)
+{
+    int64_t gap, size;
+    return a->block == b->block && a->base == b->base && poly_differ_by_constant(a->offset, b->offset, &gap) &&
+           poly_equal(a->size, b->size) && poly_is_constant(a->size, &size) && (gap >= size || gap <= -size);
+}
+
+/* Moves the access after `load` that may be to its element up beside it. */
+static void pair_up(Access **load, Access **end)
+{
+    Access **partner = load + 1;
+    while (partner < end && are_other_fields(*load, *partner))
+        partner++;
+    for (; partner < end && partner > load + 1; partner--) {
+        Access *passed = partner[-1];
+        partner[-1] = *partner;
+        *partner = passed;
+    }
+}
+
 bool is_reduction_array(Nest *nest, Copy *copy)
 {
     Map members = {0};
@@ -59,11 +80,13 @@ bool is_reduction_array(Nest *nest, Copy *copy)
         if (map_get(&members, access->reference))
             PUSH(nest->arena, accesses, access);
 
-    /* Loads and stores must alternate: an update between a load and its store could be of the same element. */
+    /* The loads and stores of a field must alternate: an update between a load and its store could be of the same
+     * element. */
     Reduction common = {0};
     LLVMTypeRef element = NULL;
     for (int i = 0; i < accesses.count; i += 2) {
         Reduction own;
+        pair_up(&accesses.items[i], accesses.items + accesses.count);
         if (i + 1 == accesses.count || !is_update(nest, accesses.items[i], accesses.items[i + 1], &own))
             return false;
         LLVMTypeRef type = accessed_type(accesses.items[i]->instruction);

@@ -78,9 +78,8 @@ bool is_allocation(LLVMValueRef value)
     return is_allocation_within(value, DEEPEST_WRAPPER);
 }
 
-static bool is_passed_by_value(LLVMValueRef argument)
+bool is_passed_by_value(LLVMValueRef argument)
 {
-
     return LLVMGetEnumAttributeAtIndex(LLVMGetParamParent(argument), (unsigned)argument_index(argument) + 1,
                                        attribute_kind("byval")) != NULL;
 }

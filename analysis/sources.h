@@ -10,6 +10,9 @@ bool is_internal(LLVMValueRef global);
 /* Lists the program's calls of `function`; returns whether nothing else can call it. */
 bool find_calls(Arena *arena, LLVMValueRef function, Values *calls);
 
+/* Whether an argument points to a copy that each call makes. */
+bool is_passed_by_value(LLVMValueRef argument);
+
 /* Whether `value` calls `malloc` or the like, or a function that only hands such memory on. */
 bool is_allocation(LLVMValueRef value);
 

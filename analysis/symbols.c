@@ -1,5 +1,6 @@
 #include "analysis/symbols.h"
 
+#include "analysis/footprint.h"
 #include "analysis/structure.h"
 #include "analysis/values.h"
 
@@ -106,6 +107,42 @@ static Symbol *stable_load(Nest *nest, LLVMValueRef load, bool is_unsigned)
     return symbol;
 }
 
+/* Whether the host makes `load` just before the loop, with no write in between. */
+static bool is_current(const Extract *extract, LLVMValueRef load)
+{
+    if (opcode(load) != LLVMLoad || !is_plain_access(load) ||
+        block_of(load) != bridge_loop_preheader(extract->host_loop))
+        return false;
+    for (LLVMValueRef later = load; later; later = LLVMGetNextInstruction(later))
+        if (bridge_has_side_effects(later) && !is_annotation(later))
+            return false;
+    return true;
+}
+
+/* With `for (p = s->items; ...) ... s->items[k]`, the start of `p` is what the loop loads. Returns that, or NULL. */
+static Symbol *same_load_in_loop(Nest *nest, LLVMValueRef argument)
+{
+    LLVMModuleRef module = nest->program->module;
+    LLVMValueRef before = host_value(nest, argument);
+    if (!is_pointer(argument) || nest->is_verified || !is_current(nest->extract, before))
+        return NULL;
+    int64_t offset, own_offset;
+    LLVMValueRef holder = bridge_strip_constant_offset(module, accessed_pointer(before), &offset);
+    EACH (block, nest->blocks)
+        EACH_INSTRUCTION (load, block->ir) {
+            if (!block->loop || opcode(load) != LLVMLoad || !is_pointer(load) ||
+                host_value(nest, bridge_strip_constant_offset(module, accessed_pointer(load), &own_offset)) != holder ||
+                own_offset != offset)
+                continue;
+            Symbol *symbol = symbol_for(nest, load, false);
+            if (symbol->kind != SYMBOL_LOAD || symbol->scope)
+                return NULL;
+            symbol->is_shared = true;
+            return symbol;
+        }
+    return NULL;
+}
+
 Symbol *symbol_for(Nest *nest, LLVMValueRef value, bool is_unsigned)
 {
     Symbol **known = (Symbol **)map_get(&nest->symbols_of, value);
@@ -117,6 +154,8 @@ Symbol *symbol_for(Nest *nest, LLVMValueRef value, bool is_unsigned)
         return known[is_unsigned];
     bool is_load = opcode(value) == LLVMLoad;
     Symbol *symbol = is_load ? stable_load(nest, value, is_unsigned) : NULL;
+    if (LLVMIsAArgument(value))
+        symbol = same_load_in_loop(nest, value);
     if (!symbol) {
         Loop *scope = is_load ? block_around(nest, value)->loop : scope_of(nest, value);
         symbol = new_symbol(nest,

@@ -71,6 +71,17 @@ static const Poly *read_arithmetic(Nest *nest, LLVMValueRef value, Reading readi
     return is_exact ? result : fit_integer(nest, result, integer_width(value), reading, use);
 }
 
+/* `~x` is `-1 - x`. NULL for any other exclusive or. */
+static const Poly *read_complement(Nest *nest, LLVMValueRef value, Reading reading, Use use)
+{
+    int64_t mask;
+    if (integer_width(value) == 1 || !is_integer_constant(operand(value, 1), &mask) || mask != -1)
+        return NULL;
+    const Poly *plain = read_value(nest, operand(value, 0), reading == READ_SIGNED ? reading : READ_MODULAR, use);
+    const Poly *complement = poly_subtract(nest->arena, poly_constant(nest->arena, -1), plain);
+    return reading == READ_SIGNED ? complement : fit_integer(nest, complement, integer_width(value), reading, use);
+}
+
 /* Whether it only adds counters and fixed values, as `i + colour` does, and so is hardly ever negative. */
 static bool is_plain_sum(const Poly *poly)
 {
@@ -206,6 +217,8 @@ static const Poly *read_definition(Nest *nest, LLVMValueRef value, Reading readi
     case LLVMMul:
     case LLVMShl:
         return read_arithmetic(nest, value, reading, use);
+    case LLVMXor:
+        return read_complement(nest, value, reading, use);
     case LLVMTrunc:
         return fit_integer(nest, read_value(nest, operand(value, 0), READ_MODULAR, use), width, reading, use);
     case LLVMZExt:

@@ -1,4 +1,5 @@
 #include "analysis/effects.h"
+#include "analysis/liveness.h"
 #include "transform/calls.h"
 #include "transform/extract.h"
 
@@ -85,6 +86,30 @@ static Values calls_in(Arena *arena, LLVMValueRef function)
     return calls;
 }
 
+/* Clang takes any function without `noexcept` to throw. Tidying the blocks then makes these plain calls. */
+static void drop_needless_handlers(Arena *arena, Program *program, LLVMValueRef function)
+{
+    Values calls = calls_in(arena, function);
+    EACH (call, calls) {
+        Effects effects = effects_of_call(program, call);
+        if (opcode(call) == LLVMInvoke && !effects.hazard && !effects.may_throw)
+            LLVMAddCallSiteAttribute(call, LLVMAttributeFunctionIndex,
+                                     LLVMCreateEnumAttribute(LLVMGetValueContext(call), attribute_kind("nounwind"), 0));
+    }
+}
+
+/* A stride of 1 that stays in memory would keep a callee's path for other strides in the footprint. */
+static void fold_literal_arguments(Program *program, LLVMValueRef function)
+{
+    EACH_BLOCK (block, function)
+        EACH_INSTRUCTION (load, block) {
+            LLVMValueRef global = opcode(load) == LLVMLoad ? LLVMIsAGlobalVariable(operand(load, 0)) : NULL;
+            if (global && is_plain_access(load) && LLVMGlobalGetValueType(global) == LLVMTypeOf(load) &&
+                is_literal_argument(program, global))
+                LLVMReplaceAllUsesWith(load, LLVMGetInitializer(global));
+        }
+}
+
 void inline_calls(Arena *arena, Program *program, const Extract *extract)
 {
     int budget = INLINING_BUDGET;
@@ -104,4 +129,6 @@ void inline_calls(Arena *arena, Program *program, const Extract *extract)
             }
         }
     }
+    fold_literal_arguments(program, extract->function);
+    drop_needless_handlers(arena, program, extract->function);
 }
