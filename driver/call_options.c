@@ -21,7 +21,7 @@ int count_option(const Call *call, const char *option, int most)
     return (int)count;
 }
 
-static bool is_named_like_source(const char *path)
+bool is_named_like_source(const char *path)
 {
     static const char *const endings[] = {".c", ".h", ".hh", ".hpp", ".hxx", ".inc", ".i"};
     for (int i = 0; strrchr(path, '.') && i < COUNT(endings); i++)
@@ -72,4 +72,10 @@ void check_outputs(Arena *arena, const char *const *outputs, int output_count, c
         if (is_folder || access(exists ? path : dirname(arena_format(arena, "%s", path)), W_OK) != 0)
             fail(STATUS_FAULT, "cannot write '%s': %s", path, strerror(is_folder ? EISDIR : errno));
     }
+}
+
+void write_output(const char *path, Contents contents)
+{
+    if (!write_file(path, contents))
+        fail(STATUS_FAULT, "cannot write '%s': %s", path, strerror(errno));
 }

@@ -24,7 +24,7 @@ _heddle() {
             -fheddle-math={exact,vector} -fheddle-restructure={on,off} -Rpass=heddle -Rpass-missed=heddle
         [[ $typed != -fheddle-report=* ]] || COMPREPLY=()
     elif [[ ${#before[@]} == 1 ]]; then
-        _heddle_offer "$typed" analyze try annotate rewrite profile config --help --version
+        _heddle_offer "$typed" analyze try annotate rewrite profile predict config --help --version
     elif [[ ${before[-1]} == -p ]]; then
         compopt -o filenames 2>/dev/null
         mapfile -t COMPREPLY < <(compgen -d -- "$typed")
@@ -41,6 +41,7 @@ _heddle() {
             _heddle_offer "$typed" -p --args --input --threads --ranks --scaling --dependences -o --trace --recording \
                 --executable --show
             ;;
+        predict) _heddle_offer "$typed" --machine --measure --threads --ranks --rank-threads --gpus --plot --json ;;
         config) _heddle_offer "$typed" -p --libs --cflags --plugin --targets --prefix ;;
         esac
     fi

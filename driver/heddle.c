@@ -8,8 +8,8 @@
 #include <sys/stat.h>
 #include <unistd.h>
 
-static const Subcommand *const subcommands[] = {&analyze_command, &try_command,     &annotate_command,
-                                                &rewrite_command, &profile_command, &config_command};
+static const Subcommand *const subcommands[] = {&analyze_command, &try_command,     &annotate_command, &rewrite_command,
+                                                &profile_command, &predict_command, &config_command};
 
 static bool print_usage(FILE *stream)
 {

@@ -16,7 +16,7 @@ static const double greatest_real = 1e30;
 const char *const cost_names[COST_COUNT] = {"useful",        "sequential", "imbalance",
                                             "communication", "transfers",  "launching"};
 
-static double real_of(json_object *value)
+double real_of(json_object *value)
 {
     bool is_number = json_object_is_type(value, json_type_double) || json_object_is_type(value, json_type_int);
     double number = is_number ? json_object_get_double(value) : 0;

@@ -25,7 +25,8 @@ void set_costs(json_object *object, Costs costs);
 void add_costs(Costs *sum, Costs more, double factor);
 double seconds_in(Costs costs);
 
-/* 0 for a member that is missing, negative or no finite number. */
+/* 0 for what is missing, negative or no finite number. */
+double real_of(json_object *value);
 double real_at(json_object *object, const char *key);
 /* With six digits. */
 void add_real(json_object *object, const char *key, double number);

@@ -117,12 +117,6 @@ static void survey(const Session *session, const char *program, LoopIndex *index
     store_survey(&recording, index, add_object(profile, "survey"));
 }
 
-static void deliver(const char *path, Contents contents)
-{
-    if (!write_file(path, contents))
-        fail(STATUS_FAULT, "cannot write '%s': %s", path, strerror(errno));
-}
-
 static LoopIndex loops_of(const Session *session)
 {
     const Call call = call_for(session, session->target);
@@ -181,9 +175,9 @@ static int make_profile(Arena *arena, const Call *call)
     store_run(&recording, profile);
     store_loops(&index, profile);
     const char *text = findings_text(arena, profile);
-    deliver(output, (Contents){text, strlen(text)});
+    write_output(output, (Contents){text, strlen(text)});
     if (trace)
-        deliver(trace, chrome_trace(&recording, &index));
+        write_output(trace, chrome_trace(&recording, &index));
     print_profile(arena, profile);
     printf("\nThe profile is in %s%s%s.\n", output, trace ? ", and the trace in " : "", trace ? trace : "");
     if (status)

@@ -11,6 +11,7 @@
 /* A single part is what a device would get. */
 static const int64_t part_counts[] = {1, 2, 4, 16, 64};
 enum { CUTS = sizeof part_counts / sizeof part_counts[0], IN_TWO = 1 };
+enum { QUARTERS = 4, LEAST_QUARTERED_WORK = 1 << 22 };
 
 /* The bytes that one part has been sent. */
 typedef struct {
@@ -22,8 +23,9 @@ typedef struct SurveyedNest {
     const HeddleClusterNest *nest;
     Patience patience;
     Message picked_for, picks;
-    int64_t launches, read_bytes, written_bytes, returned_bytes;
+    int64_t launches, touched_bytes, written_bytes, returned_bytes;
     Receipts receipts[CUTS];
+    double quarter_seconds[QUARTERS];
 } SurveyedNest;
 
 bool heddle_is_surveying;
@@ -167,11 +169,26 @@ static void settle(SurveyedNest *own, const HeddleLaunch *launch, const Needs *w
 
 static void count_bytes(SurveyedNest *own, const Needs *whole)
 {
-    static Intervals inputs;
-    heddle_find_inputs(&inputs, whole);
     own->launches++;
-    own->read_bytes += heddle_bytes_in(&inputs);
+    own->touched_bytes += heddle_bytes_in(&whole->all);
     own->written_bytes += heddle_bytes_in(&whole->written);
+}
+
+/* A long launch runs in quarters, whose times show how even its iterations are. */
+static void run_launch(SurveyedNest *own, const HeddleLaunch *whole, int *last_errno)
+{
+    int64_t begin = whole->box.begin[0], length = whole->box.end[0] - begin;
+    int count = whole->work >= LEAST_QUARTERED_WORK && length >= QUARTERS ? QUARTERS : 1;
+    for (int quarter = 0; quarter < count; quarter++) {
+        HeddleLaunch launch = *whole;
+        launch.box.begin[0] = begin + (length * quarter / count);
+        launch.box.end[0] = begin + (length * (quarter + 1) / count);
+        launch.work /= count;
+        double start = heddle_seconds();
+        int error = heddle_run_nest(own->nest->on_ranks, &launch);
+        own->quarter_seconds[quarter] += count > 1 ? heddle_seconds() - start : 0;
+        *last_errno = error ? error : *last_errno;
+    }
 }
 
 bool heddle_survey_launch(HeddleClusterNest *nest, const HeddleDeviceLaunch *launch, int *last_errno)
@@ -196,8 +213,7 @@ bool heddle_survey_launch(HeddleClusterNest *nest, const HeddleDeviceLaunch *lau
         return false;
     heddle_charge_launch(nest->on_ranks, &launch->on_threads, WAY_CLUSTER);
     memcpy((void *)launch->on_threads.environment, &heddle_own_mirror, sizeof heddle_own_mirror);
-    int error = heddle_run_nest(nest->on_ranks, &launch->on_threads);
-    *last_errno = error ? error : *last_errno;
+    run_launch(own, &launch->on_threads, last_errno);
     heddle_forget_scans(&whole.written);
     heddle_renew_span();
     return true;
@@ -243,14 +259,18 @@ static void print_survey(FILE *file)
             continue;
         fprintf(file,
                 ",\n  {\"file\": %s, \"line\": %" PRId64 ", \"launches\": %" PRId64 ", \"cut_loops\": %" PRId64
-                ", \"read_bytes\": %" PRId64 ", \"written_bytes\": %" PRId64 ", \"returned_bytes\": %" PRId64
+                ", \"touched_bytes\": %" PRId64 ", \"written_bytes\": %" PRId64 ", \"returned_bytes\": %" PRId64
                 ", \"cuts\": [",
-                loop->file, loop->line, own->launches, own->nest->cut_rank, own->read_bytes, own->written_bytes,
+                loop->file, loop->line, own->launches, own->nest->cut_rank, own->touched_bytes, own->written_bytes,
                 own->returned_bytes);
         for (int cut = 0; cut < CUTS; cut++)
             fprintf(file, "%s{\"parts\": %" PRId64 ", \"from_host\": %" PRId64 ", \"from_ranks\": %" PRId64 "}",
                     cut ? ", " : "", part_counts[cut], own->receipts[cut].from_host, own->receipts[cut].from_ranks);
-        fputs("]}", file);
+        fputs("], \"quarter_seconds\": [", file);
+        for (int quarter = 0; quarter < QUARTERS; quarter++) {
+            heddle_print_seconds(file, own->quarter_seconds[quarter]);
+            fputs(quarter + 1 < QUARTERS ? ", " : "]}", file);
+        }
     }
 }
 
