@@ -45,6 +45,13 @@ static bool is_plain_handler(LLVMValueRef handler)
     return has_known_body(handler);
 }
 
+/* OpenMP's threads work only within a parallel region, before which a span ends. Tasks may outlast their code. */
+static bool is_confined_to_regions(const char *name)
+{
+    return (strncmp(name, "__kmpc_", strlen("__kmpc_")) == 0 || strncmp(name, "omp_", strlen("omp_")) == 0) &&
+           !strstr(name, "task") && !strstr(name, "target");
+}
+
 static void survey_declaration(Program *program, LLVMValueRef function, Surroundings *surroundings)
 {
     const char *name = symbol_name(function);
@@ -53,8 +60,8 @@ static void survey_declaration(Program *program, LLVMValueRef function, Surround
     surroundings->has_epilogue |= strstr(name, "atexit") != NULL;
     EACH_USER (user, function) {
         bool is_direct = callee_of(user) == function;
-        surroundings->is_closed &=
-            is_word_of(harmless_others, name) || (is_direct && is_shallow_call(program, user, &(Effects){0}));
+        surroundings->is_closed &= is_word_of(harmless_others, name) || is_confined_to_regions(name) ||
+                                   (is_direct && is_shallow_call(program, user, &(Effects){0}));
         bool sets_plain_handler = is_direct && strstr(name, "signal") && LLVMGetNumArgOperands(user) == 2 &&
                                   is_plain_handler(operand(user, 1));
         if (is_word_of(hidden_readers, name) && !sets_plain_handler && !(is_direct && hides_nothing(name, user)))
@@ -73,7 +80,7 @@ Surroundings survey_surroundings(Program *program, Options options)
         if (!LLVMIsDeclaration(function))
             surroundings.is_closed &= function == entry || is_internal(function) ||
                                       LLVMGetLinkage(function) == LLVMAvailableExternallyLinkage;
-        else if (LLVMGetFirstUse(function) && !LLVMGetIntrinsicID(function))
+        else if (LLVMGetFirstUse(function) && !LLVMGetIntrinsicID(function) && !is_generated(function))
             survey_declaration(program, function, &surroundings);
     }
     for (LLVMValueRef global = LLVMGetFirstGlobal(program->module); global; global = LLVMGetNextGlobal(global)) {

@@ -128,6 +128,16 @@ static const char *explain(Arena *arena, const Plan *plain, const Plan *tiled, i
     return plain->why;
 }
 
+/* For a loop of an OpenMP region that Heddle does not launch; `is_shared` if it is a worksharing loop. */
+static Cover leave_to_team(Run *run, json_object *entry, BridgeLoop *loop, bool is_shared, const char *reason)
+{
+    SCOPED_ARENA *arena = arena_new();
+    const char *why = arena_format(arena, "it is left to the region's team, since %s", reason);
+    decide(run, entry, is_shared ? THREADS : SEQUENTIAL, why);
+    remark(LLVMGetBasicBlockParent(bridge_loop_header(loop)), loop, is_shared ? THREADS : SEQUENTIAL, why);
+    return (Cover){is_shared ? position_of(arena, bridge_loop_location(loop)).line : -1};
+}
+
 /* Analyses, plans and lowers one loop. Returns the cover of the loops inside it, whose line is -1 if there is none. */
 static Cover handle_loop(Run *run, LLVMValueRef function, BridgeFlow *flow, BridgeLoop *loop, Cover around)
 {
@@ -166,21 +176,25 @@ static Cover handle_loop(Run *run, LLVMValueRef function, BridgeFlow *flow, Brid
                             around.line));
         return inside;
     }
+    bool is_shared = map_get(&run->worksharing.loop_at, bridge_loop_header(loop));
+    if ((reason = reason_to_leave_to_team(&run->worksharing, flow, loop)))
+        return leave_to_team(run, entry, loop, is_shared, reason);
     const Plan *plan = plan_nest(nest);
-    Splice site = {0};
+    Splice site = {.has_team = is_shared};
     bool lowers = !run->program.options.only_analyze;
     Lowered on_threads = plan->rank && lowers ? add_gate(run->program.arena, &site, plan) : (Lowered){0};
     Offload region = plan->rank && run->program.surroundings.has_spans && around.line < 0
                          ? make_region(run, plan, on_threads, &site, entry)
                          : (Offload){0};
-    const Plan *tiled = restructure(run, plan, around.tiled_line);
+    const Plan *tiled = is_shared ? NULL : restructure(run, plan, around.tiled_line);
     if (tiled && lowers)
         add_gate(run->program.arena, &site, tiled);
     if (!tiled && is_denied_threads(plan))
         warn_if_promised(&run->program, loop, plan->why);
     if (site.preheader)
         PUSH(run->program.arena, run->splices, site);
-    const char *why = explain(arena, plan, tiled, around.tiled_line);
+    const char *why =
+        is_shared ? "OpenMP shares it out by its schedule" : explain(arena, plan, tiled, around.tiled_line);
     Way way = region.way ? region.way : plan->rank || tiled ? THREADS : SEQUENTIAL;
     if (region.way)
         why = way == THREADS ? arena_format(arena, "%s; %s", why, region.why)
@@ -190,7 +204,7 @@ static Cover handle_loop(Run *run, LLVMValueRef function, BridgeFlow *flow, Brid
     int line = position_of(arena, bridge_loop_location(loop)).line;
     inside.tiled_line = tiled ? line + !line : around.tiled_line;
     if (plan->rank)
-        inside = (Cover){line, plan->rank - 1, plan->is_doubtful, inside.tiled_line};
+        inside = (Cover){line, plan->rank - 1, plan->is_doubtful && !is_shared, inside.tiled_line};
     const DevicePlan *device = region.device;
     for (int i = 0; device && i < HEDDLE_MAX_RANK; i++)
         inside.on_device[i] =
@@ -202,6 +216,7 @@ void handle_function(Run *run, LLVMValueRef function)
 {
     Arena *arena = run->program.arena;
     BridgeFlow *flow = flow_of(arena, function);
+    choose_versions(&run->worksharing, &run->spans, function, flow);
     /* A loop that is left out counts as handled. */
     Map covers = loops_out_of_focus(run->findings, run->program.options.focus, function, flow);
     /* A header comes after those of the loops around it; in the function's own order, loops come as in the source. */

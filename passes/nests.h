@@ -6,6 +6,7 @@
 #include "transform/canonical.h"
 #include "transform/lower.h"
 #include "transform/spans/spans.h"
+#include "transform/worksharing/worksharing.h"
 
 typedef struct {
     Program program;
@@ -13,6 +14,7 @@ typedef struct {
     Findings *findings;
     LIST(Splice) splices;
     Spans spans;
+    Worksharing worksharing;
 } Run;
 
 /* Adds the function's findings and splices to the run. The function itself stays as it is. */

@@ -98,6 +98,7 @@ static void change_hosts(Run *run)
     bracket_loops(&run->spans);
     EACH (site, run->splices)
         splice(&site);
+    fall_back_on_teams(&run->worksharing, &run->spans);
     if (run->spans.regions.count)
         bracket_accesses(&run->spans);
     if (run->program.surroundings.is_cluster)
@@ -117,6 +118,9 @@ static void parallelize(Run *run, const WholeProgram *whole)
     EACH (function, functions)
         if (!reason_to_leave(function))
             canonicalize(run->canonicalizer, function);
+    Options common = common_options(&run->program, whole);
+    if (common.device || common.is_cluster)
+        flatten_regions(&run->worksharing, functions);
     read_pragmas(&run->program);
     run->program.surroundings = surroundings_of(&run->program, whole);
     EACH (function, functions) {
@@ -125,7 +129,7 @@ static void parallelize(Run *run, const WholeProgram *whole)
             run->program.options = origin->unit->settings.options;
             run->program.options.strict_floating_point = map_get(&strict, function) != NULL;
         }
-        if (LLVMGetLinkage(function) != LLVMAvailableExternallyLinkage &&
+        if (LLVMGetLinkage(function) != LLVMAvailableExternallyLinkage && !is_replaced(&run->worksharing, function) &&
             is_in_focused_file(run->program.options.focus, function))
             handle_function(run, function);
     }
@@ -135,6 +139,7 @@ static void parallelize(Run *run, const WholeProgram *whole)
         hoist_transfers(run);
     if (!run->program.options.only_analyze)
         change_hosts(run);
+    drop_unused_versions(&run->worksharing);
     restore_originals(originals, functions);
 }
 
@@ -181,6 +186,7 @@ static void run_on(Arena *arena, LLVMModuleRef module, Options options, const Wh
     run->canonicalizer = canonicalizer_new(arena);
     run->findings = findings_new(arena);
     run->spans = (Spans){&run->program, run->canonicalizer, {&run->program}};
+    run->worksharing = (Worksharing){&run->program, run->canonicalizer};
     if (has_64_bit_pointers(module))
         parallelize(run, whole);
     if (options.report || options.only_analyze)

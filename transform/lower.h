@@ -54,6 +54,7 @@ Gate gate_of(Arena *arena, const Extract *extract, LLVMValueRef function);
 typedef struct {
     Gate device, tiled, plain; /* the first is only there beside the last */
     bool tries_plain_first;
+    bool has_team; /* the threads are to be those of its own OpenMP directive */
     Values carried;
     LLVMBasicBlockRef preheader, exiting, exit;
     BasicBlocks last_pass; /* from the header to `exiting` */

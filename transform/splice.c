@@ -128,7 +128,7 @@ void splice(const Splice *site)
         call_gate(builder, site->plain, slots, last_pass);
     if (resumed)
         call_gate(builder, site->tiled, slots, resumed);
-    if (last_pass && !site->tries_plain_first)
+    if (last_pass && !site->tries_plain_first && !site->has_team)
         call_gate(builder, site->plain, slots, last_pass);
     LLVMBasicBlockRef unlaunched = current_block(builder);
     LLVMBuildBr(builder->ir, header);
