@@ -121,6 +121,9 @@ static void read_option(Arena *arena, CompilerArguments *arguments, const char *
     } else if (starts_with(setting, "dvmh=")) {
         check_choice("dvmh", value, "marked", "all");
         PUSH(arena, arguments->settings, setting);
+    } else if (starts_with(setting, "watch=")) {
+        PUSH(arena, arguments->settings, setting);
+        arguments->is_per_file = true;
     } else if (strcmp(setting, "verify") == 0) {
         PUSH(arena, arguments->settings, setting);
     } else {

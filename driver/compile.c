@@ -80,7 +80,12 @@ static Contents add_plugin(Compilation *compilation)
     const Jobs *jobs = &compilation->jobs;
     bool defers = jobs->can_be_repeated && !compilation->arguments.is_per_file;
     PUSH(arena, compilation->words, arena_format(arena, "-fpass-plugin=%s", installed_path(arena, "lib/heddle.so")));
-    add_debug_information(compilation, defers || compilation->findings || has_remarks(&jobs->code_generation));
+    bool is_watched = find_word(&compilation->arguments.settings, "watch=");
+    add_debug_information(compilation,
+                          defers || is_watched || compilation->findings || has_remarks(&jobs->code_generation));
+    /* It would lose the places where variables are declared. */
+    if (is_watched && !compilation->is_fortran)
+        tell_front_end(compilation, "-fexperimental-assignment-tracking=disabled");
     Strings settings = defers && jobs->link.count ? (Strings){0} : report_settings(compilation);
     if (defers && jobs->link.count)
         PUSH(arena, settings, "quiet");

@@ -13,6 +13,7 @@
 #include "transform/extract.h"
 #include "transform/lower.h"
 #include "transform/pragmas.h"
+#include "transform/watch/watch.h"
 
 #include <errno.h>
 #include <isl/options.h>
@@ -244,6 +245,8 @@ void heddle_run(LLVMModuleRef module, const char *const *words, int word_count)
     adopt_fortran_markers(module);
     if (fault) {
         fault = arena_format(arena, "unknown Heddle setting '%s'", fault);
+    } else if (settings.watch) {
+        fault = claim(module) ? watch_module(arena, module, settings.watch) : NULL;
     } else if (settings.manifest) {
         fault = run_on_link(arena, &settings, (Strings){(const char **)words, word_count, word_count});
     } else if (settings.embed && !assembly_reads_files(module)) {

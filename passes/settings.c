@@ -65,6 +65,8 @@ static bool read_setting(Settings *settings, const char *word)
         settings->options.describes_plans = true;
     else if (strncmp(word, "embed=", strlen("embed=")) == 0)
         settings->embed = word + strlen("embed=");
+    else if (strncmp(word, "watch=", strlen("watch=")) == 0)
+        settings->watch = word + strlen("watch=");
     else if (strcmp(word, "quiet") == 0)
         settings->is_quiet = true;
     else if (strncmp(word, "link=", strlen("link=")) == 0)

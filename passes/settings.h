@@ -16,6 +16,7 @@ typedef struct {
     bool is_quiet;        /* and is not analysed for remarks either */
     const char *manifest; /* a file that describes a link, whose units take the place of the module */
     bool is_whole;        /* the module is a whole program, if it has a `main` */
+    const char *watch;    /* the events that the program reports to a tool, or NULL */
     bool prints_passed, prints_missed; /* remarks, at link time */
 } Settings;
 

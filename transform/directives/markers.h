@@ -50,6 +50,9 @@ void call_dvmh_runtime(Builder *builder, const char *name, LLVMValueRef *argumen
 void assert_parallel_loops(Program *program, Markers markers);
 /* Declarations and remappings become calls that tell the cluster where arrays belong (placing.c). */
 void place_arrays(Arena *arena, Markers markers);
+/* The pointer variable whose array a declaration is about, or NULL; and the stores that assign it from `malloc`. */
+LLVMValueRef declared_pointer(const Marker *marker);
+Values allocations_of(Arena *arena, const Marker *marker, LLVMValueRef pointer);
 /* Local distributed arrays that are large, or of variable size, get their memory from `malloc` (storage.c). */
 void move_arrays_to_heap(Arena *arena, const Program *program, Markers markers);
 /* Intervals become calls that time them (timing.c). */

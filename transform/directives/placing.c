@@ -144,20 +144,26 @@ static bool is_in_constructor(const Marker *marker)
     return strstr(symbol_name(function_of(marker->head)), MARKER_CONSTRUCTOR) != NULL;
 }
 
-/* A heap array is placed wherever its pointer is assigned from `malloc`, and forgotten where that is freed. */
-static void place_allocations(Arena *arena, const Marker *marker, LLVMValueRef variable)
+Values allocations_of(Arena *arena, const Marker *marker, LLVMValueRef pointer)
 {
-    Values stores = {0}, frees = {0};
-    EACH_USER (user, variable) {
-        if (opcode(user) == LLVMStore && operand(user, 1) == variable &&
+    Values stores = {0};
+    EACH_USER (user, pointer)
+        if (opcode(user) == LLVMStore && operand(user, 1) == pointer &&
             calls_one_of(operand(user, 0), " malloc _Znam ") &&
             (is_in_constructor(marker) || function_of(user) == function_of(marker->head)))
             PUSH(arena, stores, user);
+    return stores;
+}
+
+/* A heap array is placed wherever its pointer is assigned from `malloc`, and forgotten where that is freed. */
+static void place_allocations(Arena *arena, const Marker *marker, LLVMValueRef variable)
+{
+    Values stores = allocations_of(arena, marker, variable), frees = {0};
+    EACH_USER (user, variable)
         if (opcode(user) == LLVMLoad)
             EACH_USER (call, user)
                 if (calls_one_of(call, " free _ZdaPv "))
                     PUSH(arena, frees, call);
-    }
     EACH (store, stores) {
         Marker copy;
         Builder *builder = repeat_after(arena, marker, store, &copy);
@@ -171,8 +177,7 @@ static void place_allocations(Arena *arena, const Marker *marker, LLVMValueRef v
         destroy_before(arena, call, operand(call, 0));
 }
 
-/* The pointer variable whose array a declaration is about, or NULL. */
-static LLVMValueRef declared_pointer(const Marker *marker)
+LLVMValueRef declared_pointer(const Marker *marker)
 {
     const Directive *directive = marker->directive;
     LLVMValueRef first =

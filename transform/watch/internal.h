@@ -1,0 +1,128 @@
+#ifndef HEDDLE_TRANSFORM_WATCH_INTERNAL_H
+#define HEDDLE_TRANSFORM_WATCH_INTERNAL_H
+
+#include "bridge/declarations.h"
+#include "bridge/hooks.h"
+#include "runtime/watch_abi.h"
+#include "transform/directives/markers.h"
+
+enum {
+    WATCH_LOOPS = 1,
+    WATCH_READS = 2,
+    WATCH_WRITES = 4,
+    WATCH_VARIABLES = 8,
+    WATCH_LOCALS = 16,
+    WATCH_DIRECTIVES = 32,
+    WATCH_MARKED = 64
+};
+
+typedef struct {
+    Arena *arena;
+    LLVMModuleRef module;
+    unsigned events;
+    Markers markers;
+    Map directives; /* marker -> its record */
+    Map texts;      /* constant -> the global that holds it */
+    Values sites;
+} Watch;
+
+typedef struct {
+    BridgeLoop *loop;
+    LLVMValueRef counter; /* its variable, or NULL */
+    LLVMValueRef advance; /* the store that steps it */
+    LLVMValueRef test;    /* the branch that decides on an iteration before any of its work, or NULL */
+    HeddleLoopKind kind;
+    int level, depth;
+    bool is_watched;
+} SourceLoop;
+
+/* One function. All is found before anything is added to it. */
+typedef struct {
+    Watch *watch;
+    Arena *arena;
+    Builder *builder;
+    BridgeFlow *flow;
+    Values code;   /* the instructions, but for those of markers */
+    Map is_marker; /* of blocks */
+    Map variables; /* address -> its debug variable */
+    Map declared;  /* address -> the instruction before which it is declared */
+    LIST(SourceLoop *) loops;
+    Map loop_of;      /* BridgeLoop -> SourceLoop */
+    Map is_unwatched; /* of accesses, and of local variables */
+    bool has_marks;
+    Map is_edge;             /* of the blocks that were put on edges */
+    LLVMValueRef subscripts; /* the record that every access fills in */
+} Body;
+
+/* Records and calls (records.c) */
+
+LLVMValueRef text_constant(Watch *watch, Builder *builder, const char *text);
+/* A record that begins with `state` and `place`, and goes on with `fields`. */
+LLVMValueRef place_record(Watch *watch, Builder *builder, Position position, LLVMValueRef *fields, int count);
+/* Calls heddle_watch_NAME. */
+void call_hook(Builder *builder, const char *name, LLVMValueRef *arguments, int count);
+LLVMValueRef as_word(Builder *builder, LLVMValueRef integer);
+const char *text_of(Arena *arena, BridgeText text);
+HeddleValueKind value_kind(LLVMMetadataRef type);
+
+/* Each returns whether there is such a place, and if so moves the builder there. */
+bool build_on_edge(Body *body, LLVMBasicBlockRef from, LLVMBasicBlockRef to);
+bool build_after(Body *body, LLVMValueRef instruction);
+
+/* Calls the hook with `record` on each way out of the blocks. */
+void call_at_exits(Body *body, BasicBlocks blocks, const char *name, LLVMValueRef record);
+
+/* Addresses in the source's words (paths.c) */
+
+typedef struct {
+    const char *name, *spelling;
+    LLVMMetadataRef type; /* of what is there, or NULL */
+    LLVMValueRef base;
+    Values subscripts;
+    int first_own_subscript;
+    int64_t flags;
+} Path;
+
+/* The way to `size` bytes at `pointer`. The subscripts are computed where the builder stands. */
+Path path_to(Body *body, LLVMValueRef pointer, int64_t size);
+/* The debug variable that is stored at `address`, or NULL. */
+LLVMMetadataRef variable_at(const Body *body, LLVMValueRef address);
+/* Its name, or an empty one. */
+const char *name_at(const Body *body, LLVMValueRef address);
+
+/* Loops (loops.c) */
+
+void find_loops(Body *body);
+/* The innermost watched loop around the block, or NULL. */
+SourceLoop *watched_loop_of(const Body *body, LLVMBasicBlockRef block);
+void watch_loop_exits(Body *body, Map *records);
+void watch_loop_entries(Body *body, const Map *records);
+
+/* Variables and heap blocks (lifetimes.c) */
+
+void find_variables(Body *body);
+void choose_variables(Body *body);
+void watch_lifetimes(Body *body);
+/* In the unit's constructor. */
+void watch_globals(Watch *watch, Builder *builder);
+
+/* Reads and writes (accesses.c) */
+
+void watch_accesses(Body *body);
+/* Lets other files know that `function` is watched. */
+void announce_function(Watch *watch, LLVMValueRef function);
+
+/* How values get from reads to writes (updates.c) */
+
+/* The store of the same statement that uses what a load has read or a store has written, or NULL. */
+LLVMValueRef store_fed_by(const Body *body, LLVMValueRef access);
+HeddleUpdate update_of(LLVMValueRef store);
+
+/* Directives, assertions and OpenMP (marks.c) */
+
+void find_marks(Body *body);
+void watch_marks(Body *body);
+/* When all functions are done. */
+void watch_directives(Watch *watch);
+
+#endif
