@@ -1,5 +1,7 @@
 #include "analysis/host_calls.h"
 
+#include "analysis/fortran/runtime_calls.h"
+
 #include <string.h>
 
 #define ARGUMENT(index) (UINT64_C(1) << (index))
@@ -89,6 +91,8 @@ bool is_shallow_call(Program *program, LLVMValueRef call, Effects *effects)
     LLVMValueRef callee = callee_of(call);
     if (!callee || !LLVMIsDeclaration(callee) || LLVMGetNumArgOperands(call) > 64)
         return false;
+    if (is_shallow_in_flang(symbol_name(callee), effects))
+        return true;
     if (find_shallow_effects(symbol_name(callee), effects)) {
         effects->writes |= counted_arguments(call);
         return true;

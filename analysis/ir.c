@@ -1,5 +1,7 @@
 #include "analysis/ir.h"
 
+#include "bridge/fortran.h"
+
 #include <llvm-c/DebugInfo.h>
 #include <string.h>
 
@@ -209,17 +211,33 @@ bool is_error_path(Arena *arena, LLVMBasicBlockRef block)
     return ends;
 }
 
-static Position position_in(Arena *arena, LLVMMetadataRef scope, unsigned line, unsigned column)
+static Position position_of_file(Arena *arena, LLVMMetadataRef file)
 {
-    LLVMMetadataRef file = LLVMDIScopeGetFile(scope);
-    if (!file)
-        return (Position){"", "", 0, 0};
     unsigned name_length, directory_length;
     const char *name = LLVMDIFileGetFilename(file, &name_length);
     const char *directory = LLVMDIFileGetDirectory(file, &directory_length);
     return (Position){arena_format(arena, "%.*s", (int)name_length, name_length ? name : ""),
-                      arena_format(arena, "%.*s", (int)directory_length, directory_length ? directory : ""), (int)line,
-                      (int)column};
+                      arena_format(arena, "%.*s", (int)directory_length, directory_length ? directory : "")};
+}
+
+/* Flang splits a procedure's path at its last slash, and keeps only the unit's as it was given. */
+static const char *path_as_given(Arena *arena, Position own, Position unit)
+{
+    if (*own.file == '/' || !*own.directory)
+        return own.file;
+    const char *path = arena_format(arena, "%s/%s", own.directory, own.file);
+    size_t length = strlen(unit.directory);
+    bool is_relative = *unit.file != '/' && strncmp(path, unit.directory, length) == 0 && path[length] == '/';
+    return is_relative ? path + length + 1 : path;
+}
+
+static Position position_in(Arena *arena, LLVMMetadataRef scope, unsigned line, unsigned column)
+{
+    LLVMMetadataRef file = LLVMDIScopeGetFile(scope), unit = bridge_fortran_file(scope);
+    if (!file)
+        return (Position){"", "", 0, 0};
+    Position own = position_of_file(arena, file), given = unit ? position_of_file(arena, unit) : own;
+    return (Position){unit ? path_as_given(arena, own, given) : own.file, given.directory, (int)line, (int)column};
 }
 
 Position position_of(Arena *arena, LLVMMetadataRef location)

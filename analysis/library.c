@@ -1,5 +1,7 @@
 #include "analysis/effects.h"
 
+#include "analysis/fortran/runtime_calls.h"
+
 #include <string.h>
 
 #define ARGUMENT(index) (UINT64_C(1) << (index))
@@ -111,7 +113,7 @@ bool library_effects(const char *name, Effects *effects)
     else if (is_listed(input_and_output, name, length) || is_stream_operation(name))
         *effects = (Effects){.hazard = HAZARD_IO, .culprit = name};
     else
-        return false;
+        return flang_effects(name, effects);
     return true;
 }
 

@@ -3,6 +3,7 @@
 #include "analysis/assertions.h"
 #include "analysis/counting.h"
 #include "analysis/dependences.h"
+#include "analysis/expectations.h"
 #include "analysis/footprint.h"
 #include "analysis/hazards.h"
 #include "analysis/overlap.h"
@@ -49,6 +50,7 @@ static void examine(Nest *nest)
     if (!find_structure(nest) || check_pragmas(nest))
         return;
     check_form(nest);
+    check_expectations(nest);
     if (!is_settled(nest))
         check_side_effects(nest);
     if (is_settled(nest))

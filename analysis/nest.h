@@ -8,6 +8,15 @@
 
 #include <isl/map_type.h>
 
+/* An integer of an extract that is nearly always `constant`. */
+typedef struct {
+    LLVMValueRef value;
+    int64_t constant;
+    const char *text;   /* of its guard, after the name of `array` if there is one */
+    LLVMValueRef array; /* or NULL */
+    bool is_needed;     /* the extract is right only then */
+} Expectation;
+
 /* A copy of a loop as a function of its own, with calls inlined and scalars in registers. Its entry block computes
  * only from the arguments. Its one block that returns true stores the results: the values with which the original
  * loop would begin its last, incomplete pass. */
@@ -23,6 +32,7 @@ typedef struct {
     Map sizes;           /* argument -> an annotation whose operands multiply to the size of its allocation */
     Values unchanging;   /* loads whose arrays the loop must not write, or the extract would compute something else */
     Values speculated;   /* loads that the original loop may skip */
+    LIST(Expectation) expectations;
 } Extract;
 
 enum { RESULT_SLOT_BYTES = 64 };

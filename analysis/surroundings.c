@@ -1,5 +1,6 @@
 #include "analysis/surroundings.h"
 
+#include "analysis/fortran/runtime_calls.h"
 #include "analysis/host_calls.h"
 #include "analysis/sources.h"
 
@@ -61,6 +62,7 @@ static void survey_declaration(Program *program, LLVMValueRef function, Surround
     EACH_USER (user, function) {
         bool is_direct = callee_of(user) == function;
         surroundings->is_closed &= is_word_of(harmless_others, name) || is_confined_to_regions(name) ||
+                                   is_flang_function(name) ||
                                    (is_direct && is_shallow_call(program, user, &(Effects){0}));
         bool sets_plain_handler = is_direct && strstr(name, "signal") && LLVMGetNumArgOperands(user) == 2 &&
                                   is_plain_handler(operand(user, 1));

@@ -1,6 +1,7 @@
 #include "analysis/values.h"
 
 #include "analysis/counting.h"
+#include "analysis/expectations.h"
 #include "analysis/guards.h"
 #include "analysis/places.h"
 #include "analysis/sets.h"
@@ -279,7 +280,9 @@ const Poly *read_value(Nest *nest, LLVMValueRef value, Reading reading, Use use)
         if (known->reading == reading && known->use.block == use.block && known->use.may_assume == use.may_assume)
             return known->poly;
 
-    const Poly *poly = ++nest->depth_of_reading < DEEPEST_READING ? read_definition(nest, value, reading, use) : NULL;
+    const Poly *poly = read_expected(nest, value);
+    if (++nest->depth_of_reading < DEEPEST_READING && !poly)
+        poly = read_definition(nest, value, reading, use);
     if (!poly)
         poly = read_as_it_comes(nest, value, reading, use);
     nest->depth_of_reading--;

@@ -11,6 +11,7 @@
 #include "support/unit.h"
 #include "transform/device/cluster.h"
 #include "transform/extract.h"
+#include "transform/fortran/conventions.h"
 #include "transform/lower.h"
 #include "transform/pragmas.h"
 #include "transform/watch/watch.h"
@@ -122,6 +123,7 @@ static void parallelize(Run *run, const WholeProgram *whole)
     Options common = common_options(&run->program, whole);
     if (common.device || common.is_cluster)
         flatten_regions(&run->worksharing, functions);
+    prepare_fortran(&run->program, run->canonicalizer, functions);
     read_pragmas(&run->program);
     run->program.surroundings = surroundings_of(&run->program, whole);
     EACH (function, functions) {

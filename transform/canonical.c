@@ -21,6 +21,7 @@ Canonicalizer *canonicalizer_new(Arena *arena)
     Canonicalizer *canonicalizer = NEW(arena, Canonicalizer);
     /* Before there are phis, loop-simplify cannot mistake a `continue` for an inner loop. */
     canonicalizer->to_registers = passes_for(arena, "lower-expect,loop-simplify,sroa<preserve-cfg>");
+    canonicalizer->fold = passes_for(arena, "sroa<preserve-cfg>,early-cse");
     canonicalizer->simplify = passes_for(arena, "sroa<modify-cfg>,early-cse");
     canonicalizer->close_loops = passes_for(arena, "loop-simplify,lcssa");
     return canonicalizer;

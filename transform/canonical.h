@@ -6,7 +6,7 @@
 
 /* The LLVM pipelines that the canonical form is made with. */
 typedef struct {
-    BridgePasses *to_registers, *simplify, *close_loops;
+    BridgePasses *to_registers, *fold, *simplify, *close_loops;
 } Canonicalizer;
 
 /* It lasts as long as the arena. */

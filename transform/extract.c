@@ -2,6 +2,7 @@
 
 #include "analysis/effects.h"
 #include "transform/builder.h"
+#include "transform/fortran/conventions.h"
 #include "transform/pragmas.h"
 
 #include <llvm-c/DebugInfo.h>
@@ -357,6 +358,7 @@ Extract *extract_loop(Arena *arena, Program *program, const Canonicalizer *canon
     drop_foreign_lifetimes(extract->function);
     inline_calls(arena, program, extract);
     hoist_thread_locals(extract->function);
+    separate_fortran_storage(arena, canonicalizer, extract);
     simplify_extract(canonicalizer, extract->function);
     if (renew_private_arrays(arena, program, extract))
         simplify_extract(canonicalizer, extract->function);
@@ -366,6 +368,7 @@ Extract *extract_loop(Arena *arena, Program *program, const Canonicalizer *canon
         simplify_extract(canonicalizer, extract->function);
     if (drop_unread_results(program, extract))
         simplify_extract(canonicalizer, extract->function);
+    respell_fortran(arena, canonicalizer, extract);
     respell_scalars(arena, extract);
     return extract;
 }
