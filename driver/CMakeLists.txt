@@ -29,7 +29,7 @@ target_link_libraries(heddle-fc PRIVATE driver)
 
 # What reads projects and has them analysed, for the advisor too.
 heddle_sources(project_sources driver/project)
-add_library(projects STATIC analysis.c source_loops.c steps.c ${project_sources})
+add_library(projects STATIC analysis.c fortran_loops.c source_loops.c steps.c ${project_sources})
 target_link_libraries(projects PUBLIC driver Heddle::libclang)
 
 heddle_sources(rewrite_sources rewrite rewrite/annotation rewrite/annotation/dvmh rewrite/loops rewrite/syntax)

@@ -5,6 +5,7 @@
 #include "driver/installation.h"
 #include "driver/json_file.h"
 #include "driver/project/bitcode_cache.h"
+#include "driver/project/fortran_sources.h"
 #include "driver/project/programs.h"
 #include "driver/steps.h"
 
@@ -55,10 +56,10 @@ static LinkedPrograms needed_programs(Arena *arena, Sources compiled)
 /* What all the sources agree on. Strict order is kept if one of them asks for it. */
 static Strings common_settings(Arena *arena, Sources sources)
 {
-    Strings common = read_compiler_arguments(arena, sources.items[0]->flags).settings;
+    Strings common = settings_of(arena, sources.items[0]);
     bool is_strict = false;
     EACH (source, sources) {
-        Strings own = read_compiler_arguments(arena, source->flags).settings, kept = {0};
+        Strings own = settings_of(arena, source), kept = {0};
         is_strict |= find_word(&own, "fp=") && strcmp(find_word(&own, "fp="), "fp=strict") == 0;
         EACH (setting, common)
             if (strings_contain(&own, setting))
@@ -276,7 +277,8 @@ json_object *findings_of(Arena *arena, Sources sources, bool is_project)
         documents = analyze_programs(arena, programs_of_call(arena, compiled, is_project), is_complete, (Strings){0});
     json_object *findings = match_source_loops(arena, documents, wanted);
     list_failures(arena, findings, sources);
-    if (is_project)
+    /* Flang gives the full path of a file that it has read through a copy. */
+    if (is_project || (has_fortran(sources) && *sources.items[0]->file != '/'))
         shorten_paths(arena, findings);
     return findings;
 }

@@ -1,4 +1,5 @@
 #include "driver/call_options.h"
+#include "driver/compiler/flang.h"
 
 #include "driver/process.h"
 
@@ -27,7 +28,7 @@ bool is_named_like_source(const char *path)
     for (int i = 0; strrchr(path, '.') && i < COUNT(endings); i++)
         if (strcmp(strrchr(path, '.'), endings[i]) == 0)
             return true;
-    return is_cpp_file(path);
+    return is_cpp_file(path) || is_fortran_file(path);
 }
 
 const char *output_path(const Call *call, const char *option, Sources sources)

@@ -1,6 +1,7 @@
 #include "driver/analysis_parts.h"
 #include "driver/arguments.h"
 #include "driver/files.h"
+#include "driver/fortran_loops.h"
 #include "driver/json_file.h"
 #include "driver/steps.h"
 #include "support/totals.h"
@@ -99,13 +100,10 @@ static const char *fingerprint_of(Arena *arena, CXCursor loop)
 }
 
 /* Lists the entries for a loop of the source, and returns the id of its first. */
-static const char *list_loop(const Walk *walk, CXCursor cursor)
+static const char *list_entries(const Walk *walk, WrittenLoop loop)
 {
-    CXString name;
-    unsigned line, column;
-    clang_getPresumedLocation(clang_getCursorLocation(cursor), &name, &line, &column);
-    const char *file = take_text(walk->arena, name), *key = position_key(walk->arena, file, (int)line, (int)column);
-    const char *id = arena_format(walk->arena, "%s:%u:%u", file, line, column);
+    const char *key = position_key(walk->arena, loop.file, loop.line, loop.column);
+    const char *id = arena_format(walk->arena, "%s:%d:%d", loop.file, loop.line, loop.column);
     if (json_object_object_get(walk->seen, key))
         return id;
     json_object_object_add(walk->seen, key, json_object_new_boolean(true));
@@ -113,22 +111,30 @@ static const char *list_loop(const Walk *walk, CXCursor cursor)
     if (!entries.count) {
         json_object *entry = json_tokener_parse(never_repeats);
         json_object_object_add(entry, "id", json_object_new_string(id));
-        set_position(entry, file, (int)line, (int)column);
+        set_position(entry, loop.file, loop.line, loop.column);
         json_object_object_add(entry, "function", json_object_new_string(walk->function));
         json_object_object_add(entry, "parent", walk->parent ? json_object_new_string(walk->parent) : NULL);
-        set_position(list_at(walk->arena, entry, "blockers").items[0], file, (int)line, (int)column);
+        set_position(list_at(walk->arena, entry, "blockers").items[0], loop.file, loop.line, loop.column);
         append_at(walk->compiled, key, entry);
         PUSH(walk->arena, entries, entry);
     }
-    const char *fingerprint = fingerprint_of(walk->arena, cursor);
-    unsigned end_line;
-    clang_getPresumedLocation(clang_getRangeEnd(clang_getCursorExtent(cursor)), NULL, &end_line, NULL);
     EACH (entry, entries) {
-        json_object_object_add(entry, "end_line", json_object_new_int((int)(end_line > line ? end_line : line)));
-        json_object_object_add(entry, "fingerprint", json_object_new_string(fingerprint));
+        json_object_object_add(entry, "end_line",
+                               json_object_new_int(loop.end_line > loop.line ? loop.end_line : loop.line));
+        json_object_object_add(entry, "fingerprint", json_object_new_string(loop.fingerprint));
         json_object_array_add(walk->loops, json_object_get(entry));
     }
     return text_at(entries.items[0], "id");
+}
+
+static const char *list_loop(const Walk *walk, CXCursor cursor)
+{
+    CXString name;
+    unsigned line, column, end_line;
+    clang_getPresumedLocation(clang_getCursorLocation(cursor), &name, &line, &column);
+    clang_getPresumedLocation(clang_getRangeEnd(clang_getCursorExtent(cursor)), NULL, &end_line, NULL);
+    return list_entries(walk, (WrittenLoop){take_text(walk->arena, name), fingerprint_of(walk->arena, cursor),
+                                            (int)line, (int)column, (int)end_line});
 }
 
 /* Notes the file of a function's definition, and returns its name. */
@@ -220,6 +226,28 @@ static json_object *entries_by_position(Arena *arena, JsonList documents)
     return all;
 }
 
+static bool walk_fortran(Walk walk, const Source *source, JsonList documents)
+{
+    const FortranSource *text = read_fortran_source(walk.arena, source);
+    if (!text)
+        return false;
+    EACH (unit, text->units)
+        json_object_object_add(walk.files, real_path(walk.arena, text->lines.items[unit->first->first_line].file),
+                               NULL);
+    WrittenLoops loops = fortran_loops(walk.arena, text, documents);
+    Map ids = {0};
+    EACH (loop, loops) {
+        const FortranLoop *own = loop.statement->kind == FORTRAN_DO ? loop.statement->loop : NULL;
+        const FortranLoop *around = own ? own->parent : loop.statement->loop;
+        walk.function = loop.statement->unit ? loop.statement->unit->name : "";
+        walk.parent = around ? map_get(&ids, around) : NULL;
+        const char *id = list_entries(&walk, loop);
+        if (own)
+            map_put(walk.arena, &ids, own, (char *)id);
+    }
+    return true;
+}
+
 static bool walk_source(Walk *walk, CXIndex index, const Source *source)
 {
     Strings words = {0};
@@ -245,7 +273,8 @@ json_object *match_source_loops(Arena *arena, JsonList documents, Sources source
     bool is_parsed = true;
     for (int i = 0; i < sources.count; i++) {
         show_progress("reading", shown_path(arena, sources.items[i]->file), i, sources.count);
-        is_parsed &= walk_source(&walk, index, sources.items[i]);
+        is_parsed &= is_fortran_file(sources.items[i]->file) ? walk_fortran(walk, sources.items[i], documents)
+                                                             : walk_source(&walk, index, sources.items[i]);
         end_progress();
     }
     clang_disposeIndex(index);

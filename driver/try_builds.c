@@ -4,6 +4,7 @@
 #include "driver/files.h"
 #include "driver/installation.h"
 #include "driver/process.h"
+#include "driver/project/fortran_sources.h"
 #include "driver/project/programs.h"
 
 #include <string.h>
@@ -24,13 +25,17 @@ static bool link_program(Arena *arena, const Call *call, Sources sources, String
     EACH (source, sources)
         compiler = source->is_cpp ? "clang++" : compiler;
     Strings words = after_defaults(arena, inputs);
+    if (has_fortran(sources) && strcmp(compiler, "clang++") == 0)
+        PUSH(arena, words, "-lstdc++");
+    compiler = has_fortran(sources) ? "flang" : compiler;
     add_all(arena, &words, call->flags);
     add_words(arena, &words, "-Qunused-arguments", "-lm", "-o", output, in_parallel ? "-w" : NULL, NULL);
     if (in_parallel)
         return compile(arena, compiler, words) == 0;
     Command command = {0};
     PUSH(arena, command.words, llvm_tool(arena, compiler));
-    add_all(arena, &command.words, read_compiler_arguments(arena, words).for_sequential);
+    add_all(arena, &command.words,
+            (has_fortran(sources) ? read_flang_arguments : read_compiler_arguments)(arena, words).for_sequential);
     return run_command(arena, command) == 0;
 }
 
@@ -73,20 +78,23 @@ typedef struct {
     Sources sources; /* none if they do not compile */
     Strings inputs;
     bool lacks_files;
+    bool are_objects;
 } Parts;
 
 static Parts sequential_parts(Arena *arena, const Call *call)
 {
     Sources sources = sources_of(arena, call);
-    if (!option_value(call, "-p"))
+    bool is_project = option_value(call, "-p");
+    /* Flang compiles no C, and takes modules only in their order. */
+    if (!is_project && !has_fortran(sources))
         return (Parts){sources, call->files};
     EACH (source, sources)
         source->flags = after_defaults(arena, source->flags);
     Sources compiled = compile_sources(arena, sources, (Strings){0}, false);
-    if (!compiled.count)
+    if (!compiled.count || (!is_project && compiled.count < sources.count))
         return (Parts){0};
-    Sources chosen = chosen_program(arena, compiled, compiled.count == sources.count);
-    return (Parts){chosen, link_inputs(arena, chosen), compiled.count < sources.count};
+    Sources chosen = is_project ? chosen_program(arena, compiled, compiled.count == sources.count) : compiled;
+    return (Parts){chosen, link_inputs(arena, chosen), compiled.count < sources.count, true};
 }
 
 static bool link_parts(Arena *arena, const Call *call, Parts parts, const char *output, bool in_parallel)
@@ -94,7 +102,7 @@ static bool link_parts(Arena *arena, const Call *call, Parts parts, const char *
     bool is_project = option_value(call, "-p");
     if (!parts.sources.count)
         return false;
-    if (is_project && in_parallel) {
+    if (parts.are_objects && in_parallel) {
         if (compile_sources(arena, parts.sources, (Strings){0}, true).count < parts.sources.count)
             return false;
         parts.inputs = link_inputs(arena, parts.sources);
@@ -111,7 +119,7 @@ Builds build_both(Arena *arena, const Call *call)
     Parts parts = sequential_parts(arena, call);
     Builds builds = {scratch_path(arena, "sequential"), scratch_path(arena, "parallel"), true, parts.lacks_files};
     EACH (source, parts.sources) {
-        Strings settings = read_compiler_arguments(arena, source->flags).settings;
+        Strings settings = settings_of(arena, source);
         builds.is_strict &= find_word(&settings, "fp=") && strcmp(find_word(&settings, "fp="), "fp=strict") == 0;
     }
     bool are_built = link_parts(arena, call, parts, builds.sequential, false) &&

@@ -5,6 +5,7 @@
 #include "driver/json_file.h"
 #include "driver/process.h"
 #include "driver/project/flags.h"
+#include "driver/project/fortran_sources.h"
 #include "support/hash.h"
 
 #include <glob.h>
@@ -184,11 +185,14 @@ Sources compile_through_cache(Arena *arena, const char *folder, Sources sources,
     add_all(arena, &cache.mode, mode);
     PUSH(arena, cache.mode, "-MD");
     LIST(Entry) missing = {0};
-    EACH (source, sources) {
-        Entry entry = entry_of(&cache, source);
-        if (!fetch(&cache, &entry))
-            PUSH(arena, missing, entry);
-    }
+    /* Flang writes no list of what it has read, so Fortran is compiled each time. */
+    Waves waves = in_module_order(arena, sources);
+    EACH (wave, waves)
+        EACH (source, wave) {
+            Entry entry = entry_of(&cache, source);
+            if (!fetch(&cache, &entry))
+                PUSH(arena, missing, entry);
+        }
     for (int first = 0; first < missing.count; first += BATCH) {
         Sources batch = {0};
         for (int i = first; i < missing.count && i < first + BATCH; i++)

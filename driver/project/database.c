@@ -1,5 +1,6 @@
 /* Reads a compile_commands.json. */
 #include "driver/arguments.h"
+#include "driver/compiler/flang.h"
 #include "driver/json_file.h"
 #include "driver/process.h"
 #include "driver/project/flags.h"
@@ -42,7 +43,7 @@ static const char *read_words(Arena *arena, json_object *entry, Strings *words)
     return words->count ? NULL : "has a \"command\" that is blank or leaves a quote open";
 }
 
-/* Assembly, Fortran and precompiled headers have entries too. */
+/* Assembly and precompiled headers have entries too. */
 static bool is_c_or_cpp(const Source *source)
 {
     for (int i = source->flags.count - 1; i >= 0; i--) {
@@ -77,7 +78,7 @@ static json_object *read_entries(Arena *arena, const char *path, Sources *source
         /* A build folder may be gone since; the flags' paths are absolute, so any other will do. */
         if (access(source->directory, X_OK) != 0)
             source->directory = home;
-        if (is_c_or_cpp(source) && !json_object_object_get(indices, source->file)) {
+        if ((is_c_or_cpp(source) || is_fortran_file(source->file)) && !json_object_object_get(indices, source->file)) {
             json_object_object_add(indices, source->file, json_object_new_int(sources->count));
             PUSH(arena, *sources, source);
         }
@@ -91,7 +92,7 @@ Sources project_sources(Arena *arena, const char *path, Strings files, Strings f
     path = database_at(arena, path);
     json_object *indices = read_entries(arena, path, &sources);
     if (!sources.count)
-        fail(STATUS_FAULT, "'%s' lists no C or C++ file", path);
+        fail(STATUS_FAULT, "'%s' lists no C, C++ or Fortran file", path);
     drop_foreign_flags(arena, sources);
     Strings added = anchored_flags(arena, ".", flags);
     EACH (source, sources) {

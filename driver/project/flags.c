@@ -1,6 +1,7 @@
 #include "driver/project/flags.h"
 
 #include "driver/arguments.h"
+#include "driver/compiler/flang.h"
 #include "driver/files.h"
 #include "driver/installation.h"
 #include "driver/process.h"
@@ -148,23 +149,28 @@ Strings anchored_flags(Arena *arena, const char *directory, Strings flags)
     return anchored;
 }
 
-/* Other compilers differ from Clang in their `-f`, `-m` and `-g` options. */
-static bool may_be_foreign(const Strings *flags, int index)
+/* Other compilers differ from Clang in their `-f`, `-m` and `-g` options, and from Flang in warnings and standards. */
+static bool may_be_foreign(const Strings *flags, int index, bool is_fortran)
 {
     const char *flag = flags->items[index];
-    return flag[0] == '-' && flag[1] && strchr("fmg", flag[1]) && !takes_value(flag) &&
+    return flag[0] == '-' && flag[1] && strchr(is_fortran ? "fmgWs" : "fmg", flag[1]) && !takes_value(flag) &&
            !starts_with(flag, "-fheddle") && !(index && takes_value(flags->items[index - 1]));
 }
 
-static Strings unknown_to_clang(Arena *arena, Strings flags)
+static Strings unknown_to_compiler(Arena *arena, Strings flags, bool is_fortran)
 {
     Command question = {.output = "/dev/null", .errors = scratch_path(arena, "unknown")};
-    add_words(arena, &question.words, llvm_tool(arena, "clang"), "-###", "-c", "-xc", "/dev/null", NULL);
+    add_words(arena, &question.words, is_fortran ? flang_path(arena) : llvm_tool(arena, "clang"), "-###", "-c",
+              is_fortran ? "-xf95" : "-xc", "/dev/null", NULL);
     add_all(arena, &question.words, flags);
     run_command(arena, question);
     const char *answer = read_file(arena, question.errors).bytes;
     static const char *const complaints[] = {"unknown argument:", "unknown argument", "unsupported option"};
     Strings unknown = {0};
+    /* Flang refuses a standard other than its own only when it compiles. */
+    EACH (flag, flags)
+        if (is_fortran && starts_with(flag, "-std=") && strcmp(flag, "-std=f2018") != 0)
+            strings_add_once(arena, &unknown, flag);
     EACH (flag, flags)
         for (int i = 0; answer && i < COUNT(complaints); i++)
             if (strstr(answer, arena_format(arena, "%s '%s'", complaints[i], flag)))
@@ -172,16 +178,17 @@ static Strings unknown_to_clang(Arena *arena, Strings flags)
     return unknown;
 }
 
-void drop_foreign_flags(Arena *arena, Sources sources)
+static void drop_flags(Arena *arena, Sources sources, bool is_fortran)
 {
     Strings suspects = {0};
     EACH (source, sources)
         for (int i = 0; i < source->flags.count; i++)
-            if (may_be_foreign(&source->flags, i))
+            if (may_be_foreign(&source->flags, i, is_fortran))
                 strings_add_once(arena, &suspects, source->flags.items[i]);
-    Strings unknown = suspects.count ? unknown_to_clang(arena, suspects) : suspects;
+    Strings unknown = suspects.count ? unknown_to_compiler(arena, suspects, is_fortran) : suspects;
     if (unknown.count)
-        tell("warning", "ignoring flags that Clang does not have: %s", strings_join(arena, &unknown, " "));
+        tell("warning", "ignoring flags that %s does not have: %s", is_fortran ? "Flang" : "Clang",
+             strings_join(arena, &unknown, " "));
     EACH (source, sources) {
         Strings kept = {0};
         EACH (flag, source->flags)
@@ -189,4 +196,15 @@ void drop_foreign_flags(Arena *arena, Sources sources)
                 PUSH(arena, kept, flag);
         source->flags = kept;
     }
+}
+
+void drop_foreign_flags(Arena *arena, Sources sources)
+{
+    Sources by_language[2] = {0};
+    EACH (source, sources) {
+        Sources *own = &by_language[is_fortran_file(source->file)];
+        PUSH(arena, *own, source);
+    }
+    drop_flags(arena, by_language[false], false);
+    drop_flags(arena, by_language[true], true);
 }

@@ -3,6 +3,7 @@
 #include "driver/arguments.h"
 #include "driver/files.h"
 #include "driver/installation.h"
+#include "driver/project/fortran_sources.h"
 #include "driver/steps.h"
 
 #include <stdlib.h>
@@ -39,6 +40,12 @@ Sources listed_sources(Arena *arena, Strings files, Strings flags)
 static Command compile_command(Arena *arena, const Source *source, Strings mode, bool in_parallel)
 {
     Command command = {.directory = source->directory, .input = "/dev/null"};
+    if (is_fortran_file(source->file)) {
+        FortranPurpose purpose = in_parallel ? FOR_PARALLEL_BUILD : mode.count ? FOR_ANALYSIS : FOR_SEQUENTIAL_BUILD;
+        command.words = fortran_command(arena, source, purpose);
+        add_words(arena, &command.words, "-c", "-o", source->compiled, NULL);
+        return command;
+    }
     if (in_parallel)
         PUSH(arena, command.words, installed_path(arena, source->is_cpp ? "bin/heddle-c++" : "bin/heddle-cc"));
     else
@@ -55,24 +62,38 @@ static Command compile_command(Arena *arena, const Source *source, Strings mode,
     return command;
 }
 
-Sources compile_sources(Arena *arena, Sources sources, Strings mode, bool in_parallel)
+/* Sets `compiled` of each source, to NULL where that fails. */
+static void compile_wave(Arena *arena, Sources wave, Strings mode, bool in_parallel)
 {
     Steps steps = {0};
-    EACH (source, sources) {
-        source->compiled =
-            scratch_path(arena, arena_format(arena, "%d.%s", steps.count, in_parallel ? "heddle.o" : "o"));
+    EACH (source, wave)
         PUSH(arena, steps, (Step){shown_path(arena, source->file), compile_command(arena, source, mode, in_parallel)});
-    }
     run_steps(arena, "compiling", steps);
+    for (int i = 0; i < steps.count; i++)
+        if (steps.items[i].has_failed)
+            wave.items[i]->compiled = NULL;
+}
+
+Sources compile_sources(Arena *arena, Sources sources, Strings mode, bool in_parallel)
+{
+    for (int i = 0; i < sources.count; i++)
+        sources.items[i]->compiled =
+            scratch_path(arena, arena_format(arena, "%d.%s", i, in_parallel ? "heddle.o" : "o"));
+    Waves waves = in_module_order(arena, sources);
+    EACH (wave, waves)
+        compile_wave(arena, wave, mode, in_parallel);
     Sources compiled = {0};
-    for (int i = 0; i < steps.count; i++) {
-        if (!steps.items[i].has_failed) {
-            PUSH(arena, compiled, sources.items[i]);
-            continue;
-        }
-        sources.items[i]->compiled = NULL;
-        if (sources.count > 1)
-            tell("error", "'%s' does not compile, and is left out", steps.items[i].subject);
+    EACH (source, sources) {
+        if (source->compiled)
+            PUSH(arena, compiled, source);
+        else if (sources.count > 1)
+            tell("error", "'%s' does not compile, and is left out", shown_path(arena, source->file));
     }
     return compiled;
+}
+
+Strings settings_of(Arena *arena, const Source *source)
+{
+    return (is_fortran_file(source->file) ? read_flang_arguments : read_compiler_arguments)(arena, source->flags)
+        .settings;
 }

@@ -20,13 +20,17 @@ bool is_cpp_file(const char *path);
 /* Files that all take the same flags. */
 Sources listed_sources(Arena *arena, Strings files, Strings flags);
 
-/* The C and C++ files of the compile_commands.json at or in `path`, with absolute names and `flags` after their own.
- * If there are `files`, only those are wanted. Ends the process at a fault (database.c). */
+/* The C, C++ and Fortran files of the compile_commands.json at or in `path`, with absolute names and `flags` after
+ * their own. If there are `files`, only those are wanted. Ends the process at a fault (database.c). */
 Sources project_sources(Arena *arena, const char *path, Strings files, Strings flags);
 
 /* Compiles each source with `mode` after its flags, and sets its `compiled`. The compiler is Clang, or Heddle's own if
- * `in_parallel`; without a mode, Clang knows nothing of DVMH. Returns those that compile, and says which do not. */
+ * `in_parallel`; without a mode, Clang knows nothing of DVMH. Flang takes no mode, and gives bitcode for any. Returns
+ * those that compile, and says which do not. */
 Sources compile_sources(Arena *arena, Sources sources, Strings mode, bool in_parallel);
+
+/* What the source's flags tell the plugin. */
+Strings settings_of(Arena *arena, const Source *source);
 
 /* `path` without the current folder at its start. */
 const char *shown_path(Arena *arena, const char *path);

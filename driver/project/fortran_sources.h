@@ -1,0 +1,24 @@
+/* Fortran files among the sources of a call. */
+#ifndef HEDDLE_DRIVER_PROJECT_FORTRAN_SOURCES_H
+#define HEDDLE_DRIVER_PROJECT_FORTRAN_SOURCES_H
+
+#include "driver/compiler/flang.h"
+#include "driver/project/sources.h"
+#include "fortran/source.h"
+
+typedef LIST(Sources) Waves;
+
+bool has_fortran(Sources sources);
+
+/* NULL if the source is no Fortran, or cannot be read. */
+FortranSource *read_fortran_source(Arena *arena, const Source *source);
+
+/* Groups the sources so that each uses only the modules of earlier groups. C and C++ are in the first. */
+Waves in_module_order(Arena *arena, Sources sources);
+
+typedef enum { FOR_SEQUENTIAL_BUILD, FOR_PARALLEL_BUILD, FOR_ANALYSIS } FortranPurpose;
+
+/* The compiler, its flags and its input. Modules go to a scratch folder, and those of earlier waves must be there. */
+Strings fortran_command(Arena *arena, const Source *source, FortranPurpose purpose);
+
+#endif
