@@ -6,6 +6,8 @@ from pathlib import Path
 
 BIN = Path(os.environ.get("HEDDLE_BIN", Path(__file__).resolve().parent.parent / "build/bin"))
 CLANG = os.environ.get("HEDDLE_CLANG", "clang-22")
+FLANG = Path(CLANG).with_name(Path(CLANG).name.replace("clang", "flang"))
+LANGUAGES = {".c": "c", ".cpp": "c++", ".f": "fortran", ".f90": "fortran"}
 # One simulated device; two of the newest kind, which share each launch with the threads; and one that must evict.
 DEVICE_WAYS = [{}, {"HEDDLE_SIM_DEVICES": "2", "HEDDLE_SHARES": "1,2,3", "HEDDLE_SIM_CAPABILITY": "90"},
                {"HEDDLE_SIM_MEMORY": "300000"}]
@@ -25,14 +27,36 @@ def run(*command, cwd=None, **variables):
     return done.stdout
 
 
-def build_sequential(program, *arguments):
-    run(CLANG, "-w", *arguments, "-o", program, "-lm")
+def language_of(words):
+    """Of the sources among the words of a command; where they are mixed, the one whose compiler links them."""
+    found = {LANGUAGES.get(Path(word).suffix) for word in map(str, words) if not word.startswith("-")}
+    return "fortran" if "fortran" in found else "c++" if "c++" in found else "c"
+
+
+def build(compilers, program, arguments):
+    """Flang compiles no C, so in a Fortran program the other sources become objects first."""
+    language = language_of(arguments)
+    words = list(arguments)
+    if language == "fortran":
+        flags = [word for word in arguments if str(word).startswith("-") and "-fheddle-report" not in str(word)]
+        for index, word in enumerate(arguments):
+            if isinstance(word, Path) and word.suffix == ".c":
+                words[index] = program.parent / f"{word.name}.o"
+                run(*compilers["c"], "-w", *flags, "-c", word, "-o", words[index])
+        words += ["-J", program.parent]
+    run(*compilers[language], "-w", *words, "-o", program, "-lm")
     return program
+
+
+def build_sequential(program, *arguments):
+    return build({"c": [CLANG], "c++": [CLANG, "--driver-mode=g++"], "fortran": [FLANG]}, program, arguments)
 
 
 def build_parallel(program, *arguments):
-    run(BIN / "heddle-cc", "-w", "-fheddle-verify", "-fno-crash-diagnostics", *arguments, "-o", program, "-lm")
-    return program
+    quietly = "-fno-crash-diagnostics"
+    compilers = {"c": [BIN / "heddle-cc", quietly], "c++": [BIN / "heddle-c++", quietly],
+                 "fortran": [BIN / "heddle-fc"]}
+    return build(compilers, program, ["-fheddle-verify", *arguments])
 
 
 def run_counted(program, arguments, threads, force, ranks=None, **variables):

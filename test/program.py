@@ -1,9 +1,9 @@
-"""Checks one program, a C file or a folder of them, against its sequential build and against its marks.
+"""Checks one program, a source file or a folder of them, against its sequential build and against its marks.
 
 The marks are model-labelled, and stand on the line of a loop's keyword:
   // expect: VERDICT TRAIT(NAME,...)...   `unproven` means parallel for some inputs, so never without a guard
   // hot                                  it must run on threads, itself or within a loop around it
-A line ` * small: ...` in a comment gives the program's arguments.
+Fortran has `!` for `//`. A line ` * small: ...` in a comment gives the program's arguments.
 """
 import json
 import math
@@ -12,9 +12,9 @@ import sys
 import tempfile
 from pathlib import Path
 
-from harness import BIN, build_parallel, build_sequential, run, run_forced
+from harness import BIN, LANGUAGES, build_parallel, build_sequential, run, run_forced
 
-REAL = re.compile(r"-?\d+(?:\.\d+(?:e[-+]?\d+)?|e[-+]?\d+)")
+REAL = re.compile(r"-?\d+(?:\.\d+(?:[eE][-+]?\d+)?|e[-+]?\d+)")
 
 
 def differ_only_by_rounding(first, second):
@@ -51,9 +51,10 @@ def check_marks(sources, loops, launched):
     for source in sources:
         for number, line in enumerate(source.read_text().splitlines(), 1):
             loop = by_place.get((source.name, number))
-            if "// expect: " in line:
-                assert meets(loop, line.split("// expect: ")[1]), f"{source}:{number}: {json.dumps(loop, indent=1)}"
-            if line.endswith("// hot"):
+            expected = re.search("(?://|!) expect: (.*)", line)
+            if expected:
+                assert meets(loop, expected[1]), f"{source}:{number}: {json.dumps(loop, indent=1)}"
+            if line.endswith(("// hot", "! hot")):
                 while loop and place(loop) not in launched:
                     loop = by_id.get(loop["parent"])
                 assert loop, f"{source}:{number}: the loop was not launched"
@@ -61,7 +62,7 @@ def check_marks(sources, loops, launched):
 
 def read_program(path):
     """Its sources, its flags and its arguments."""
-    sources = sorted(path.rglob("*.c")) if path.is_dir() else [path]
+    sources = sorted(file for file in path.rglob("*") if file.suffix in LANGUAGES) if path.is_dir() else [path]
     given = re.search(r"^ \* small:(.*)", "".join(source.read_text() for source in sources), re.M)
     return sources, ["-O2", *{f"-I{header.parent}" for header in path.rglob("*.h")}], given[1].split() if given else []
 
