@@ -4,15 +4,15 @@
 #include <stdio.h>
 #include <string.h>
 
-enum { TRIES = 5, SHORT_ROUNDS = 200, LONG_ROUNDS = 2, LONG_BYTES = 16 << 20 };
+enum { SHORT_TRIES = 100, SHORT_ROUNDS = 10, LONG_TRIES = 10, LONG_BYTES = 16 << 20 };
 
 static char bytes[LONG_BYTES];
 
 /* The best time of one message that goes to and fro. */
-static double message_seconds(int rank, int size, int rounds)
+static double message_seconds(int rank, int size, int tries, int rounds)
 {
     double best = INFINITY;
-    for (int i = 0; i < TRIES; i++) {
+    for (int i = 0; i < tries; i++) {
         double start = MPI_Wtime();
         for (int turn = 0; turn < 2 * rounds; turn++)
             if (turn % 2 == rank)
@@ -34,8 +34,8 @@ int main(int argc, char **argv)
     if (size < 2) {
         fputs("heddle-probe-link: start it with 'mpirun -n 2'\n", stderr);
     } else if (rank < 2) {
-        double latency = message_seconds(rank, sizeof(double), SHORT_ROUNDS),
-               seconds = message_seconds(rank, LONG_BYTES, LONG_ROUNDS);
+        double latency = message_seconds(rank, sizeof(double), SHORT_TRIES, SHORT_ROUNDS),
+               seconds = message_seconds(rank, LONG_BYTES, LONG_TRIES, 1);
         if (rank == 0)
             printf("{\"latency_seconds\": %.3g, \"bytes_per_second\": %.3g}\n", latency, LONG_BYTES / seconds);
     }

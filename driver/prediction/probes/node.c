@@ -4,12 +4,15 @@
 #include <math.h>
 #include <sched.h>
 #include <stdlib.h>
+#include <string.h>
 #include <sys/mman.h>
+#include <time.h>
 #include <unistd.h>
 
 int omp_get_max_threads(void);
 
-enum { TRIES = 5, SMALL_ARRAY = 1 << 10, SMALL_SWEEPS = 1 << 14, LAUNCHES = 200, FRESH_BYTES = 32 << 20 };
+enum { TRIES = 5, SMALL_ARRAY = 1 << 10, SMALL_SWEEPS = 1 << 14, FRESH_BYTES = 32 << 20 };
+enum { LAUNCH_TRIES = 100, LAUNCHES = 10 };
 enum { LEAST_STREAMED_BYTES = 192 << 20, CACHES_STREAMED = 4, ASSUMED_CACHE_BYTES = 32 << 20 };
 
 typedef struct {
@@ -28,16 +31,39 @@ static void *map_fresh(size_t size)
     return bytes;
 }
 
-/* Whatever else runs only ever adds time. */
-static double best_seconds(Probe probe, int threads, Work *work, int launches)
+typedef struct {
+    Probe *probe;
+    Work *work;
+    double *seconds; /* for each thread */
+} Trial;
+
+static double processor_seconds(void)
 {
-    double best = INFINITY;
+    struct timespec time;
+    clock_gettime(CLOCK_THREAD_CPUTIME_ID, &time);
+    return (double)time.tv_sec + ((double)time.tv_nsec * 1e-9);
+}
+
+static void time_member(void *context, int thread)
+{
+    const Trial *trial = context;
+    double start = processor_seconds();
+    trial->work(trial->probe, thread);
+    trial->seconds[thread] = processor_seconds() - start;
+}
+
+/* The slowest thread's time on its processor, so that other programs do not make the machine seem smaller. */
+static double best_seconds(Probe probe, int threads, Work *work)
+{
+    double best = INFINITY, seconds[threads];
     probe.threads = threads;
     for (int i = 0; i < TRIES; i++) {
-        double start = heddle_seconds();
-        for (int launch = 0; launch < launches; launch++)
-            heddle_run_team(threads, work, &probe);
-        best = fmin(best, (heddle_seconds() - start) / launches);
+        double longest = 0;
+        memset(seconds, 0, sizeof seconds);
+        heddle_run_team(threads, time_member, &(Trial){&probe, work, seconds});
+        for (int thread = 0; thread < threads; thread++)
+            longest = fmax(longest, seconds[thread]);
+        best = fmin(best, longest);
     }
     return best;
 }
@@ -45,6 +71,19 @@ static double best_seconds(Probe probe, int threads, Work *work, int launches)
 static void do_nothing(void *probe, int thread)
 {
     (void)probe, (void)thread;
+}
+
+/* Whatever else runs only ever adds time. */
+static double launch_seconds(int threads)
+{
+    double best = INFINITY;
+    for (int i = 0; i < LAUNCH_TRIES; i++) {
+        double start = heddle_seconds();
+        for (int launch = 0; launch < LAUNCHES; launch++)
+            heddle_run_team(threads, do_nothing, NULL);
+        best = fmin(best, (heddle_seconds() - start) / LAUNCHES);
+    }
+    return best;
 }
 
 /* Every thread does the same sweeps in its own cache. */
@@ -123,11 +162,11 @@ int main(void)
     Probe probe = {cores, map_fresh(3 * length * sizeof(double)), length};
     heddle_run_team(cores, fill, &probe);
     /* What is written is read into the cache first. */
-    double streamed = 4.0 * (double)length * sizeof(double), alone = best_seconds(probe, 1, stream, 1);
+    double streamed = 4.0 * (double)length * sizeof(double), alone = best_seconds(probe, 1, stream);
     printf("{\"cores\": %d, \"busy_slowdown\": %.3g, \"cache_bytes\": %ld, \"core_bytes_per_second\": %.3g, "
            "\"bytes_per_second\": %.3g, \"fresh_bytes_per_second\": %.3g, \"launch_seconds\": %.3g}\n",
-           cores, fmax(1, best_seconds(probe, cores, compute, 1) / best_seconds(probe, 1, compute, 1)), cache,
-           streamed / alone, streamed / fmin(alone, best_seconds(probe, cores, stream, 1)),
-           FRESH_BYTES / best_seconds(probe, 1, touch_fresh, 1), best_seconds(probe, cores, do_nothing, LAUNCHES));
+           cores, fmax(1, best_seconds(probe, cores, compute) / best_seconds(probe, 1, compute)), cache,
+           streamed / alone, streamed / fmin(alone, best_seconds(probe, cores, stream)),
+           FRESH_BYTES / best_seconds(probe, 1, touch_fresh), launch_seconds(cores));
     return 0;
 }
