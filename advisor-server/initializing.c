@@ -12,7 +12,7 @@ static const char capabilities[] =
 
 static const char watching[] =
     "{\"registrations\": [{\"id\": \"files\", \"method\": \"workspace/didChangeWatchedFiles\", \"registerOptions\":"
-    " {\"watchers\": [{\"globPattern\": \"**/{compile_commands.json,compile_flags.txt}\"},"
+    " {\"watchers\": [{\"globPattern\": \"**/{compile_commands.json,compile_flags.txt,*profile*.json}\"},"
     " {\"globPattern\": \"**/*.{c,h,cc,cpp,cxx,hh,hpp,hxx,inc}\"}]}}]}";
 
 static const char *const encodings[] = {[UTF_16] = "utf-16", [UTF_8] = "utf-8", [UTF_32] = "utf-32"};
@@ -41,6 +41,8 @@ static void read_options(Server *server, json_object *params)
     const char *root = path_of_uri(arena, server->mappings, arena_format(arena, "%s/", text_at(params, "rootUri")));
     if (!server->database && *text_at(options, "compilationDatabasePath"))
         server->database = absolute_path(arena, root ? root : ".", text_at(options, "compilationDatabasePath"));
+    if (*text_at(options, "profile"))
+        server->profile = absolute_path(arena, root ? root : ".", text_at(options, "profile"));
     JsonList flags = list_at(arena, options, "fallbackFlags");
     EACH (flag, flags)
         if (json_object_is_type(flag, json_type_string))

@@ -77,6 +77,7 @@ struct Server {
     Encoding encoding;
     PathMappings mappings;
     const char *database;   /* the folder of compile_commands.json, or NULL to search for it */
+    const char *profile;    /* or NULL to search for it */
     Strings fallback_flags; /* for a file that has no others */
     double debounce, preview_after;
     bool reports_status;

@@ -10,11 +10,6 @@
 #include <llvm-c/DebugInfo.h>
 #include <string.h>
 
-static void release_json(void *object)
-{
-    json_object_put(object);
-}
-
 void add_position(json_object *object, Position position)
 {
     add_text(object, "file", position.file);

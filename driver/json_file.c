@@ -3,15 +3,11 @@
 #include "driver/arguments.h"
 #include "driver/files.h"
 #include "driver/process.h"
+#include "support/json.h"
 
 #include <errno.h>
 #include <limits.h>
 #include <string.h>
-
-static void release(void *object)
-{
-    json_object_put(object);
-}
 
 static int line_at(const char *text, size_t offset)
 {
@@ -21,25 +17,34 @@ static int line_at(const char *text, size_t offset)
     return line;
 }
 
-json_object *read_json_file(Arena *arena, const char *path, const char *role)
+const char *parse_json_file(Arena *arena, const char *path, const char *role, json_object **document)
 {
+    *document = NULL;
     Contents contents = read_file(arena, path);
     if (!contents.bytes || contents.size >= INT_MAX)
-        fail(STATUS_FAULT, "cannot read %s '%s': %s", role, path, strerror(contents.bytes ? EFBIG : errno));
+        return arena_format(arena, "cannot read %s '%s': %s", role, path, strerror(contents.bytes ? EFBIG : errno));
     if (strlen(contents.bytes) != contents.size)
-        fail(STATUS_FAULT, "%s '%s' has zero bytes in it; save it as UTF-8", role, path);
+        return arena_format(arena, "%s '%s' has zero bytes in it; save it as UTF-8", role, path);
     const char *text = contents.bytes + (starts_with(contents.bytes, "\xef\xbb\xbf") ? 3 : 0);
     if (!text[strspn(text, " \t\r\n")])
-        fail(STATUS_FAULT, "%s '%s' is empty", role, path);
+        return arena_format(arena, "%s '%s' is empty", role, path);
     json_tokener *tokener = json_tokener_new();
-    json_object *document = json_tokener_parse_ex(tokener, text, -1);
+    *document = held_by(arena, json_tokener_parse_ex(tokener, text, -1));
     enum json_tokener_error error = json_tokener_get_error(tokener);
     size_t end = strnlen(text, json_tokener_get_parse_end(tokener));
     json_tokener_free(tokener);
-    arena_defer(arena, release, document);
-    if (error != json_tokener_success || text[end])
-        fail(STATUS_FAULT, "%s '%s' is not JSON at line %d: %s", role, path, line_at(text, end),
-             error != json_tokener_success ? json_tokener_error_desc(error) : "text follows the document");
+    if (error == json_tokener_success && !text[end])
+        return NULL;
+    return arena_format(arena, "%s '%s' is not JSON at line %d: %s", role, path, line_at(text, end),
+                        error != json_tokener_success ? json_tokener_error_desc(error) : "text follows the document");
+}
+
+json_object *read_json_file(Arena *arena, const char *path, const char *role)
+{
+    json_object *document;
+    const char *fault = parse_json_file(arena, path, role, &document);
+    if (fault)
+        fail(STATUS_FAULT, "%s", fault);
     return document;
 }
 
@@ -50,9 +55,7 @@ bool has_member(json_object *object, const char *key, json_type type)
 
 json_object *json_map(Arena *arena)
 {
-    json_object *map = json_object_new_object();
-    arena_defer(arena, release, map);
-    return map;
+    return held_by(arena, json_object_new_object());
 }
 
 void append_at(json_object *map, const char *key, json_object *value)

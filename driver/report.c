@@ -2,14 +2,10 @@
 
 #include "driver/files.h"
 #include "driver/process.h"
+#include "support/json.h"
 #include "support/totals.h"
 
 #include <string.h>
-
-static void release_json(void *object)
-{
-    json_object_put(object);
-}
 
 const char *text_at(json_object *object, const char *key)
 {

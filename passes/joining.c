@@ -1,6 +1,7 @@
 #include "bridge/modules.h"
 #include "passes/assembly.h"
 #include "passes/linking.h"
+#include "support/json.h"
 
 #include <llvm-c/BitReader.h>
 #include <string.h>
@@ -250,11 +251,6 @@ static void resolve(const Joining *joining, const Symbol *symbol)
         LLVMSetLinkage(best->global, LLVMWeakAnyLinkage);
     else if (!is_reachable && !is_replaceable)
         internalize(best->global);
-}
-
-static void release_json(void *object)
-{
-    json_object_put(object);
 }
 
 const char *join_units(WholeProgram *program, json_object *manifest, Strings words)

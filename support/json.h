@@ -2,8 +2,22 @@
 #ifndef HEDDLE_SUPPORT_JSON_H
 #define HEDDLE_SUPPORT_JSON_H
 
+#include "support/arena.h"
+
 #include <json-c/json.h>
 #include <stdbool.h>
+
+static inline void release_json(void *value)
+{
+    json_object_put(value);
+}
+
+/* Releases the value with the arena. */
+static inline json_object *held_by(Arena *arena, json_object *value)
+{
+    arena_defer(arena, release_json, value);
+    return value;
+}
 
 /* Each of these sets a member, in place of any that has the same key. */
 

@@ -1,6 +1,7 @@
 #include "advisor-server/features/features.h"
 #include "advisor-server/features/places.h"
 #include "driver/arguments.h"
+#include "driver/profiles/times.h"
 
 #include <stdlib.h>
 #include <string.h>
@@ -31,10 +32,10 @@ static Map loops_around_launches(Arena *arena, const Outline *outline)
     return around;
 }
 
-/* A blocker is only a hint where its nest runs in parallel anyway, and no fault where the order is meant. */
-static Severity severity_of(json_object *blocker, bool is_parallel_anyway)
+/* A blocker is only a hint where its nest runs in parallel anyway or is cold, and no fault where the order is meant. */
+static Severity severity_of(json_object *blocker, bool is_harmless)
 {
-    if (is_parallel_anyway)
+    if (is_harmless)
         return HINT;
     bool is_meant =
         text_is(blocker, "code", "io") || text_is(blocker, "code", "volatile") || text_is(blocker, "code", "pragma");
@@ -52,6 +53,8 @@ static json_object *blocker_diagnostic(Locator *locator, const Document *documen
         place = arena_format(locator->arena, " at line %d", number_at(blocker, "line"));
     const char *message = arena_format(locator->arena, "Loop blocked%s: %s.\nFix: %s.", place,
                                        text_at(blocker, "message"), text_at(blocker, "advice"));
+    if (member_at(loop, "time"))
+        message = arena_format(locator->arena, "%s\nTime: %s.", message, ranked_time_text(locator->arena, loop));
     json_object *made = diagnostic(head_range(&document->text, loop), severity, text_at(blocker, "code"), message);
     add_related(locator, made, blocker, text_at(blocker, "message"));
     if (member_at(blocker, "related"))
@@ -85,12 +88,17 @@ void publish_diagnostics(Server *server, const Document *document)
     if (document->may_differ)
         json_object_array_add(list,
                               diagnostic(range_of(&document->text, 0, 0), WARNING, "missed-change", MISSED_CHANGE));
+    if (member_at(document->findings, "profile_error"))
+        json_object_array_add(list, diagnostic(range_of(&document->text, 0, 0), WARNING, "profile",
+                                               arena_format(arena, "Heddle shows no times: %s",
+                                                            text_at(document->findings, "profile_error"))));
     Outline outline = outline_loops(arena, document->findings);
     Map around = loops_around_launches(arena, &outline);
     EACH (loop, outline.loops) {
         JsonList blockers = list_at(arena, loop->entry, "blockers");
         for (int i = 0; text_is(loop->entry, "verdict", "sequential") && i < blockers.count; i++) {
-            Severity severity = severity_of(blockers.items[i], loop->is_covered || map_get(&around, loop));
+            Severity severity = severity_of(blockers.items[i], loop->is_covered || map_get(&around, loop) ||
+                                                                   truth_at(loop->entry, "cold"));
             add_once(list, seen, blocker_diagnostic(&locator, document, loop->entry, blockers.items[i], severity));
         }
     }

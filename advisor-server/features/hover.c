@@ -1,6 +1,7 @@
 /* A loop in words: one line in its code lens, and all of it in its hover. */
 #include "advisor-server/features/features.h"
 #include "advisor-server/features/places.h"
+#include "driver/profiles/times.h"
 
 #include <string.h>
 
@@ -17,6 +18,8 @@ static const char *summary_of(Arena *arena, const OutlinedLoop *loop)
 {
     Strings parts = {0};
     const char *notes = notes_on(arena, loop->entry);
+    const char *time = ranked_time_text(arena, loop->entry);
+    strings_add_once(arena, &parts, *time ? time : NULL);
     PUSH(arena, parts, text_at(loop->entry, "verdict"));
     strings_add_once(arena, &parts, where_it_runs(arena, loop));
     strings_add_once(arena, &parts, list_at(arena, loop->entry, "guards").count ? "guarded" : NULL);
@@ -114,6 +117,17 @@ static void add_reasons(Card *card, json_object *loop)
             add_item(card, "decision", text_at(decisions.items[i], "why"));
 }
 
+static void add_profile(Card *card, json_object *loop)
+{
+    Arena *arena = card->arena;
+    add_item(card, "time", ranked_time_text(arena, loop));
+    add_item(card, "of that", costs_text(arena, loop));
+    add_item(card, "ran as", launches_text(arena, loop));
+    Strings observations = observation_texts(arena, loop);
+    EACH (observation, observations)
+        add_item(card, "observed", observation);
+}
+
 static void add_loop(Card *card, const OutlinedLoop *loop)
 {
     static const char *const traits[] = {"reduction", "private", "firstprivate", "lastprivate",
@@ -124,6 +138,7 @@ static void add_loop(Card *card, const OutlinedLoop *loop)
          arena_format(arena, "%s%sLoop at line %d: %s%s%s%s\n", card->lines.count ? "\n" : "", bold,
                       number_at(loop->entry, "line"), text_at(loop->entry, "verdict"), bold, place ? ", " : "",
                       place ? place : ""));
+    add_profile(card, loop->entry);
     add_reasons(card, loop->entry);
     JsonList dependences = list_at(arena, loop->entry, "dependences");
     EACH (dependence, dependences)

@@ -93,14 +93,3 @@ bool text_is(json_object *object, const char *key, const char *text)
 {
     return strcmp(text_at(object, key), text) == 0;
 }
-
-static void release(void *value)
-{
-    json_object_put(value);
-}
-
-json_object *held_by(Arena *arena, json_object *value)
-{
-    arena_defer(arena, release, value);
-    return value;
-}

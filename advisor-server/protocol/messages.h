@@ -3,6 +3,7 @@
 #define HEDDLE_ADVISOR_PROTOCOL_MESSAGES_H
 
 #include "driver/json_file.h"
+#include "support/json.h"
 
 typedef enum {
     PARSE_ERROR = -32700,
@@ -41,8 +42,5 @@ json_object *member_at(json_object *object, const char *path);
 
 bool truth_at(json_object *object, const char *path);
 bool text_is(json_object *object, const char *key, const char *text);
-
-/* Releases the value with the arena. */
-json_object *held_by(Arena *arena, json_object *value);
 
 #endif

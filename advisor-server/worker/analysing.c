@@ -1,5 +1,6 @@
 #include "advisor-server/features/places.h"
 #include "advisor-server/worker/reach.h"
+#include "advisor-server/worker/times.h"
 #include "advisor-server/worker/worker.h"
 #include "driver/process.h"
 #include "support/json.h"
@@ -77,6 +78,7 @@ json_object *analyze_document(Arena *arena, Server *server, Document *document)
     json_object *rest = rest_of_program(arena, found, document->path);
     json_object *needed = needed_files(arena, project),
                 *findings = own_findings(arena, project, (JsonList){&found, 1, 1});
+    add_profiled_times(arena, server, document, findings);
     json_object_object_add(rest, "needed", needed);
     list_failures(arena, findings, project.database ? project.listed : (Sources){0});
     return object_of("findings", findings, "rest", rest, "wants_preview",
@@ -128,6 +130,7 @@ json_object *preview_document(Arena *arena, Server *server, Document *document)
     json_object_object_del(document->findings, "functions");
     json_object *findings = own_findings(arena, project, (JsonList){documents, 2, 2});
     count_loops_of_functions(arena, findings);
+    add_profiled_times(arena, server, document, findings);
     json_object_object_add(findings, "not_compiled", json_object_get(member_at(document->findings, "not_compiled")));
     return object_of("findings", findings, NULL);
 }

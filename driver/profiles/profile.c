@@ -80,14 +80,24 @@ const char *format_fault(Arena *arena, json_object *document, const char *format
     return NULL;
 }
 
+json_object *try_profile(Arena *arena, const char *path, const char **fault)
+{
+    json_object *profile;
+    if ((*fault = parse_json_file(arena, path, "the profile", &profile)))
+        return NULL;
+    const char *lack = format_fault(arena, profile, PROFILE_FORMAT, PROFILE_SCHEMA);
+    if (!lack && (!has_member(profile, "loops", json_type_array) || seconds_in(costs_at(profile)) <= 0))
+        lack = "lacks its loops or its times";
+    *fault = lack ? arena_format(arena, "'%s' %s", path, lack) : NULL;
+    return lack ? NULL : profile;
+}
+
 json_object *read_profile(Arena *arena, const char *path)
 {
-    json_object *profile = read_json_file(arena, path, "the profile");
-    const char *fault = format_fault(arena, profile, PROFILE_FORMAT, PROFILE_SCHEMA);
-    if (!fault && (!has_member(profile, "loops", json_type_array) || seconds_in(costs_at(profile)) <= 0))
-        fault = "lacks its loops or its times";
-    if (fault)
-        fail(STATUS_FAULT, "'%s' %s", path, fault);
+    const char *fault;
+    json_object *profile = try_profile(arena, path, &fault);
+    if (!profile)
+        fail(STATUS_FAULT, "%s", fault);
     return profile;
 }
 

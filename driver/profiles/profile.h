@@ -3,11 +3,9 @@
 #define HEDDLE_DRIVER_PROFILES_PROFILE_H
 
 #include "driver/report.h"
+#include "support/profile.h"
 
-#define PROFILE_FORMAT "heddle profile"
 #define DEFAULT_PROFILE "heddle-profile.json"
-
-enum { PROFILE_SCHEMA = 1 };
 
 /* The kinds of time, in the order that a recording has them. */
 typedef enum { USEFUL, SEQUENTIAL, IMBALANCE, COMMUNICATION, TRANSFERS, LAUNCHING, COST_COUNT } Cost;
@@ -34,7 +32,9 @@ void add_real(json_object *object, const char *key, double number);
 /* Why a document is not one of that format and schema, as words that follow its name; or NULL. */
 const char *format_fault(Arena *arena, json_object *document, const char *format, int schema);
 
-/* Ends the process unless the file holds a profile. */
+/* NULL, with the `fault` in words, unless the file holds a profile. */
+json_object *try_profile(Arena *arena, const char *path, const char **fault);
+/* Ends the process instead. */
 json_object *read_profile(Arena *arena, const char *path);
 
 /* Of a file's contents, by which a profile knows that it has changed. "" if it cannot be read. */

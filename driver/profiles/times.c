@@ -14,6 +14,7 @@ typedef struct {
     Arena *arena;
     double seconds; /* of the run */
     Map paired;     /* the loops of both sides */
+    Map ranks;      /* a loop of the profile -> its place by time, from 1 */
     Matching matching;
 } Pairing;
 
@@ -34,6 +35,8 @@ static void pair(Pairing *pairing, json_object *loop, json_object *timed, Likene
 {
     map_mark(pairing->arena, &pairing->paired, loop);
     map_mark(pairing->arena, &pairing->paired, timed);
+    if (likeness == BY_TEXT && is_true_at(timed, "cold"))
+        add_truth(loop, "cold", true);
     if (likeness == BY_TEXT)
         copy_member(loop, timed, "observed");
     double seconds = seconds_in(costs_at(timed));
@@ -43,6 +46,7 @@ static void pair(Pairing *pairing, json_object *loop, json_object *timed, Likene
     set_costs(time, costs_at(timed));
     add_real(time, "share", seconds / pairing->seconds);
     add_real(time, "own_seconds", real_at(timed, "own_seconds"));
+    add_number(time, "rank", (intptr_t)map_get(&pairing->ranks, timed));
     add_truth(time, "has_changed", likeness == BY_HEAD);
     copy_member(time, timed, "launches");
     pairing->matching.changed += likeness == BY_HEAD;
@@ -66,20 +70,25 @@ static void pair_alike(Pairing *pairing, JsonList loops, JsonList timed_loops, L
     }
 }
 
-static void rank_loops(Arena *arena, JsonList loops)
+static Map rank_loops(Arena *arena, JsonList timed_loops)
 {
-    JsonList ranked = by_time(arena, loops);
-    for (int i = 0; i < ranked.count && has_member(ranked.items[i], "time", json_type_object); i++)
-        add_number(json_object_object_get(ranked.items[i], "time"), "rank", i + 1);
+    Map ranks = {0};
+    JsonList ranked = by_time(arena, timed_loops);
+    EACH (timed, ranked)
+        if (timed)
+            map_put(arena, &ranks, timed, (void *)(ranks.count + 1));
+    return ranks;
 }
 
 Matching add_times(Arena *arena, json_object *findings, json_object *profile)
 {
     Pairing pairing = {arena, seconds_in(costs_at(profile))};
     JsonList loops = list_at(arena, findings, "loops"), timed_loops = list_at(arena, profile, "loops");
+    pairing.ranks = rank_loops(arena, timed_loops);
     json_object *files = json_map(arena);
     EACH (loop, loops) {
         json_object_object_del(loop, "time");
+        json_object_object_del(loop, "cold");
         json_object_object_del(loop, "observed");
         json_object_object_add(files, basename(text_at(loop, "file")), NULL);
     }
@@ -89,7 +98,6 @@ Matching add_times(Arena *arena, json_object *findings, json_object *profile)
         pairing.matching.lost += real_at(timed, "seconds") > 0 && !map_get(&pairing.paired, timed) &&
                                  json_object_object_get_ex(files, basename(text_at(timed, "file")), NULL);
     pairing.matching.is_foreign = loops.count && !pairing.paired.count;
-    rank_loops(arena, loops);
     json_object *run = add_object(findings, "profile");
     set_costs(run, costs_at(profile));
     add_number(run, "threads", number_at(profile, "threads"));
@@ -140,6 +148,12 @@ const char *time_text(Arena *arena, json_object *loop)
     return arena_format(arena, "%.1f%% of the run, %s%s", 100 * real_at(time, "share"),
                         seconds_text(arena, real_at(time, "seconds")),
                         is_true_at(time, "has_changed") ? ", before it changed" : "");
+}
+
+const char *ranked_time_text(Arena *arena, json_object *loop)
+{
+    const char *time = time_text(arena, loop);
+    return *time ? arena_format(arena, "#%d: %s", number_at(time_of(loop), "rank"), time) : "";
 }
 
 const char *costs_text(Arena *arena, json_object *loop)

@@ -10,8 +10,8 @@ typedef struct {
     bool is_foreign; /* the findings have loops, and the profile has none of them */
 } Matching;
 
-/* Gives the loops of the findings their `time` and `observed`. Loops are known by their text, and not by their lines.
- */
+/* Gives the loops of the findings their `time`, `cold` and `observed`, which a NULL profile takes away. Loops are known
+ * by their text, and not by their lines. */
 Matching add_times(Arena *arena, json_object *findings, json_object *profile);
 
 /* The same for a command: ends the process if the profile is another program's, and warns if it is out of date. */
@@ -24,6 +24,8 @@ JsonList by_time(Arena *arena, JsonList entries);
 
 /* As in `41% of the run, 1.20 s`. */
 const char *time_text(Arena *arena, json_object *loop);
+/* As in `#2: 41% of the run, 1.20 s`. */
+const char *ranked_time_text(Arena *arena, json_object *loop);
 /* The kinds of its time, as in `useful 90%, imbalance 10%`. */
 const char *costs_text(Arena *arena, json_object *loop);
 /* As in `100 launches on threads`. */

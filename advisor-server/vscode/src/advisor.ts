@@ -108,6 +108,7 @@ export class Advisor {
     const initializationOptions = {
       compilationDatabasePath: settings.get("compilationDatabasePath"),
       fallbackFlags: settings.get("fallbackFlags"),
+      profile: settings.get("profile"),
       status: true,
       lensCommand: "heddle.showLoops",
     };

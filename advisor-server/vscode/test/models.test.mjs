@@ -52,6 +52,17 @@ test("views", async (t) => {
     assert.equal(models.coverageText(findings.loops), "2 of 3 loops in parallel nests");
   });
 
+  await t.test("times", async () => {
+    const findings = await ask("heddle/loops");
+    assert.equal(models.tablesOf(findings, uri).length, 2);
+    findings.loops[0].time = { rank: 3, share: 0.1, seconds: 1, own_seconds: 1 };
+    findings.loops[1].time = { rank: 1, share: 0.8, seconds: 8, own_seconds: 2 };
+    const { rows, columns } = models.tablesOf(findings, uri)[2];
+    const texts = rows.map(({ cells }) => cells.slice(0, 4).map(({ text }) => text));
+    assert.equal(texts.join(" "), "1,80.0%,20.0%,6 3,10.0%,10.0%,4");
+    assert.equal(rows[0].cells.length, columns.length);
+  });
+
   await t.test("call graph", async () => {
     const { functions } = await ask("heddle/callGraph");
     const trees = models.calleeTrees(functions);

@@ -41,6 +41,8 @@ export interface Loop extends Place {
   reduction: { name: string; op: string }[];
   blockers: Blocker[];
   decisions: { runs_on: string; why: string }[];
+  /** If a profile has it. */
+  time?: { rank: number; share: number; own_seconds: number; seconds: number };
 }
 
 export interface Definition extends Place {

@@ -131,6 +131,20 @@ function functionRow(entry: FunctionEntry, uri: string): Row {
   };
 }
 
+/** The loops that a profile has times for, the longest first. */
+function timeTables(loops: NestedLoop[], uri: string): Table[] {
+  const timed = loops.flatMap((nested) => (nested.loop.time ? [{ nested, ...nested.loop.time }] : []));
+  const rows = timed
+    .sort((a, b) => a.rank - b.rank)
+    .map(({ nested, rank, share, seconds, own_seconds }): Row => {
+      const row = loopRow(nested, uri);
+      const shares = [share, (share * own_seconds) / seconds].map((part) => ({ text: `${(100 * part).toFixed(1)}%` }));
+      return { ...row, depth: 0, cells: [number(rank), ...shares, ...row.cells.slice(0, 4), reasonCell(nested)] };
+    });
+  const columns = "Rank|Of the run|Own|Line|Function|Verdict|Runs on|Traits or reason".split("|");
+  return rows.length ? [{ title: "Time", columns, rows }] : [];
+}
+
 export function tablesOf({ loops, functions }: Findings, uri: string): Table[] {
   return [
     {
@@ -146,5 +160,6 @@ export function tablesOf({ loops, functions }: Findings, uri: string): Table[] {
         ),
       rows: inSourceOrder(functions).map((entry) => functionRow(entry, uri)),
     },
+    ...timeTables(nest(loops), uri),
   ];
 }

@@ -97,6 +97,7 @@ function markCursor(): HTMLElement | undefined {
 
 function draw(): void {
   const focused = document.activeElement?.id;
+  if (state.tables.length && chosenTable >= state.tables.length) chosenTable = 0;
   const tabs = state.tables.map(({ title }, index) =>
     button(`tab-${index}`, index === chosenTable ? "chosen" : "", [title], () => {
       chosenTable = index;
