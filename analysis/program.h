@@ -22,6 +22,7 @@ typedef struct {
     const char *focus;    /* with `only_analyze`, the loops to look at (focus.h) */
     bool describes_plans; /* with `only_analyze`, each loop's findings get the `plan` that annotation prints */
     bool assumes_in_bounds, assumes_no_overlap;
+    const char *profile;  /* whose cold loops get no launch, or NULL */
     bool leaves_unmarked; /* only loops with a directive or in a region may change */
 } Options;
 
@@ -37,18 +38,21 @@ typedef struct {
     bool has_epilogue; /* some of its code may run after `main` or `exit` */
 } Surroundings;
 
+typedef struct ColdLoops ColdLoops;
+
 typedef struct {
     Arena *arena;
     LLVMModuleRef module;
     isl_ctx *isl;
     Options options;
     Surroundings surroundings;
-    bool explains;                     /* somebody reads the findings, so a blocked loop is analysed to the end */
-    Map effects;                       /* function -> Effects */
-    Map targets;                       /* call through a pointer -> Values */
-    Map is_escaped;                    /* object -> bool */
-    Map assertions;                    /* header of a loop -> Assertions */
-    LIST(struct Assertion *) anchored; /* until they have reached their loops */
+    bool explains;                      /* somebody reads the findings, so a blocked loop is analysed to the end */
+    Map effects;                        /* function -> Effects */
+    Map targets;                        /* call through a pointer -> Values */
+    Map is_escaped;                     /* object -> bool */
+    Map assertions;                     /* header of a loop -> Assertions */
+    LIST(struct Assertion *) anchored;  /* until they have reached their loops */
+    LIST(const ColdLoops *) cold_loops; /* of each profile that has been read */
     bool has_regions;
 } Program;
 

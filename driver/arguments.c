@@ -83,6 +83,16 @@ static void check_choice(const char *name, const char *value, const char *one, c
         fail(STATUS_WRONG_CALL, "unknown value '%s' in -fheddle-%s=; it takes '%s' or '%s'", value, name, one, other);
 }
 
+/* The link may run in another folder. */
+static const char *profile_setting(Arena *arena, const char *path)
+{
+    if (!*path)
+        fail(STATUS_WRONG_CALL, "-fheddle-profile= needs a file name");
+    if (access(path, R_OK) != 0)
+        fail(STATUS_FAULT, "cannot read the profile '%s': %s", path, strerror(errno));
+    return arena_format(arena, "profile=%s", real_path(arena, path));
+}
+
 static void read_option(Arena *arena, CompilerArguments *arguments, const char *option)
 {
     const char *setting = option + strlen("-fheddle-"), *value = strchr(option, '=') ? strchr(option, '=') + 1 : "";
@@ -103,6 +113,8 @@ static void read_option(Arena *arena, CompilerArguments *arguments, const char *
     } else if (starts_with(setting, "restructure=")) {
         check_choice("restructure", value, "on", "off");
         PUSH(arena, arguments->settings, setting);
+    } else if (starts_with(setting, "profile=")) {
+        PUSH(arena, arguments->settings, profile_setting(arena, value));
     } else if (starts_with(setting, "scope=")) {
         check_choice("scope", value, "program", "file");
         arguments->is_per_file = strcmp(value, "file") == 0;
@@ -130,7 +142,7 @@ static void read_option(Arena *arena, CompilerArguments *arguments, const char *
         fail(STATUS_WRONG_CALL,
              "unknown option '%s'; Heddle's are -fheddle-target=, -fheddle-fp=, -fheddle-report=, "
              "-fheddle-assume=, -fheddle-math=, -fheddle-restructure=, -fheddle-scope=, -fheddle-hoist=, "
-             "-fheddle-dvmh and -fheddle-verify",
+             "-fheddle-profile=, -fheddle-dvmh and -fheddle-verify",
              option);
     }
 }

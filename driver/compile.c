@@ -7,6 +7,7 @@
 #include "driver/installation.h"
 #include "driver/linker/request.h"
 #include "driver/process.h"
+#include "driver/profiles/cold.h"
 #include "driver/report.h"
 
 #include <errno.h>
@@ -146,6 +147,7 @@ int compile(Arena *arena, const char *compiler, Strings words)
                                is_fortran ? read_flang_arguments(arena, words) : read_compiler_arguments(arena, words)};
     const char *clang = is_fortran ? flang_path(arena) : llvm_tool(arena, compiler);
     const char *report = compilation.arguments.report;
+    check_profile_of(arena, &compilation.arguments);
     Strings own_settings = compilation.arguments.link_settings, given = {0};
     /* The last -O option wins. */
     if (is_fortran)

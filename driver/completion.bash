@@ -21,8 +21,9 @@ _heddle() {
         _heddle_offer "$typed" -fheddle-fp={reorder,strict} -fheddle-assume={in-bounds,no-overlap} -fheddle-report= \
             -fheddle-scope={program,file} -fheddle-target={threads,{,mpi+}cuda{,-sim},mpi} \
             -fheddle-hoist={calls,loops,neighbours,off} -fheddle-verify -fheddle-dvmh{,=marked,=all} \
-            -fheddle-math={exact,vector} -fheddle-restructure={on,off} -Rpass=heddle -Rpass-missed=heddle
-        [[ $typed != -fheddle-report=* ]] || COMPREPLY=()
+            -fheddle-math={exact,vector} -fheddle-restructure={on,off} -fheddle-profile= \
+            -Rpass=heddle -Rpass-missed=heddle
+        [[ $typed != -fheddle-report=* && $typed != -fheddle-profile=* ]] || COMPREPLY=()
     elif [[ ${#before[@]} == 1 ]]; then
         _heddle_offer "$typed" analyze try annotate rewrite profile predict config --help --version
     elif [[ ${before[-1]} == -p ]]; then

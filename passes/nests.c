@@ -1,6 +1,7 @@
 #include "passes/nests.h"
 
 #include "analysis/assertions.h"
+#include "analysis/cold_loops.h"
 #include "analysis/focus.h"
 #include "transform/device/cluster.h"
 #include "transform/extract.h"
@@ -160,6 +161,9 @@ static Cover handle_loop(Run *run, LLVMValueRef function, BridgeFlow *flow, Brid
         warn_if_promised(&run->program, loop, reason);
         return inside;
     }
+    bool is_cold = !is_covered && stays_cold(&run->program, extract);
+    if (is_cold && !run->program.explains)
+        return inside;
     Nest *nest = analyze_nest(arena, &run->program, extract);
     if (run->program.explains)
         describe_nest(entry, nest);
@@ -179,6 +183,12 @@ static Cover handle_loop(Run *run, LLVMValueRef function, BridgeFlow *flow, Brid
     bool is_shared = map_get(&run->worksharing.loop_at, bridge_loop_header(loop));
     if ((reason = reason_to_leave_to_team(&run->worksharing, flow, loop)))
         return leave_to_team(run, entry, loop, is_shared, reason);
+    if (is_cold) {
+        reason = nest->blockers.count ? nest->blockers.items[0].message : "it took next to no time in the profile";
+        decide(run, entry, SEQUENTIAL, reason);
+        remark(function, loop, SEQUENTIAL, reason);
+        return inside;
+    }
     const Plan *plan = plan_nest(nest);
     Splice site = {.has_team = is_shared};
     bool lowers = !run->program.options.only_analyze;

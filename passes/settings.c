@@ -61,6 +61,8 @@ static bool read_setting(Settings *settings, const char *word)
         settings->options.only_analyze = true;
     else if (strncmp(word, "focus=", strlen("focus=")) == 0)
         settings->options.focus = word + strlen("focus=");
+    else if (strncmp(word, "profile=", strlen("profile=")) == 0)
+        settings->options.profile = word + strlen("profile=");
     else if (strcmp(word, "plans") == 0)
         settings->options.describes_plans = true;
     else if (strncmp(word, "embed=", strlen("embed=")) == 0)

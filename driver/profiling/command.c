@@ -4,6 +4,7 @@
 #include "driver/installation.h"
 #include "driver/json_file.h"
 #include "driver/process.h"
+#include "driver/profiles/cold.h"
 #include "driver/profiling/profiling.h"
 #include "driver/sandbox.h"
 #include "driver/steps.h"
@@ -174,6 +175,7 @@ static int make_profile(Arena *arena, const Call *call)
     time_loops(&recording, &index, program);
     store_run(&recording, profile);
     store_loops(&index, profile);
+    mark_cold_loops(arena, profile);
     const char *text = findings_text(arena, profile);
     write_output(output, (Contents){text, strlen(text)});
     if (trace)

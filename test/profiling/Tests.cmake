@@ -1,0 +1,3 @@
+foreach(part runs choosing predicting)
+  heddle_python_test(profiling.${part} profiling/${part}.py)
+endforeach()
