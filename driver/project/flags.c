@@ -75,6 +75,7 @@ static int words_to_drop(const char *word)
                                            "-fdiagnostics-",
                                            "-fplugin",
                                            "-fpass-plugin=",
+                                           "-fheddle-profile=",
                                            "-fheddle-report="};
     if (is_any_of(word, pairs, COUNT(pairs), false))
         return 2;
