@@ -93,7 +93,10 @@ static Name name_of(Nest *nest, LLVMValueRef value, int depth)
 const char *object_name(Nest *nest, const Object *object)
 {
     const char *name = object->pointer ? name_of(nest, object->pointer, 0).text : "whatever the call reads";
-    return name && *name ? name : "an unnamed array";
+    if (name && *name)
+        return name;
+    return object->is_local || LLVMIsAAllocaInst(host_value(nest, object->pointer)) ? "a temporary"
+                                                                                    : "an unnamed array";
 }
 
 const char *pointer_name(Arena *arena, Program *program, LLVMValueRef pointer)

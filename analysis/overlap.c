@@ -81,10 +81,13 @@ static Values typical_accesses(Nest *nest, const Object *object, bool only_write
 {
     Values typical = {0};
     Map tags = {0};
-    unsigned kind = LLVMGetMDKindIDInContext(LLVMGetModuleContext(nest->program->module), "tbaa", 4);
+    LLVMContextRef context = LLVMGetModuleContext(nest->program->module);
+    unsigned kind = LLVMGetMDKindIDInContext(context, "tbaa", strlen("tbaa")),
+             fields_kind = LLVMGetMDKindIDInContext(context, "tbaa.struct", strlen("tbaa.struct"));
     EACH (reference, object->references)
         EACH (access, reference->accesses) {
             LLVMValueRef tag = LLVMGetMetadata(access->instruction, kind);
+            tag = tag ? tag : LLVMGetMetadata(access->instruction, fields_kind);
             if ((access->writes || !only_writes) && map_mark(nest->arena, &tags, tag ? (void *)tag : (void *)nest))
                 PUSH(nest->arena, typical, access->instruction);
         }

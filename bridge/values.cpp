@@ -81,17 +81,33 @@ uint64_t bridge_object_size(LLVMModuleRef module, LLVMValueRef object)
     return size && size->isFixed() ? size->getFixedValue() : 0;
 }
 
+/* One location for a scalar access, and one for each field of a copied struct. */
+static SmallVector<MemoryLocation> typed_locations(LLVMValueRef access)
+{
+    AAMDNodes tags = unwrap<Instruction>(access)->getAAMetadata();
+    const MDNode *fields = tags.TBAA ? nullptr : tags.TBAAStruct;
+    SmallVector<MemoryLocation> locations;
+    for (unsigned tag = 2; fields && tag < fields->getNumOperands(); tag += 3) {
+        tags.TBAA = dyn_cast_or_null<MDNode>(fields->getOperand(tag));
+        locations.push_back(MemoryLocation::getBeforeOrAfter(unwrap(access), tags));
+    }
+    if (locations.empty())
+        locations.push_back(MemoryLocation::getBeforeOrAfter(unwrap(access), tags));
+    return locations;
+}
+
 bool bridge_types_may_alias(LLVMValueRef first, LLVMValueRef second)
 {
-    const auto anywhere = [](LLVMValueRef access) {
-        return MemoryLocation::getBeforeOrAfter(unwrap(access), unwrap<Instruction>(access)->getAAMetadata());
-    };
     // The query wants a description of the C library, which type-based analysis never reads.
     static const TargetLibraryInfoImpl description{Triple()};
     static const TargetLibraryInfo library(description);
     AAResults results(library);
     SimpleAAQueryInfo query(results);
-    return TypeBasedAAResult(false).alias(anywhere(first), anywhere(second), query, nullptr) != AliasResult::NoAlias;
+    for (const MemoryLocation &one : typed_locations(first))
+        for (const MemoryLocation &other : typed_locations(second))
+            if (TypeBasedAAResult(false).alias(one, other, query, nullptr) != AliasResult::NoAlias)
+                return true;
+    return false;
 }
 
 BridgeCallEffects bridge_call_effects(LLVMValueRef call)
