@@ -20,9 +20,10 @@ heddle_python_test(device.random_tiles random_nests.py --target cuda-sim --kind 
 heddle_python_test(device.traffic device_traffic.py)
 set_tests_properties(random_nests random_tiles device.random_nests device.random_tiles lit PROPERTIES PROCESSORS 2)
 
-file(GLOB programs CONFIGURE_DEPENDS cases/*.c cases/*.cpp ${PROJECT_SOURCE_DIR}/benchmarks/programs/*)
+file(GLOB programs CONFIGURE_DEPENDS cases/*.c cases/*.cpp styles/*.c styles/*.cpp
+  ${PROJECT_SOURCE_DIR}/benchmarks/programs/*)
 if(EXISTS ${llvm_bindir}/flang)
-  file(GLOB fortran_programs CONFIGURE_DEPENDS fortran/cases/*)
+  file(GLOB fortran_programs CONFIGURE_DEPENDS fortran/cases/* styles/*.f90)
   list(APPEND programs ${fortran_programs})
 endif()
 foreach(program ${programs})

@@ -3,7 +3,7 @@
 The marks are model-labelled, and stand on the line of a loop's keyword:
   // expect: VERDICT TRAIT(NAME,...)...   `unproven` means parallel for some inputs, so never without a guard
   // hot                                  it must run on threads, itself or within a loop around it
-Fortran has `!` for `//`. A line ` * small: ...` in a comment gives the program's arguments.
+A line ` * small: ...` in a comment gives the program's arguments. Fortran has `!` for `//` and ` *`.
 """
 import json
 import math
@@ -63,7 +63,7 @@ def check_marks(sources, loops, launched):
 def read_program(path):
     """Its sources, its flags and its arguments."""
     sources = sorted(file for file in path.rglob("*") if file.suffix in LANGUAGES) if path.is_dir() else [path]
-    given = re.search(r"^ \* small:(.*)", "".join(source.read_text() for source in sources), re.M)
+    given = re.search(r"^(?: \*|!) small:(.*)", "".join(source.read_text() for source in sources), re.M)
     return sources, ["-O2", *{f"-I{header.parent}" for header in path.rglob("*.h")}], given[1].split() if given else []
 
 
