@@ -5,6 +5,8 @@
 #include "analysis/nest.h"
 
 const char *object_name(Nest *nest, const Object *object);
+/* The source's type of what lies at the base of an object that is no row, or NULL. */
+LLVMMetadataRef object_type(Nest *nest, const Object *object, bool *is_variable);
 
 /* What a pointer of the program itself points into, or NULL. */
 const char *pointer_name(Arena *arena, Program *program, LLVMValueRef pointer);

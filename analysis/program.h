@@ -22,8 +22,11 @@ typedef struct {
     const char *focus;    /* with `only_analyze`, the loops to look at (focus.h) */
     bool describes_plans; /* with `only_analyze`, each loop's findings get the `plan` that annotation prints */
     bool assumes_in_bounds, assumes_no_overlap;
-    const char *profile;  /* whose cold loops get no launch, or NULL */
-    bool leaves_unmarked; /* only loops with a directive or in a region may change */
+    const char *profile;    /* whose cold loops get no launch, or NULL */
+    bool leaves_unmarked;   /* only loops with a directive or in a region may change */
+    const char *block_list; /* for `heddle debug`, a file with the loops that are compared; or NULL */
+    bool chooses_blocks;    /* this build writes that list */
+    bool is_reference;      /* and launches nothing */
 } Options;
 
 /* What holds for the whole program, as far as devices and other ranks are concerned. */

@@ -35,4 +35,5 @@ target_link_options(Heddle::isl INTERFACE LINKER:--exclude-libs,ALL)
 
 find_package(PkgConfig REQUIRED)
 pkg_check_modules(JSON_C REQUIRED IMPORTED_TARGET json-c)
+pkg_check_modules(ZSTD REQUIRED IMPORTED_TARGET libzstd)
 pkg_check_modules(MPI IMPORTED_TARGET mpi-c)

@@ -36,6 +36,6 @@ set(CPACK_PACKAGE_DESCRIPTION "Heddle runs the loops of a sequential program on 
 set(CPACK_STRIP_FILES ON)
 set(CPACK_DEBIAN_FILE_NAME DEB-DEFAULT)
 set(CPACK_DEBIAN_PACKAGE_SECTION devel)
-set(CPACK_DEBIAN_PACKAGE_DEPENDS "clang-22, llvm-22, libllvm22, libclang1-22, libomp-22-dev, libjson-c5")
+set(CPACK_DEBIAN_PACKAGE_DEPENDS "clang-22, llvm-22, libllvm22, libclang1-22, libomp-22-dev, libjson-c5, libzstd1")
 set(CPACK_DEBIAN_PACKAGE_RECOMMENDS "flang-22, graphviz")
 include(CPack)

@@ -136,7 +136,7 @@ static void read_option(Arena *arena, CompilerArguments *arguments, const char *
     } else if (starts_with(setting, "watch=")) {
         PUSH(arena, arguments->settings, setting);
         arguments->is_per_file = true;
-    } else if (strcmp(setting, "verify") == 0) {
+    } else if (strcmp(setting, "verify") == 0 || starts_with(setting, "blocks=")) {
         PUSH(arena, arguments->settings, setting);
     } else {
         fail(STATUS_WRONG_CALL,

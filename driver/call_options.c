@@ -54,6 +54,14 @@ const char *target_of(Sources sources)
     return "threads";
 }
 
+const char *target_for(Arena *arena, Sources sources, int ranks)
+{
+    const char *target = target_of(sources);
+    if (ranks && !starts_with(target, "mpi"))
+        return strcmp(target, "threads") == 0 ? "mpi" : arena_format(arena, "mpi+%s", target);
+    return target;
+}
+
 void check_outputs(Arena *arena, const char *const *outputs, int output_count, const char *const *inputs,
                    int input_count)
 {

@@ -22,5 +22,7 @@ void write_output(const char *path, Contents contents);
 
 /* The value of -fheddle-target= that the sources have. */
 const char *target_of(Sources sources);
+/* The same, and with `ranks` its version for a cluster. */
+const char *target_for(Arena *arena, Sources sources, int ranks);
 
 #endif

@@ -145,7 +145,7 @@ static Cover handle_loop(Run *run, LLVMValueRef function, BridgeFlow *flow, Brid
     bool is_covered = around.line >= 0 && !around.is_doubtful;
     Cover inside = around;
     inside.levels--;
-    if (is_covered && !run->program.explains)
+    if ((is_covered && !run->program.explains) || !may_be_launched(&run->compared, &run->program.options, loop))
         return inside;
     SCOPED_ARENA *arena = arena_new();
     json_object *entry = add_loop_entry(run->findings, function, loop);

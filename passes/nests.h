@@ -4,6 +4,7 @@
 
 #include "analysis/findings.h"
 #include "transform/canonical.h"
+#include "transform/debug/blocks.h"
 #include "transform/lower.h"
 #include "transform/spans/spans.h"
 #include "transform/worksharing/worksharing.h"
@@ -15,6 +16,7 @@ typedef struct {
     LIST(Splice) splices;
     Spans spans;
     Worksharing worksharing;
+    ComparedBlocks compared;
 } Run;
 
 /* Adds the function's findings and splices to the run. The function itself stays as it is. */

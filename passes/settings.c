@@ -22,6 +22,18 @@ static void set_target(Options *options, int target)
     options->device = (DeviceKind)(target % (DEVICE_SIMULATED + 1));
 }
 
+/* Reads `choose|follow,sequential|parallel,FILE`. */
+static bool read_blocks(Options *options, const char *value)
+{
+    const char *way = strchr(value, ','), *list = way ? strchr(way + 1, ',') : NULL;
+    if (!list)
+        return false;
+    options->chooses_blocks = strncmp(value, "choose,", strlen("choose,")) == 0;
+    options->is_reference = strncmp(way, ",sequential,", strlen(",sequential,")) == 0;
+    options->block_list = list + 1;
+    return true;
+}
+
 static bool read_setting(Settings *settings, const char *word)
 {
     static const char *const targets[] = {[DEVICE_NONE] = "target=threads",
@@ -69,6 +81,8 @@ static bool read_setting(Settings *settings, const char *word)
         settings->embed = word + strlen("embed=");
     else if (strncmp(word, "watch=", strlen("watch=")) == 0)
         settings->watch = word + strlen("watch=");
+    else if (strncmp(word, "blocks=", strlen("blocks=")) == 0)
+        return read_blocks(&settings->options, word + strlen("blocks="));
     else if (strcmp(word, "quiet") == 0)
         settings->is_quiet = true;
     else if (strncmp(word, "link=", strlen("link=")) == 0)

@@ -86,6 +86,7 @@ typedef struct {
     void *state;
     HeddlePlace place;
     const char *text;
+    int64_t array_operand; /* the one with the address of the distributed array that it declares, or -1 */
 } HeddleDirective;
 
 /* Each file, before any constructor of the program. */

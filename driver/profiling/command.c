@@ -29,21 +29,12 @@ typedef struct {
     const char *input;
 } Session;
 
-static const char *chosen_target(Arena *arena, const Call *call, int ranks)
-{
-    Sources sources = sources_of(arena, call);
-    const char *target = target_of(sources);
-    if (ranks && !starts_with(target, "mpi"))
-        return strcmp(target, "threads") == 0 ? "mpi" : arena_format(arena, "mpi+%s", target);
-    return target;
-}
-
 static Session begin_session(Arena *arena, const Call *call)
 {
     Session session = {arena, call, .ranks = count_option(call, "--ranks", MOST_PROCESSORS),
                        .threads = count_option(call, "--threads", MOST_PROCESSORS)};
     const char *arguments = option_value(call, "--args"), *input = option_value(call, "--input");
-    session.target = chosen_target(arena, call, session.ranks);
+    session.target = target_for(arena, sources_of(arena, call), session.ranks);
     session.surveys = option_value(call, "--scaling") || session.ranks == 1;
     if (session.surveys && !has_cluster_target(arena))
         fail(STATUS_WRONG_CALL, "'--scaling' and '--ranks' need Open MPI; install it (Debian: libopenmpi-dev), and "

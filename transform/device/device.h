@@ -50,6 +50,8 @@ bool is_rectangular(const Loop *loop);
 
 /* Whether a kernel has no need of a section of the nest's memory (footprints.c). */
 bool is_host_only(Nest *nest, const Section *section);
+/* Fills in the HeddleSection with which `access` begins (footprints.c). */
+void store_section_of(Evaluator *evaluator, LLVMValueRef access, const Section *section);
 /* Fills in a HeddleFootprint with the sections that `is_wanted` marks, or with NULL all (footprints.c). */
 void store_footprint(Evaluator *evaluator, LLVMValueRef footprint, const bool *is_wanted);
 

@@ -67,7 +67,7 @@ static LLVMValueRef store_motions(Evaluator *evaluator, const Section *section)
     return motions;
 }
 
-static void store_access(Evaluator *evaluator, LLVMValueRef access, const Section *section)
+void store_section_of(Evaluator *evaluator, LLVMValueRef access, const Section *section)
 {
     Builder *builder = evaluator->arithmetic.builder;
     const Object *object = section->object;
@@ -86,6 +86,12 @@ static void store_access(Evaluator *evaluator, LLVMValueRef access, const Sectio
                  LLVMBuildSelect(builder->ir, evaluator->all_loaded,
                                  add_flag(evaluator, constant_word(builder, 0), section->tables_exist, 1),
                                  constant_word(builder, 0), ""));
+}
+
+static void store_access(Evaluator *evaluator, LLVMValueRef access, const Section *section)
+{
+    Builder *builder = evaluator->arithmetic.builder;
+    store_section_of(evaluator, access, section);
     store_at(builder, access, offsetof(HeddleAccess, flags), flags_of(evaluator, section));
     store_at(builder, access, offsetof(HeddleAccess, motions), store_motions(evaluator, section));
     if (section->slope) {

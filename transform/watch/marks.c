@@ -73,10 +73,11 @@ static void watch_assertion(Body *body, LLVMValueRef call, LLVMBasicBlockRef sta
             address = LLVMBuildLoad2(builder->ir, builder->pointer, address, "");
         is_table = bridge_type(type.element).kind == BRIDGE_POINTER;
     }
-    LLVMValueRef text = text_constant(body->watch, builder, assertion_in(call));
-    LLVMValueRef arguments[] = {
-        place_record(body->watch, builder, position_of(body->arena, LLVMInstructionGetDebugLoc(call)), &text, 1),
-        address, constant_word(builder, is_table)};
+    LLVMValueRef fields[] = {text_constant(body->watch, builder, assertion_in(call)), constant_word(builder, -1)};
+    LLVMValueRef arguments[] = {place_record(body->watch, builder,
+                                             position_of(body->arena, LLVMInstructionGetDebugLoc(call)), fields,
+                                             COUNT(fields)),
+                                address, constant_word(builder, is_table)};
     call_hook(builder, "assertion", arguments, COUNT(arguments));
 }
 
@@ -119,8 +120,12 @@ void find_marks(Body *body)
 static LLVMValueRef record_of(Watch *watch, Builder *builder, const Marker *marker)
 {
     if (!map_get(&watch->directives, marker)) {
-        LLVMValueRef text = text_constant(watch, builder, directive_to_text(watch->arena, marker->directive));
-        map_put(watch->arena, &watch->directives, marker, place_record(watch, builder, marker->position, &text, 1));
+        const Directive *directive = marker->directive;
+        LLVMValueRef fields[] = {
+            text_constant(watch, builder, directive_to_text(watch->arena, directive)),
+            constant_word(builder, directive->kind == DIRECTIVE_ARRAY ? directive->subject->operand : -1)};
+        map_put(watch->arena, &watch->directives, marker,
+                place_record(watch, builder, marker->position, fields, COUNT(fields)));
     }
     return map_get(&watch->directives, marker);
 }
