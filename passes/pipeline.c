@@ -14,6 +14,7 @@
 #include "transform/fortran/conventions.h"
 #include "transform/lower.h"
 #include "transform/pragmas.h"
+#include "transform/teams/teams.h"
 #include "transform/watch/watch.h"
 
 #include <errno.h>
@@ -143,6 +144,8 @@ static void parallelize(Run *run, const WholeProgram *whole)
     if (!run->program.options.only_analyze)
         change_hosts(run);
     drop_unused_versions(&run->worksharing);
+    if (common.is_cluster)
+        spread_regions(&run->program, run->findings);
     restore_originals(originals, functions);
 }
 

@@ -83,7 +83,7 @@ static void send_fetched(Message *order)
     heddle_note_transfers(&heddle_ledger, &sends, &(Transfers){0});
 }
 
-static _Noreturn void serve(void)
+void heddle_serve_orders(void)
 {
     heddle_own_mirror = heddle_rank_mirror;
     heddle_begin_span(NULL);
@@ -102,6 +102,8 @@ static _Noreturn void serve(void)
             heddle_serve_fill(order);
         else if (kind == ORDER_SCATTER)
             heddle_serve_scatter(order);
+        else if (kind == ORDER_CALL)
+            ((Service *)heddle_take_symbol(order))(order);
         else
             heddle_run_part(order, NULL, NULL, &(int){0});
         heddle_end_activity(before);
@@ -158,7 +160,7 @@ __attribute__((constructor(103))) static void start_job(void)
         reserve_mirror();
         heddle_begin_recordings();
         if (heddle_ledger.rank)
-            serve();
+            heddle_serve_orders();
         read_weights();
         heddle_read_grid();
         leader = getpid();

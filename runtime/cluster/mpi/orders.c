@@ -6,6 +6,7 @@
 /* Most orders fit into the first broadcast. */
 enum { HEAD_BYTES = 512, LONGEST_BROADCAST = 1 << 30, MOST_LOOSE_CLAIMS = 1 << 12 };
 
+int64_t heddle_orders_sent;
 static Message order;
 static Intervals claims;
 
@@ -81,6 +82,12 @@ Message *heddle_begin_order(OrderKind kind)
     return &order;
 }
 
+Message *heddle_begin_call(Service *service)
+{
+    heddle_put_symbol(heddle_begin_order(ORDER_CALL), (const void *)service);
+    return &order;
+}
+
 static void broadcast(void)
 {
     MPI_Bcast(order.bytes, HEAD_BYTES, MPI_BYTE, 0, MPI_COMM_WORLD);
@@ -94,6 +101,7 @@ static void broadcast(void)
 void heddle_send_order(void)
 {
     *(int64_t *)order.bytes = (int64_t)order.size;
+    heddle_orders_sent++;
     Activity before = heddle_begin_activity(ACTIVITY_COMMUNICATION);
     broadcast();
     heddle_end_activity(before);

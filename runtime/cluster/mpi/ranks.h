@@ -23,6 +23,8 @@ extern Ledger heddle_ledger;
 extern Mirror heddle_rank_mirror;
 /* Each rank's part of the work; they add up to 1. */
 extern double *heddle_weights;
+/* On the other ranks: carries out orders until the job ends. */
+_Noreturn void heddle_serve_orders(void);
 /* Adds up the counters, and ends MPI. Every rank calls it. */
 void heddle_finish_job(void);
 
@@ -41,7 +43,16 @@ bool heddle_survey_section(Interval from, Interval to, int byte);
 
 /* Orders, which rank 0 sends to all (orders.c) */
 
-typedef enum { ORDER_LAUNCH, ORDER_FETCH, ORDER_FORGET, ORDER_COPY, ORDER_FILL, ORDER_SCATTER, ORDER_QUIT } OrderKind;
+typedef enum {
+    ORDER_LAUNCH,
+    ORDER_FETCH,
+    ORDER_FORGET,
+    ORDER_COPY,
+    ORDER_FILL,
+    ORDER_SCATTER,
+    ORDER_CALL,
+    ORDER_QUIT
+} OrderKind;
 
 /* Bytes that are written, or read from the start on. Each item is aligned as a word is. */
 typedef struct {
@@ -64,6 +75,10 @@ void *heddle_take_symbol(Message *message);
 
 /* An order starts with rank 0's claims since the last. */
 Message *heddle_begin_order(OrderKind kind);
+/* An order to call a function, which takes the rest of it. So a program links only the services that it uses. */
+typedef void Service(Message *order);
+Message *heddle_begin_call(Service *service);
+extern int64_t heddle_orders_sent;
 void heddle_defer_claim(const Intervals *where);
 void heddle_send_order(void);
 /* Waits for the next order, and settles its claims. */

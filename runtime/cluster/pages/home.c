@@ -1,0 +1,186 @@
+/* Rank 0 answers the others' letters on a thread of its own, and on any that is waiting.
+ *
+ * That thread shares a core with the program, so it sleeps between its looks, the longer the less there is to do. */
+#include "runtime/cluster/pages/pages.h"
+
+#include <errno.h>
+#include <pthread.h>
+#include <signal.h>
+#include <stdlib.h>
+#include <string.h>
+#include <sys/prctl.h>
+#include <time.h>
+
+static const double seconds_awake = 30e-6, longest_sleep = 1e-3, sleep_per_idleness = 0.25;
+
+static pthread_mutex_t home = PTHREAD_MUTEX_INITIALIZER;
+static pthread_cond_t opening = PTHREAD_COND_INITIALIZER;
+static const int64_t *first_threads; /* NULL between regions */
+static int guests, arrived;
+static Message letter, answer;
+static double last_letter;
+
+static bool is_guest(int rank)
+{
+    return first_threads[rank] < first_threads[rank + 1];
+}
+
+/* A wild access is repeated, so that a handler learns its address. */
+static void serve_signal(void)
+{
+    int number = (int)heddle_take_word(&letter);
+    int64_t address = heddle_take_word(&letter);
+    if (address >= 0)
+        (void)*(const volatile char *)(uintptr_t)address;
+    raise(number);
+    heddle_put_word(&answer, 0);
+}
+
+static void serve_request(Request request, int rank)
+{
+    switch (request) {
+    case REQUEST_FETCH:
+        heddle_serve_fetch(&letter, &answer, rank);
+        break;
+    case REQUEST_MERGE:
+        heddle_serve_merge(&letter, rank);
+        break;
+    case REQUEST_ACQUIRE:
+        heddle_find_changes(true);
+        heddle_put_news(&answer, rank);
+        break;
+    case REQUEST_ATOMIC:
+        heddle_serve_atomic(&letter, &answer, rank);
+        break;
+    case REQUEST_ALLOCATE:
+        heddle_serve_allocation(&letter, &answer);
+        break;
+    case REQUEST_FREE:
+        free((void *)(uintptr_t)heddle_take_word(&letter));
+        break;
+    case REQUEST_CHUNK:
+        heddle_serve_chunk(&letter, &answer);
+        break;
+    case REQUEST_ARRIVE:
+    case REQUEST_LEAVE:
+        arrived++;
+        break;
+    case REQUEST_SIGNAL:
+        serve_signal();
+        break;
+    }
+}
+
+static bool serve_letter(bool waits)
+{
+    int rank = heddle_receive_letter(&letter, -1, waits);
+    if (rank < 0)
+        return false;
+    while (letter.read < letter.size)
+        serve_request((Request)heddle_take_word(&letter), rank);
+    if (answer.size)
+        heddle_send_letter(&answer, rank);
+    last_letter = heddle_seconds();
+    return true;
+}
+
+static void *serve_meanwhile(void *unused)
+{
+    prctl(PR_SET_TIMERSLACK, 1000);
+    for (;;) {
+        pthread_mutex_lock(&home);
+        while (!first_threads)
+            pthread_cond_wait(&opening, &home);
+        double idle = serve_letter(false) ? 0 : heddle_seconds() - last_letter, sleep = idle * sleep_per_idleness;
+        pthread_mutex_unlock(&home);
+        if (idle > seconds_awake)
+            nanosleep(&(struct timespec){0, (long)(1e9 * (sleep < longest_sleep ? sleep : longest_sleep))}, NULL);
+    }
+    return unused;
+}
+
+/* A signal for the process must reach one of the program's own threads. */
+static void start_server(void)
+{
+    static const int faults[] = {SIGSEGV, SIGBUS, SIGFPE, SIGILL, SIGTRAP, SIGABRT};
+    static bool has_started;
+    if (has_started)
+        return;
+    sigset_t blocked, before;
+    sigfillset(&blocked);
+    for (size_t i = 0; i < sizeof faults / sizeof faults[0]; i++)
+        sigdelset(&blocked, faults[i]);
+    pthread_sigmask(SIG_SETMASK, &blocked, &before);
+    int error = pthread_create(&(pthread_t){0}, NULL, serve_meanwhile, NULL);
+    pthread_sigmask(SIG_SETMASK, &before, NULL);
+    if (error)
+        heddle_fail("rank 0 cannot start the thread that serves shared pages: %s", strerror(error));
+    has_started = true;
+}
+
+static void send_news(int64_t word)
+{
+    heddle_forget_loops();
+    for (int rank = 1; rank < heddle_ledger.size; rank++)
+        if (is_guest(rank)) {
+            heddle_put_word(&answer, word);
+            heddle_put_news(&answer, rank);
+            heddle_send_letter(&answer, rank);
+        }
+    last_letter = heddle_seconds();
+}
+
+/* What other orders have brought, a network's adapter may have stored without the kernel's knowledge. */
+void heddle_open_home(const int64_t *firsts)
+{
+    static int64_t known_orders;
+    start_server();
+    pthread_mutex_lock(&home);
+    first_threads = firsts;
+    guests = 0;
+    for (int rank = 1; rank < heddle_ledger.size; rank++)
+        guests += is_guest(rank);
+    heddle_find_changes(heddle_orders_sent == known_orders + 1);
+    heddle_recall_unreadable();
+    known_orders = heddle_orders_sent;
+    send_news(0);
+    pthread_cond_signal(&opening);
+    pthread_mutex_unlock(&home);
+}
+
+static void await_guests(void)
+{
+    Activity before = heddle_begin_activity(ACTIVITY_IMBALANCE);
+    pthread_mutex_lock(&home);
+    while (arrived < guests)
+        serve_letter(true);
+    arrived = 0;
+    heddle_end_activity(before);
+}
+
+void heddle_hold_barrier(int64_t word)
+{
+    await_guests();
+    Activity before = heddle_begin_activity(ACTIVITY_COMMUNICATION);
+    heddle_find_changes(true);
+    send_news(word);
+    heddle_end_activity(before);
+    pthread_mutex_unlock(&home);
+}
+
+void heddle_close_home(void)
+{
+    await_guests();
+    first_threads = NULL;
+    pthread_mutex_unlock(&home);
+}
+
+void heddle_lend_a_hand(void)
+{
+    if (pthread_mutex_trylock(&home) != 0)
+        return;
+    int saved_errno = errno;
+    serve_letter(false);
+    errno = saved_errno;
+    pthread_mutex_unlock(&home);
+}

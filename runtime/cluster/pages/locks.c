@@ -1,0 +1,71 @@
+/* A lock is a word of shared memory. That of a nestable one holds its owner and its depth. */
+#include "runtime/cluster/pages/pages.h"
+
+#include <sched.h>
+#include <time.h>
+#include <unistd.h>
+
+enum { DEPTH_BITS = 20, THREAD_BITS = 22, EAGER_TRIES = 100, PAUSE_NANOSECONDS = 20000 };
+
+/* Returns what the lock held. */
+static uint64_t try_to_take(uint64_t *lock, uint64_t mark)
+{
+    return heddle_team_atomic(lock, sizeof *lock, HEDDLE_ATOMIC_COMPARE_AND_SWAP, mark, 0,
+                              HEDDLE_ATOMIC_ACQUIRES_IF_EQUAL);
+}
+
+static void pause_after(int64_t tries)
+{
+    if (heddle_member.team && !heddle_team_is_away)
+        heddle_lend_a_hand();
+    if (tries < EAGER_TRIES)
+        sched_yield();
+    else
+        clock_nanosleep(CLOCK_MONOTONIC, 0, &(struct timespec){0, PAUSE_NANOSECONDS}, NULL);
+}
+
+void heddle_team_init_lock(uint64_t *lock)
+{
+    *lock = 0;
+}
+
+int heddle_team_test_lock(uint64_t *lock)
+{
+    return try_to_take(lock, 1) == 0;
+}
+
+void heddle_team_set_lock(uint64_t *lock)
+{
+    for (int64_t tries = 0; !heddle_team_test_lock(lock); tries++)
+        pause_after(tries);
+}
+
+void heddle_team_unset_lock(uint64_t *lock)
+{
+    heddle_team_atomic(lock, sizeof *lock, HEDDLE_ATOMIC_SWAP, 0, 0, HEDDLE_ATOMIC_RELEASES | HEDDLE_ATOMIC_IS_UNREAD);
+}
+
+int heddle_team_test_nest_lock(uint64_t *lock)
+{
+    uint64_t owner = (uint64_t)heddle_ledger.rank << THREAD_BITS | (uint64_t)gettid(),
+             held = try_to_take(lock, owner << DEPTH_BITS | 1);
+    if (held >> DEPTH_BITS != owner)
+        return held == 0;
+    heddle_team_atomic(lock, sizeof *lock, HEDDLE_ATOMIC_SWAP, held + 1, 0, HEDDLE_ATOMIC_IS_UNREAD);
+    return (int)(held % (1 << DEPTH_BITS)) + 1;
+}
+
+void heddle_team_set_nest_lock(uint64_t *lock)
+{
+    for (int64_t tries = 0; !heddle_team_test_nest_lock(lock); tries++)
+        pause_after(tries);
+}
+
+void heddle_team_unset_nest_lock(uint64_t *lock)
+{
+    uint64_t held = heddle_team_atomic(lock, sizeof *lock, HEDDLE_ATOMIC_LOAD, 0, 0, 0);
+    if (held % (1 << DEPTH_BITS) == 1)
+        heddle_team_unset_lock(lock);
+    else
+        heddle_team_atomic(lock, sizeof *lock, HEDDLE_ATOMIC_SWAP, held - 1, 0, HEDDLE_ATOMIC_IS_UNREAD);
+}

@@ -1,0 +1,8 @@
+if(MPI_FOUND)
+  file(GLOB programs CONFIGURE_DEPENDS ${CMAKE_CURRENT_LIST_DIR}/programs/*)
+  foreach(program ${programs})
+    cmake_path(GET program STEM name)
+    heddle_python_test(teams.${name} -m teams.program ${program})
+  endforeach()
+  heddle_python_test(teams.surroundings -m teams.surroundings)
+endif()
