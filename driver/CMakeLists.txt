@@ -32,7 +32,8 @@ heddle_sources(project_sources driver/project)
 add_library(projects STATIC analysis.c fortran_loops.c source_loops.c steps.c ${project_sources})
 target_link_libraries(projects PUBLIC driver Heddle::libclang)
 
-heddle_sources(rewrite_sources rewrite rewrite/annotation rewrite/annotation/dvmh rewrite/loops rewrite/syntax)
+heddle_sources(rewrite_sources rewrite rewrite/annotation rewrite/annotation/dvmh rewrite/annotation/fortran
+  rewrite/loops rewrite/syntax)
 heddle_sources(command_sources driver/editing driver/prediction driver/profiling driver/reports)
 add_executable(heddle heddle.c analyze.c baseline.c call_options.c compare.c config.c sandbox.c table.c try.c try_builds.c
   ${command_sources} ${rewrite_sources})

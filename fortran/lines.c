@@ -106,6 +106,7 @@ static bool add_included(Reading *reading, const FortranLine *line)
     const char *text = reading->includer(reading->context, LAST(reading->open_files), name, &path);
     if (!text || strings_contain(&reading->open_files, path))
         return false;
+    strings_add_once(reading->arena, &reading->source->included, path);
     add_file(reading, path, text);
     return true;
 }

@@ -94,6 +94,7 @@ typedef struct {
 typedef struct {
     FortranForm form;
     LIST(FortranLine) lines; /* those of included files stand in the place of their `include` */
+    Strings included;        /* the paths of those files */
     LIST(FortranStatement *) statements;
     LIST(FortranLoop *) loops;
     LIST(FortranUnit *) units;

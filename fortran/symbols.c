@@ -25,8 +25,10 @@ static FortranScope *add_scope(Arena *arena, FortranScope *parent, const char *l
     FortranScope *scope = NEW(arena, FortranScope);
     *scope = (FortranScope){strchr(name, '=') ? "" : in_lower_case(arena, name), after_prefix(line, "Module "),
                             !after_any_prefix(line, "Module Subprogram MainProgram BlockData DerivedType Intrinsic"),
-                            parent};
-    if (!after_prefix(line, "DerivedType"))
+                            after_prefix(line, "BlockConstruct "), parent};
+    if (after_prefix(line, "DerivedType"))
+        PUSH(arena, parent->types, scope);
+    else
         PUSH(arena, parent->children, scope);
     return scope;
 }
@@ -46,6 +48,7 @@ static void add_symbol(Arena *arena, FortranScope *scope, char *line)
     symbol->size = strtoll(field(arena, line, " size="), NULL, 10);
     symbol->is_variable = after_prefix(details, " ObjectEntity") && !has_fortran_attribute(symbol, "PARAMETER");
     symbol->is_dummy = strstr(details, " dummy") != NULL;
+    symbol->is_result = strstr(details, " funcResult") != NULL;
     symbol->has_constant_shape = !symbol->shape[strspn(symbol->shape, "0123456789_:,-")] && *symbol->shape != ':' &&
                                  (!symbol->rank || strrchr(symbol->shape, ':')[1]);
     if (after_prefix(details, " Use from ")) {
@@ -145,12 +148,28 @@ bool is_named_in_construct(const FortranScope *scope, const char *name)
     return false;
 }
 
+bool has_pointer_component(const FortranScope *scope, const char *name)
+{
+    EACH (type, scope->types)
+        if (own_symbol(type, name) && has_fortran_attribute(own_symbol(type, name), "POINTER"))
+            return true;
+    EACH (child, scope->children)
+        if (has_pointer_component(child, name))
+            return true;
+    return false;
+}
+
 bool has_fortran_attribute(const FortranSymbol *symbol, const char *attribute)
 {
     for (const char *at = symbol->attributes; (at = strstr(at, attribute)); at++)
         if (at != symbol->attributes && strchr(" (", at[-1]) && !name_length(at + strlen(attribute)))
             return true;
     return false;
+}
+
+bool is_fortran_pointer(const FortranSymbol *symbol)
+{
+    return has_fortran_attribute(symbol, "POINTER") || has_fortran_attribute(symbol, "CrayPointee");
 }
 
 bool is_allocatable_or_pointer(const FortranSymbol *symbol)

@@ -1,6 +1,7 @@
 /* The operators of reduction clauses, and the reductions that no clause can state. */
 #include "analysis/structure.h"
 #include "analysis/webs.h"
+#include "bridge/fortran.h"
 #include "transform/printed_variables.h"
 
 const char *operator_name(Operator op)
@@ -38,7 +39,9 @@ void describe_extreme(Variable *variable, Reduction reduction, LLVMTypeRef type,
 const char *reduction_of(Printout *printout, const Scalar *scalar, const char *name, BridgeType type)
 {
     check_reduction(printout, name, scalar->reduction, type);
+    /* Fortran leaves it to the compiler what `max` and `min` make of a NaN. */
     if (takes_unordered(scalar->reduction, LLVMTypeOf(scalar->phi)) &&
+        !bridge_is_fortran(printout->nest->extract->host) &&
         !(scalar->comparison && LLVMGetFastMathFlags(scalar->comparison) & LLVMFastMathNoNaNs))
         refuse_variable(printout, name,
                         "takes a NaN and drops it again, which a reduction clause does not; use `fmax` or `fmin`, or "

@@ -1,6 +1,7 @@
 /* The clauses of variables that are kept in registers. */
 #include "analysis/names.h"
 #include "analysis/structure.h"
+#include "bridge/fortran.h"
 #include "transform/printed_variables.h"
 
 /* The host's phi that a scalar stands for; NULL for one in memory. */
@@ -22,14 +23,18 @@ static bool is_used_after_loop(const Extract *extract, LLVMValueRef phi)
     return false;
 }
 
+bool keeps_last_position(const Scalar *position)
+{
+    int predicate = position->extreme->reduction.predicate;
+    return is_floating(LLVMTypeOf(position->extreme->phi)) ? predicate & 1 : (predicate - LLVMIntUGT) & 1;
+}
+
 static void describe_position(Printout *printout, const Scalar *scalar, Variable *variable)
 {
     LLVMValueRef extreme = host_phi_of(printout->nest, scalar->extreme);
     BridgeBinding holder = extreme ? carried_by_phi(printout->speller.bindings, extreme) : (BridgeBinding){0};
-    int predicate = scalar->extreme->reduction.predicate;
-    bool keeps_last = is_floating(LLVMTypeOf(scalar->extreme->phi)) ? predicate & 1 : (predicate - LLVMIntUGT) & 1;
     variable->reduction = scalar->extreme->reduction.op == OP_MIN ? "minloc" : "maxloc";
-    if (holder.variable && !keeps_last)
+    if (holder.variable && !keeps_last_position(scalar))
         variable->extreme = mention_of(&printout->speller, holder.variable).name;
 }
 
@@ -43,13 +48,21 @@ static void describe_register(Printout *printout, LLVMValueRef phi)
     Variable variable = {holder.variable ? mention_of(&printout->speller, holder.variable) : (Mention){0},
                          .is_in_register = true};
     BridgeType type = bridge_type(holder.variable ? bridge_declaration(holder.variable).type : NULL);
+    bool is_fortran = bridge_is_fortran(nest->extract->host);
+    /* Flang counts the trips of a DO loop, and carries a counter that is in memory in a register too. */
+    if (is_fortran && !holder.variable && scalar && scalar->kind == SCALAR_INDUCTION) {
+        if (is_used_after_loop(nest->extract, phi))
+            add_truth(printout->plan, "leaves_counter", true);
+        return;
+    }
     if (!scalar || !holder.variable) {
         refuse_variable(printout, variable.mention.name,
                         "passes from one iteration to the next in a way that no clause describes");
         return;
     }
     if (type.kind == BRIDGE_RECORD || type.kind == BRIDGE_ARRAY ||
-        type.size > (uint64_t)store_size(nest->program->module, LLVMTypeOf(phi)) + sizeof(double) - 1) {
+        (!is_fortran &&
+         type.size > (uint64_t)store_size(nest->program->module, LLVMTypeOf(phi)) + sizeof(double) - 1)) {
         refuse_variable(printout, scalar_name(nest, scalar->phi),
                         "is a part of a variable, and a clause names only whole ones");
         return;
@@ -66,7 +79,7 @@ static void describe_register(Printout *printout, LLVMValueRef phi)
     } else {
         variable.is_induction = true;
         variable.last = is_used_after_loop(nest->extract, phi) ? LAST_ALWAYS : LAST_NONE;
-        variable.step = is_counter(nest->extract, phi) || scalar->kind != SCALAR_INDUCTION
+        variable.step = is_fortran || is_counter(nest->extract, phi) || scalar->kind != SCALAR_INDUCTION
                             ? NULL
                             : step_in_elements(printout, scalar, type);
     }

@@ -74,9 +74,7 @@ static bool is_used_only_in_loop(const Extract *extract, LLVMValueRef address)
     return true;
 }
 
-/* Whether the object is a temporary of the loop's body, or a variable of that or of a callee: no clause need name it.
- */
-static bool belongs_to_iteration(Printout *printout, const Object *object)
+bool belongs_to_iteration(Printout *printout, const Object *object)
 {
     Nest *nest = printout->nest;
     LLVMValueRef base = object->base ? host_value(nest, object->base->value) : NULL;

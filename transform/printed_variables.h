@@ -29,6 +29,10 @@ void refuse_variable(Printout *printout, const char *name, const char *why);
 /* Whether iterations fall back on the value from before the loop, as after `if (fixed) x = ...;`. */
 bool reads_initial_value(const Nest *nest, const Scalar *scalar);
 
+/* Whether the object is a temporary of the loop's body, or a variable of that or of a callee: no clause need name it.
+ */
+bool belongs_to_iteration(Printout *printout, const Object *object);
+
 LastValue last_value_of(const Nest *nest, const Scalar *scalar);
 
 const char *step_in_elements(Printout *printout, const Scalar *scalar, BridgeType type);
@@ -48,6 +52,9 @@ const char *reduction_of(Printout *printout, const Scalar *scalar, const char *n
 /* These are in printed_registers.c. */
 
 void describe_registers(Printout *printout);
+
+/* Whether a position moves on to an equal extreme. */
+bool keeps_last_position(const Scalar *position);
 
 /* These are in printed_arrays.c. */
 

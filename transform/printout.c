@@ -7,6 +7,7 @@
 #include "analysis/relations.h"
 #include "analysis/structure.h"
 #include "analysis/symbols.h"
+#include "bridge/fortran.h"
 
 #include <string.h>
 
@@ -78,22 +79,31 @@ static json_object *describe_band(Printout *printout, const Plan *plan)
     return band;
 }
 
-/* An innermost loop is split only where it is long. Its head has read the bound, so the test needs no others before it.
- */
-static const char *spell_worth(Printout *printout)
+int64_t fewest_trips_for_team(Nest *nest)
 {
-    Nest *nest = printout->nest;
-    Arena *arena = printout->arena;
+    Arena *arena = nest->arena;
     const Poly *trips = poly_subtract(arena, nest->root->end, nest->root->first), *cost;
     const Formula *work = estimate_work(nest, NULL);
     int64_t each, fewest = 2;
     if (nest->root->children.count || poly_is_constant(trips, &each) || !work->poly)
-        return NULL;
+        return 0;
     poly_divide(arena, work->poly, trips, &cost);
     if (!poly_is_constant(cost, &each) || each < 1)
-        return NULL;
+        return 0;
     while (fewest * each < WORK_FOR_A_TEAM)
         fewest *= 2;
+    return fewest;
+}
+
+/* The loop's head has read the bound, so the test needs no others before it. */
+static const char *spell_worth(Printout *printout)
+{
+    Nest *nest = printout->nest;
+    Arena *arena = printout->arena;
+    const Poly *trips = poly_subtract(arena, nest->root->end, nest->root->first);
+    int64_t fewest = fewest_trips_for_team(nest);
+    if (!fewest)
+        return NULL;
     Speller trial = {nest,
                      arena,
                      printout->speller.bindings,
@@ -225,6 +235,10 @@ json_object *describe_plan(Nest *nest)
         json_object_object_add(plan, "band", describe_band(&printout, planned));
         add_number(plan, "collapse", planned->rank);
         add_array(plan, "variables");
+    }
+    if (!printout.obstacle && bridge_is_fortran(nest->extract->host)) {
+        describe_fortran_plan(&printout);
+    } else if (!printout.obstacle) {
         spell_guards(&printout);
         describe_variables(&printout);
         describe_conditions(&printout, plan);

@@ -39,6 +39,12 @@ enum { MOST_STACK_BYTES = 1 << 20, MOST_VARYING_BYTES = MOST_STACK_BYTES / 4 };
 /* Notes the first reason why no directive can state the plan. */
 void obstruct(Printout *printout, const char *why);
 
+/* An innermost loop is split only where it is this long; 0 for any other. */
+int64_t fewest_trips_for_team(Nest *nest);
+
+/* The variables and guards of a DO loop (printed_fortran.c). */
+void describe_fortran_plan(Printout *printout);
+
 /* Adds the nest's guards to the speller's conditions (printed_guards.c). */
 void spell_guards(Printout *printout);
 

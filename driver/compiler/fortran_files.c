@@ -2,7 +2,6 @@
 
 #include "driver/compiler/flang.h"
 #include "driver/compiler/jobs.h"
-#include "driver/files.h"
 #include "driver/process.h"
 #include "fortran/text.h"
 
@@ -18,7 +17,6 @@
 typedef struct {
     Arena *arena;
     FortranFile file;
-    json_object *overlay; /* or NULL */
 } Reading;
 
 Strings without_overlay(Arena *arena, Strings flags)
@@ -37,18 +35,20 @@ static const char *joined_path(Arena *arena, const char *folder, const char *nam
     return !folder || *name == '/' || strcmp(folder, ".") == 0 ? name : arena_format(arena, "%s/%s", folder, name);
 }
 
-static const char *read_text(const Reading *reading, const char *path)
+Contents read_fortran_text(Arena *arena, FortranFile file, const char *path)
 {
-    path = joined_path(reading->arena, reading->file.directory, path);
-    json_object *roots = json_object_object_get(reading->overlay, "roots");
+    path = joined_path(arena, file.directory, path);
+    const char *flag = word_after(&file.flags, "-ivfsoverlay"), *actual = path;
+    json_object *overlay = flag ? json_object_from_file(flag) : NULL, *roots = json_object_object_get(overlay, "roots");
     for (size_t i = 0; roots && i < json_object_array_length(roots); i++) {
         json_object *root = json_object_array_get_idx(roots, i);
         const char *name = json_object_get_string(json_object_object_get(root, "name"));
         const char *other = json_object_get_string(json_object_object_get(root, "external-contents"));
         if (name && other && (strcmp(name, path) == 0 || is_same_file(name, path)))
-            return read_file(reading->arena, other).bytes;
+            actual = arena_format(arena, "%s", other);
     }
-    return read_file(reading->arena, path).bytes;
+    json_object_put(overlay);
+    return read_file(arena, actual);
 }
 
 static const char *read_included(void *context, const char *from, const char *name, const char **path)
@@ -63,7 +63,9 @@ static const char *read_included(void *context, const char *from, const char *na
                  flags->items[i][2] || i + 1 == flags->count ? flags->items[i] + 2 : flags->items[i + 1]);
     const char *text = NULL;
     for (int i = 0; !text && i < folders.count; i++)
-        text = read_text(reading, *path = joined_path(reading->arena, folders.items[i], name));
+        text = read_fortran_text(reading->arena, reading->file,
+                                 *path = joined_path(reading->arena, folders.items[i], name))
+                   .bytes;
     return text;
 }
 
@@ -144,13 +146,11 @@ static void leave_out_branches(Arena *arena, FortranFile file, FortranSource *so
 
 FortranSource *read_fortran_file(Arena *arena, FortranFile file)
 {
-    const char *overlay = word_after(&file.flags, "-ivfsoverlay");
-    Reading reading = {arena, file, overlay ? json_object_from_file(overlay) : NULL};
-    const char *text = read_text(&reading, file.path);
+    Reading reading = {arena, file};
+    const char *text = read_fortran_text(arena, file, file.path).bytes;
     FortranSource *source =
         text ? read_fortran_lines(arena, file.path, text, fortran_form(file.path, file.flags), read_included, &reading)
              : NULL;
-    json_object_put(reading.overlay);
     if (source) {
         leave_out_branches(arena, file, source);
         read_fortran_statements(arena, source);

@@ -2,6 +2,7 @@
 #ifndef HEDDLE_DRIVER_COMPILER_FORTRAN_FILES_H
 #define HEDDLE_DRIVER_COMPILER_FORTRAN_FILES_H
 
+#include "driver/files.h"
 #include "fortran/symbols.h"
 
 typedef struct {
@@ -12,6 +13,9 @@ typedef struct {
 
 /* With the files that it includes, and without what `#if` leaves out. NULL, with errno set, if it cannot be read. */
 FortranSource *read_fortran_file(Arena *arena, FortranFile file);
+
+/* The bytes of the file, or of one that it includes, as that reads them. */
+Contents read_fortran_text(Arena *arena, FortranFile file, const char *path);
 
 /* Writes a text for Flang to take in the file's place, under a name that leads to the same outputs. */
 const char *write_fortran_copy(Arena *arena, FortranFile file, const char *text);

@@ -1,4 +1,5 @@
 #include "driver/analysis_parts.h"
+#include "driver/compiler/flang.h"
 #include "driver/editing/outputs.h"
 #include "driver/json_file.h"
 #include "driver/process.h"
@@ -73,6 +74,13 @@ static int annotate(Arena *arena, const Call *call)
     request.line = place.line;
     request.column = place.column;
     request.sources = sources_of(arena, call);
+    EACH (source, request.sources)
+        if (request.distributes && source->is_wanted && is_fortran_file(source->file))
+            fail(
+                STATUS_FAULT,
+                "'--distribute' takes only C and C++, and '%s' is Fortran; 'heddle-fc -fheddle-target=mpi' distributes "
+                "arrays without directives",
+                shown_path(arena, source->file));
     Focus focus = {NULL, {place.line, place.line}};
     EACH (source, request.sources) {
         ignore_directives(arena, source);

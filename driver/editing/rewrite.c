@@ -1,4 +1,5 @@
 /* `heddle rewrite`. */
+#include "driver/compiler/flang.h"
 #include "driver/editing/advice.h"
 #include "driver/editing/outputs.h"
 #include "driver/json_file.h"
@@ -164,10 +165,28 @@ static int suggest(Draft *draft, const Call *call, AskedPlace place)
     return STATUS_DONE;
 }
 
+/* Fortran files may belong to the program, but are never what a call is about. */
+static void refuse_fortran(Draft *draft, AskedPlace place)
+{
+    const char *refused = place.path && is_fortran_file(place.path) ? place.path : NULL, *passed_over = NULL;
+    bool has_other = false;
+    EACH (source, draft->sources) {
+        passed_over = source->is_wanted && is_fortran_file(source->file) ? source->file : passed_over;
+        source->is_wanted &= !is_fortran_file(source->file);
+        has_other |= source->is_wanted;
+    }
+    refused = refused || has_other ? refused : passed_over;
+    if (refused)
+        fail(STATUS_FAULT,
+             "'heddle rewrite' takes only C and C++, and '%s' is Fortran; 'heddle analyze' says what blocks its loops",
+             shown_path(draft->arena, refused));
+}
+
 static int rewrite(Arena *arena, const Call *call)
 {
     AskedPlace place = asked_place(arena, call);
     Draft draft = {arena, sources_of(arena, call), option_value(call, "-p")};
+    refuse_fortran(&draft, place);
     if (option_value(call, "--suggest"))
         return suggest(&draft, call, place);
     require_one_output(call);

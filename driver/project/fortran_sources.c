@@ -1,6 +1,5 @@
 #include "driver/project/fortran_sources.h"
 
-#include "driver/compiler/fortran_files.h"
 #include "driver/files.h"
 #include "driver/installation.h"
 #include "driver/process.h"
@@ -110,6 +109,12 @@ static Strings with_own_modules(Arena *arena, Strings flags)
              : starts_with(flag, "-J")        ? arena_format(arena, "-I%s", flag + strlen("-J"))
                                               : flag);
     return words;
+}
+
+FortranFile fortran_file_of(Arena *arena, const Source *source)
+{
+    return (FortranFile){source->file, source->directory,
+                         separate_arguments(arena, with_own_modules(arena, source->flags)).for_clang};
 }
 
 Strings fortran_command(Arena *arena, const Source *source, FortranPurpose purpose)

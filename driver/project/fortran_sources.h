@@ -3,8 +3,8 @@
 #define HEDDLE_DRIVER_PROJECT_FORTRAN_SOURCES_H
 
 #include "driver/compiler/flang.h"
+#include "driver/compiler/fortran_files.h"
 #include "driver/project/sources.h"
-#include "fortran/source.h"
 
 typedef LIST(Sources) Waves;
 
@@ -20,5 +20,8 @@ typedef enum { FOR_SEQUENTIAL_BUILD, FOR_PARALLEL_BUILD, FOR_ANALYSIS } FortranP
 
 /* The compiler, its flags and its input. Modules go to a scratch folder, and those of earlier waves must be there. */
 Strings fortran_command(Arena *arena, const Source *source, FortranPurpose purpose);
+
+/* The source as Flang reads it, with the modules of the scratch folder. */
+FortranFile fortran_file_of(Arena *arena, const Source *source);
 
 #endif

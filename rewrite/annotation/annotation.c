@@ -1,5 +1,6 @@
 #include "driver/json_file.h"
 #include "rewrite/annotation/dvmh/dvmh.h"
+#include "rewrite/annotation/fortran/fortran.h"
 #include "rewrite/annotation/openmp.h"
 
 Strings texts_at(Arena *arena, json_object *object, const char *key)
@@ -16,18 +17,23 @@ bool flag_at(json_object *object, const char *key)
     return json_object_get_boolean(json_object_object_get(object, key));
 }
 
-json_object *report(Annotator *annotator, const char *key, const Node *node, const char *reason)
+json_object *report_place(Annotator *annotator, const char *key, Place place, const char *reason)
 {
-    Place place = presumed_place(annotator->arena, node->cursor);
     json_object *entry = json_object_new_object();
     json_object_object_add(entry, "file", json_object_new_string(shown_path(annotator->arena, place.file)));
     json_object_object_add(entry, "line", json_object_new_int(place.line));
     json_object_object_add(entry, "column", json_object_new_int(place.column));
-    if (node->entity)
-        json_object_object_add(entry, "name", json_object_new_string(node->entity->name));
     if (reason)
         json_object_object_add(entry, "reason", json_object_new_string(reason));
     append_at(annotator->result, key, entry);
+    return entry;
+}
+
+json_object *report(Annotator *annotator, const char *key, const Node *node, const char *reason)
+{
+    json_object *entry = report_place(annotator, key, presumed_place(annotator->arena, node->cursor), reason);
+    if (node->entity)
+        json_object_object_add(entry, "name", json_object_new_string(node->entity->name));
     return entry;
 }
 
@@ -50,5 +56,6 @@ EditedFiles annotate_sources(Arena *arena, const Request *request, json_object *
     else
         write_dvmh(&annotator);
     make_edits(annotator.tree);
+    annotate_fortran(&annotator);
     return annotator.tree->files;
 }

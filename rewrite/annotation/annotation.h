@@ -1,4 +1,4 @@
-/* Prints the plans of a program's loops into its source, as OpenMP or C-DVMH directives. */
+/* Prints the plans of a program's loops into its source, as OpenMP or DVMH directives. */
 #ifndef HEDDLE_REWRITE_ANNOTATION_ANNOTATION_H
 #define HEDDLE_REWRITE_ANNOTATION_ANNOTATION_H
 

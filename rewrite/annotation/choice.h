@@ -83,5 +83,6 @@ bool flag_at(json_object *object, const char *key);
 
 /* Lists a loop or an array under `key` in the result. */
 json_object *report(Annotator *annotator, const char *key, const Node *node, const char *reason);
+json_object *report_place(Annotator *annotator, const char *key, Place place, const char *reason);
 
 #endif

@@ -1,5 +1,6 @@
 #include "rewrite/annotation/tree.h"
 
+#include "driver/compiler/flang.h"
 #include "driver/json_file.h"
 #include "driver/process.h"
 #include "rewrite/annotation/macros.h"
@@ -140,8 +141,9 @@ Tree *read_tree(Arena *arena, Sources sources)
     json_object *keys = json_map(arena);
     bool has_all = true;
     EACH (source, sources) {
-        has_all &= source->is_wanted;
-        if (!source->is_wanted)
+        bool is_read = source->is_wanted && !is_fortran_file(source->file);
+        has_all &= is_read;
+        if (!is_read)
             continue;
         Reader reader = {tree, parse_source(arena, source, CXTranslationUnit_DetailedPreprocessingRecord), keys,
                          .parent = NEW(arena, Node)};

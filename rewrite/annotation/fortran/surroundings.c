@@ -1,0 +1,146 @@
+/* What the program does outside a loop that bears on its clauses. */
+#include "rewrite/annotation/fortran/internal.h"
+
+#include <string.h>
+#include <strings.h>
+
+static FortranReferences references_of_unit(const DoChoice *choice, const FortranUnit *unit)
+{
+    DoFile *file = choice->file;
+    FortranReferences *known = map_get(&file->references, unit);
+    if (!known) {
+        known = NEW(choice->arena, FortranReferences);
+        *known = references_from(choice->arena, file->source, file->global, unit->first, unit->end);
+        map_put(choice->arena, &file->references, unit, known);
+    }
+    return *known;
+}
+
+/* The unit whose text has all uses of the variable, or NULL if others may use it too. */
+static const FortranUnit *sole_owner(const DoChoice *choice, const FortranSymbol *symbol)
+{
+    const FortranScope *scope = symbol->scope;
+    while (scope->is_construct)
+        scope = scope->parent;
+    const FortranUnit *unit = choice->loop->head->unit;
+    while (unit && scope_of_unit(choice->file->global, unit) != scope)
+        unit = unit->host;
+    bool is_seen = scope->is_module || symbol->is_dummy || symbol->is_result ||
+                   has_fortran_attribute(symbol, "InCommonBlock") || has_fortran_attribute(symbol, "InNamelist");
+    return is_seen ? NULL : unit;
+}
+
+static bool is_counted(Arena *arena, const FortranReference *reference)
+{
+    const FortranStatement *statement = reference->statement;
+    if (reference->is_assigned || strstr(statement->text, arena_format(arena, ",%s=", reference->name)))
+        return true;
+    for (const FortranLoop *loop = statement->loop; loop; loop = loop->parent)
+        if (loop->head != statement && loop->counter && strcmp(loop->counter, reference->name) == 0)
+            return true;
+    return false;
+}
+
+bool only_counts_loops(const DoChoice *choice, const FortranSymbol *symbol)
+{
+    const FortranUnit *owner = sole_owner(choice, symbol);
+    FortranReferences all = owner ? references_of_unit(choice, owner) : (FortranReferences){0};
+    EACH (reference, all)
+        if (reference.symbol == symbol && !is_counted(choice->arena, &reference))
+            return false;
+    return owner != NULL;
+}
+
+bool is_used_outside_loop(const DoChoice *choice, const FortranSymbol *symbol)
+{
+    const FortranUnit *owner = sole_owner(choice, symbol);
+    FortranReferences all = owner ? references_of_unit(choice, owner) : (FortranReferences){0};
+    EACH (reference, all)
+        if (reference.symbol == symbol && !reference.is_assigned &&
+            (reference.statement->index < choice->loop->head->index ||
+             reference.statement->index > choice->loop->end->index))
+            return true;
+    return !owner;
+}
+
+static bool calls_internal_procedure(const DoChoice *choice)
+{
+    EACH (reference, choice->references)
+        EACH (unit, choice->file->source->units)
+            if (is_procedure(reference.symbol) && unit->host &&
+                !scope_of_unit(choice->file->global, unit->host)->is_module &&
+                (strcmp(unit->name, reference.name) == 0 || reference.symbol->is_dummy))
+                return true;
+    return false;
+}
+
+/* The name of the statement function that a statement defines, unless `name` is one of its arguments; or NULL. */
+static const char *function_around_name(const DoChoice *choice, const FortranStatement *statement, const char *name)
+{
+    const char *function = leading_name(choice->arena, statement->text);
+    const FortranScope *scope = scope_of_unit(choice->file->global, statement->unit);
+    const FortranSymbol *symbol = statement->kind == FORTRAN_ASSIGNMENT ? find_fortran_symbol(scope, function) : NULL;
+    if (!symbol || !has_fortran_attribute(symbol, "StmtFunction"))
+        return NULL;
+    Strings arguments = split_at_commas(choice->arena, statement->text + strlen(function) + 1);
+    return strings_contain(&arguments, name) ? NULL : function;
+}
+
+const char *check_other_names(const DoChoice *choice, const DoCopy *copy)
+{
+    const FortranUnit *own = choice->loop->head->unit, *outermost = own;
+    if (own->host && own->host->kind != FORTRAN_MODULE && own->host->kind != FORTRAN_SUBMODULE)
+        outermost = own->host;
+    bool calls_internal = outermost->contains && calls_internal_procedure(choice);
+    FortranReferences all = references_of_unit(choice, outermost);
+    EACH (reference, all) {
+        if (reference.symbol != copy->symbol)
+            continue;
+        const FortranUnit *unit = reference.statement->unit;
+        const char *user = calls_internal && unit != own && unit != outermost
+                               ? unit->name
+                               : function_around_name(choice, reference.statement, reference.name);
+        if (user)
+            return arena_format(choice->arena, "`%s` uses `%s` too, and would miss a thread's copy", user, copy->name);
+    }
+    return NULL;
+}
+
+static const char *check_threadprivate_names(const DoChoice *choice, const FortranComment *comment)
+{
+    if (comment->sentinel != SENTINEL_OPENMP || !comment->tokens.count ||
+        strcasecmp(comment->tokens.items[0].text, "threadprivate") != 0)
+        return NULL;
+    bool uses = flag_at(choice->plan, "unnamed_memory");
+    EACH (token, comment->tokens)
+        EACH (reference, choice->references)
+            uses |= reference.symbol && (*token.text == '/' ? has_fortran_attribute(reference.symbol, "InCommonBlock")
+                                                            : strcasecmp(token.text, reference.symbol->name) == 0);
+    return uses ? "it may use a `threadprivate` variable, of which each thread would see another" : NULL;
+}
+
+/* OpenMP's `min` and `max` start each copy at the largest finite number. */
+static const char *check_extremes(const DoChoice *choice, const FortranStatement *statement)
+{
+    if (statement->kind != FORTRAN_SPECIFICATION || !after_prefix(statement->text, "use") ||
+        !strstr(statement->text, "ieee_"))
+        return NULL;
+    JsonList variables = list_at(choice->arena, choice->plan, "variables");
+    EACH (variable, variables)
+        if (flag_at(variable, "may_start_unbounded"))
+            return arena_format(choice->arena, "`%s` may start as an infinity or a NaN, which OpenMP's `%s` would lose",
+                                text_at(variable, "name"), text_at(variable, "reduction"));
+    return NULL;
+}
+
+const char *check_program(const DoChoice *choice, DoFiles files)
+{
+    const char *reason = NULL;
+    for (int i = 0; i < files.count && choice->annotator->request->model == MODEL_OPENMP; i++) {
+        EACH (comment, files.items[i]->source->comments)
+            reason = reason ? reason : check_threadprivate_names(choice, comment);
+        EACH (statement, files.items[i]->source->statements)
+            reason = reason ? reason : check_extremes(choice, statement);
+    }
+    return reason;
+}

@@ -1,0 +1,3 @@
+      IMPLICIT DOUBLE PRECISION (A-H, O-Z)
+      PARAMETER (NX = 97, NY = 68)
+      COMMON /GRID/ U(NX, NY), V(NX, NY)
