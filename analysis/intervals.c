@@ -198,6 +198,34 @@ bool is_in_quotient(const Symbol *symbol, const Poly *sum)
     return false;
 }
 
+int64_t share_in_remainders(const Poly *offset, const Symbol *symbol, const Poly *size)
+{
+    enum { LARGEST_FACTOR = 1 << 20 };
+    int64_t share = 0, divisor, element;
+    EACH_TERM (term, offset) {
+        const Symbol *quotient = term->degree == 1 ? term->factors[0] : NULL;
+        if (!symbol->scope || !quotient || quotient->kind != SYMBOL_QUOTIENT ||
+            llabs(term->coefficient) > LARGEST_FACTOR || !poly_is_constant(quotient->divisor, &divisor) ||
+            !poly_is_constant(size, &element) || element < 1 || term->coefficient % divisor ||
+            term->coefficient / divisor % element)
+            continue;
+        EACH_TERM (inner, quotient->argument)
+            if (inner->degree == 1 && inner->factors[0] == symbol && llabs(inner->coefficient) <= LARGEST_FACTOR)
+                share -= term->coefficient / divisor * inner->coefficient;
+    }
+    return share;
+}
+
+const Poly *split_off_counter(Arena *arena, const Poly *offset, Symbol *counter, const Poly *size, const Poly **slope)
+{
+    const Poly *rest = poly_divide(arena, offset, poly_symbol(arena, counter), slope);
+    int64_t share = rest ? share_in_remainders(offset, counter, size) : 0;
+    if (!share)
+        return rest;
+    *slope = poly_offset(arena, *slope, -share);
+    return *slope ? poly_add(arena, rest, poly_scale(arena, poly_symbol(arena, counter), share)) : NULL;
+}
+
 /* Bounds a sum of varying monomials with constant coefficients. */
 static Interval interval_of_sum(Nest *nest, const Poly *sum, Place *place)
 {

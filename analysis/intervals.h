@@ -24,4 +24,11 @@ int64_t stride_of(const Poly *poly);
 /* Whether a quotient in `sum` has the symbol in its dividend, so that the two may add up to a remainder. */
 bool is_in_quotient(const Symbol *symbol, const Poly *sum);
 
+/* How much of a varying symbol's coefficient belongs to remainders that count elements of `size` bytes, as with the `i`
+ * of `(i + colour) % 2`. It is no part of a stride. */
+int64_t share_in_remainders(const Poly *offset, const Symbol *symbol, const Poly *size);
+
+/* Writes `offset` as slope * counter + rest, where the rest keeps its remainders whole. Returns that, or NULL. */
+const Poly *split_off_counter(Arena *arena, const Poly *offset, Symbol *counter, const Poly *size, const Poly **slope);
+
 #endif

@@ -27,8 +27,9 @@ static bool find_motion(Nest *nest, const Reference *reference, int level, Movem
         return false;
     Place *place = place_of(nest, reference->block);
     for (const Loop *loop = reference->block->loop; loop; loop = loop->parent) {
-        const Poly *slope = NULL,
-                   *others = loop->counter ? poly_divide(arena, rest, poly_symbol(arena, loop->counter), &slope) : NULL;
+        const Poly *slope = NULL, *others = loop->counter
+                                                ? split_off_counter(arena, rest, loop->counter, reference->size, &slope)
+                                                : NULL;
         /* An exit test sees one more value of the counter than the body does. */
         bool is_in_body = loop->exiting && reference->block->order > loop->exiting->order;
         if (loop->depth > HEDDLE_MOTION_TERMS || !others || !slope->count || poly_scope(slope) || !is_in_body)

@@ -129,7 +129,8 @@ static bool find_motion(Nest *nest, Section *section, bool in_table)
     Interval hull = {0};
     EACH (reference, section->references) {
         const Poly *offset = in_table ? offset_at_level(nest, reference, 0) : reference->offset;
-        const Poly *rest = offset ? poly_divide(arena, offset, poly_symbol(arena, nest->root->counter), &slope) : NULL;
+        const Poly *rest =
+            offset ? split_off_counter(arena, offset, nest->root->counter, reference->size, &slope) : NULL;
         if (!rest || !slope->count || poly_scope(slope) || poly_has_symbol(rest, is_opaque, NULL) ||
             (common && !poly_equal(common, slope)))
             return false;

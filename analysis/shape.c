@@ -187,8 +187,11 @@ static int64_t next_constant_stride(const Shape *shape, int64_t limit)
     for (int i = 0; i < shape->object->references.count; i++)
         for (int t = 0; shape->rests[i] && t < shape->rests[i]->count; t++) {
             const Term *term = &shape->rests[i]->terms[t];
-            if (term->degree && llabs(term->coefficient) < limit && llabs(term->coefficient) > best)
-                best = llabs(term->coefficient);
+            const Poly *size = shape->object->references.items[i]->size;
+            int64_t share = term->degree == 1 ? share_in_remainders(shape->rests[i], term->factors[0], size) : 0;
+            int64_t step = llabs(share == term->coefficient ? share : term->coefficient - share);
+            if (term->degree && step < limit && step > best)
+                best = step;
         }
     return best;
 }
