@@ -23,7 +23,8 @@ static const char self_contained[] =
     " rand srand random srandom drand48 srand48 lrand48 clock difftime omp_get_wtime sleep usleep tolower"
     " toupper __errno_location __ctype_b_loc __ctype_tolower_loc __ctype_toupper_loc dvmh_barrier dvmh_wtime dvtime_"
     " omp_get_max_threads omp_get_num_procs omp_get_wtick __kmpc_global_thread_num __kmpc_push_num_threads"
-    " __kmpc_push_proc_bind dvmh_get_total_num_procs dvmh_get_num_proc_axes dvmh_get_num_procs ";
+    " __kmpc_critical __kmpc_end_critical __kmpc_push_proc_bind"
+    " dvmh_get_total_num_procs dvmh_get_num_proc_axes dvmh_get_num_procs ";
 
 static bool find_shallow_effects(const char *name, Effects *effects)
 {

@@ -22,6 +22,8 @@ void bridge_passes_free(BridgePasses *passes);
 /* Folds constant branches, drops unreachable blocks and joins straight-line ones; returns whether it did any. */
 bool bridge_tidy_blocks(LLVMValueRef function);
 bool bridge_inline(LLVMValueRef call);
+/* Replaces an `atomicrmw` by a plain load, operation and store. */
+void bridge_lower_atomic(LLVMValueRef update);
 
 /* Whether remarks of Heddle's are wanted for the module at all. */
 bool bridge_remarks_enabled(LLVMModuleRef module);

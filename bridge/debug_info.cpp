@@ -21,7 +21,9 @@ static void visit_record(DbgVariableRecord &record, Value *value, BridgeVariable
                                   variable->getLine(),
                                   is_storage,
                                   record.getDebugLoc().getInlinedAt() != nullptr};
-    if (!variable->isArtificial() || variable->isObjectPointer())
+    /* OpenMP's private copies are artificial too, but have the names of their originals. */
+    StringRef name = variable->getName();
+    if (!variable->isArtificial() || variable->isObjectPointer() || (!name.empty() && isAlpha(name.front())))
         visit(context, &found);
 }
 

@@ -7,6 +7,7 @@
 #include <llvm/Transforms/Utils/BasicBlockUtils.h>
 #include <llvm/Transforms/Utils/Cloning.h>
 #include <llvm/Transforms/Utils/Local.h>
+#include <llvm/Transforms/Utils/LowerAtomic.h>
 
 using namespace llvm;
 
@@ -48,6 +49,11 @@ bool bridge_tidy_blocks(LLVMValueRef function)
     for (BasicBlock &block : make_early_inc_range(tidied))
         changed |= MergeBlockIntoPredecessor(&block);
     return changed;
+}
+
+void bridge_lower_atomic(LLVMValueRef update)
+{
+    lowerAtomicRMWInst(unwrap<AtomicRMWInst>(update));
 }
 
 bool bridge_inline(LLVMValueRef call)

@@ -147,6 +147,8 @@ static Cover handle_loop(Run *run, LLVMValueRef function, BridgeFlow *flow, Brid
     inside.levels--;
     if ((is_covered && !run->program.explains) || !may_be_launched(&run->compared, &run->program.options, loop))
         return inside;
+    if (map_get(&run->worksharing.chunks, bridge_loop_header(loop)))
+        return around;
     SCOPED_ARENA *arena = arena_new();
     json_object *entry = add_loop_entry(run->findings, function, loop);
     const char *reason = reason_to_leave(function);

@@ -1,6 +1,5 @@
 /* For `collapse`, Clang counts through all iterations in one loop, and gets the source's counters as the quotient and
  * the remainder of a division. Such subscripts are not affine, so the loops are taken apart again. */
-#include "transform/pragmas.h"
 #include "transform/worksharing/draft.h"
 
 #include <llvm-c/DebugInfo.h>
@@ -157,7 +156,9 @@ void restore_collapsed_loops(Draft *draft, LLVMValueRef dispatch)
 {
     Builder *builder = builder_for(draft->arena, draft->function);
     BridgeFlow *flow = flow_of(draft->arena, draft->function);
-    Merged merged = {flow, loop_starting_at(flow, LLVMGetSuccessor(dispatch, 0)), dispatch};
+    Merged merged = {
+        flow, next_loop(draft->arena, flow, LLVMGetSuccessor(dispatch, 0), bridge_loop_of(flow, block_of(dispatch))),
+        dispatch};
     while (merged.loop && read_form(&merged) && hoist(&merged, merged.length) &&
            hoist(&merged, operand(merged.test, 1))) {
         LLVMBasicBlockRef inner = take_apart(builder, &merged);

@@ -4,57 +4,10 @@
 
 #include <string.h>
 
-enum { MOST_INLINED = 256 };
-
 /* From LLVM's OpenMP library: a flag of a call's place, and the schedule that gives each thread one chunk. */
 enum { PLACE_IS_LOOP = 0x200, SCHEDULE_MASK = 0xff, SCHEDULE_STATIC = 34 };
 
 static const char odd_form[] = "one of its constructs has a form that Heddle does not know";
-
-static bool reaches_library(Arena *arena, LLVMValueRef function, Map *seen)
-{
-    if (!has_known_body(function) || !map_mark(arena, seen, function))
-        return false;
-    EACH_BLOCK (block, function)
-        EACH_INSTRUCTION (call, block)
-            if (calls_named(call, "__kmpc_") || reaches_library(arena, callee_of(call), seen))
-                return true;
-    return false;
-}
-
-static Values calls_in_draft(Draft *draft, const char *prefix)
-{
-    Values calls = {0};
-    EACH_BLOCK (block, draft->function)
-        EACH_INSTRUCTION (call, block)
-            if (calls_named(call, prefix))
-                PUSH(draft->arena, calls, call);
-    return calls;
-}
-
-static LLVMAttributeRef features_of(LLVMValueRef function)
-{
-    static const char key[] = "target-features";
-    return LLVMGetStringAttributeAtIndex(function, LLVMAttributeFunctionIndex, key, sizeof key - 1);
-}
-
-static const char *inline_orphans(Draft *draft)
-{
-    for (int known = -1; known != draft->inlined.count;) {
-        known = draft->inlined.count;
-        Values calls = calls_in_draft(draft, "");
-        EACH (call, calls) {
-            LLVMValueRef callee = callee_of(call);
-            if (!reaches_library(draft->arena, callee, &(Map){0}))
-                continue;
-            if (draft->inlined.count == MOST_INLINED || reason_to_leave(callee) || !bridge_is_inlinable(callee) ||
-                features_of(callee) != features_of(draft->function) || !bridge_inline(call))
-                return "a function with OpenMP directives cannot be inlined into it";
-            PUSH(draft->arena, draft->inlined, callee);
-        }
-    }
-    return NULL;
-}
 
 /* Drops the thread's number from the library's calls, and the atomic way to finish a reduction. */
 static void simplify_calls(Draft *draft)
@@ -137,13 +90,21 @@ static BridgeLoop *only_loop_in(Draft *draft, const Construct *construct, Bridge
     BridgeLoop *only = NULL;
     EACH (block, construct->blocks) {
         BridgeLoop *loop = bridge_loop_of(draft->flow, block);
-        if (!loop || bridge_loop_header(loop) != block || bridge_loop_parent(loop) != outer)
+        if (!loop || bridge_loop_header(loop) != block || bridge_loop_parent(loop) != outer ||
+            map_get(&construct->tail, block))
             continue;
         if (only || !bridge_loop_is_simplified(loop))
             return NULL;
         only = loop;
     }
     return only;
+}
+
+bool has_chunks(LLVMValueRef init)
+{
+    int64_t schedule = 0;
+    is_integer_constant(operand(init, 2), &schedule);
+    return calls_named(init, "__kmpc_dispatch_init_") || (schedule & SCHEDULE_MASK) != SCHEDULE_STATIC;
 }
 
 static bool read_loop(Draft *draft, Construct *construct)
@@ -155,10 +116,8 @@ static bool read_loop(Draft *draft, Construct *construct)
         if (!own)
             map_put(draft->arena, &draft->zones, block, &construct->zone);
     }
-    int64_t schedule = 0;
-    is_integer_constant(operand(construct->init, 2), &schedule);
     construct->loop = only_loop_in(draft, construct, bridge_loop_of(draft->flow, construct->before));
-    if (construct->loop && (construct->next || (schedule & SCHEDULE_MASK) != SCHEDULE_STATIC)) {
+    if (construct->loop && has_chunks(construct->init)) {
         construct->chunks = construct->loop;
         construct->loop = only_loop_in(draft, construct, construct->chunks);
     }
@@ -224,7 +183,7 @@ static bool read_call(Draft *draft, LLVMValueRef call)
 }
 
 /* `sections` begin with the same call as a loop. */
-static bool begins_loop(LLVMValueRef call)
+bool begins_loop(LLVMValueRef call)
 {
     if (!calls_named(call, "__kmpc_for_static_init_"))
         return calls_named(call, "__kmpc_dispatch_init_");
@@ -256,9 +215,6 @@ static bool read_zones(Draft *draft)
 
 const char *read_constructs(Draft *draft)
 {
-    const char *obstacle = inline_orphans(draft);
-    if (obstacle)
-        return obstacle;
     simplify_calls(draft);
     Values calls = calls_in_draft(draft, "__kmpc_");
     EACH (call, calls) {
@@ -269,6 +225,7 @@ const char *read_constructs(Draft *draft)
         PUSH(draft->arena, draft->constructs, construct);
         if (!delimit(draft, construct))
             return odd_form;
+        add_tail(draft, construct);
     }
     if (!draft->constructs.count)
         return "it has no worksharing loop";

@@ -3,6 +3,8 @@
 #include <llvm-c/DebugInfo.h>
 #include <string.h>
 
+enum { MOST_UNDERLYING = 8 };
+
 const Zone *zone_of(const Draft *draft, LLVMValueRef instruction)
 {
     static const Zone replicated = {ZONE_REPLICATED};
@@ -87,4 +89,41 @@ LLVMValueRef sole_user(LLVMValueRef value)
 {
     LLVMUseRef use = LLVMGetFirstUse(value);
     return use && !LLVMGetNextUse(use) ? LLVMGetUser(use) : NULL;
+}
+
+Values calls_in_draft(Draft *draft, const char *prefix)
+{
+    Values calls = {0};
+    EACH_BLOCK (block, draft->function)
+        EACH_INSTRUCTION (call, block)
+            if (calls_named(call, prefix))
+                PUSH(draft->arena, calls, call);
+    return calls;
+}
+
+bool points_to_private(LLVMValueRef pointer)
+{
+    LLVMValueRef objects[MOST_UNDERLYING];
+    int count = bridge_underlying_objects(pointer, objects, COUNT(objects));
+    bool is = count > 0;
+    for (int i = 0; i < count; i++)
+        is &= LLVMIsAAllocaInst(objects[i]) != NULL;
+    return is;
+}
+
+BridgeLoop *next_loop(Arena *arena, BridgeFlow *flow, LLVMBasicBlockRef block, BridgeLoop *outer)
+{
+    BasicBlocks pending = {0};
+    Map seen = {0};
+    PUSH(arena, pending, block);
+    for (int i = 0; i < pending.count; i++) {
+        BridgeLoop *loop = bridge_loop_of(flow, pending.items[i]);
+        if (loop && bridge_loop_parent(loop) == outer && bridge_dominates(flow, block, pending.items[i]))
+            return loop;
+        BasicBlocks successors = successors_of(arena, pending.items[i]);
+        EACH (successor, successors)
+            if (map_mark(arena, &seen, successor))
+                PUSH(arena, pending, successor);
+    }
+    return NULL;
 }

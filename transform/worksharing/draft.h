@@ -34,6 +34,7 @@ typedef struct {
 /* A private variable that a loop writes. */
 typedef struct {
     LLVMValueRef variable;
+    LLVMValueRef identity; /* of a scalar reduction, where it is a constant; else NULL */
     bool copies_in, copies_out, is_reduced;
     bool is_local;  /* to an iteration */
     bool is_passed; /* to a function of the program */
@@ -46,6 +47,7 @@ struct Construct {
     LLVMValueRef is_last;
     LLVMBasicBlockRef before, after;
     BasicBlocks blocks;
+    Map tail;                  /* those of its blocks that merge the results of threads after the loop */
     BridgeLoop *loop, *chunks; /* the latter is around the former, or NULL */
     Values results;            /* its values that lastprivate variables get */
     LIST(Private) privates;
@@ -67,7 +69,9 @@ typedef struct {
     bool may_have_one_thread; /* by its `num_threads` */
 } Draft;
 
-/* Inlines orphaned constructs, finds the zones, and erases the library's calls outside loops (constructs.c). */
+/* Inlines orphaned constructs, and small functions that get the address of a private variable (inlining.c). */
+const char *inline_callees_of_region(Draft *draft);
+/* Finds the zones, and erases the library's calls outside loops (constructs.c). */
 const char *read_constructs(Draft *draft);
 /* Proves that all threads compute the same outside loops, and change nothing shared there (replication.c). */
 const char *check_replication(Draft *draft);
@@ -80,15 +84,40 @@ void make_sequential(Draft *draft);
 /* Gives the loop that `dispatch` leads to the inner loops that `collapse` has merged into it (collapse.c). */
 void restore_collapsed_loops(Draft *draft, LLVMValueRef dispatch);
 
+/* `critical` and `atomic` (exclusion.c). */
+
+bool is_critical_call(LLVMValueRef instruction);
+/* Widens a construct whose blocks are known by its tail, if it has one. */
+void add_tail(Draft *draft, Construct *construct);
+bool is_in_tail(const Construct *construct, LLVMValueRef instruction);
+/* Whether an access of the tail to shared memory leaves no trace of how many threads have run it. */
+bool merges_partial_result(Draft *draft, const Construct *construct, LLVMValueRef instruction);
+/* Fits the construct for a single thread, once its team is built. */
+void drop_exclusion(Draft *draft, const Construct *construct);
+
+/* Regions without a flat version (refusals.c). */
+
+/* Extends `refusals` to the functions that only such regions call. */
+void pass_refusals_on(Worksharing *worksharing, Values functions);
+/* Adds the worksharing loops of such a function to `loop_at` and `chunks`, and places them at their keywords. */
+void note_refused_loops(Worksharing *worksharing, LLVMValueRef function, BridgeFlow *flow);
+
 /* What the steps share. */
 
 const Zone *zone_of(const Draft *draft, LLVMValueRef instruction);
 bool calls_named(LLVMValueRef value, const char *prefix);
+Values calls_in_draft(Draft *draft, const char *prefix);
+/* Whether this is the library's first call for a loop; and whether that has a loop over chunks (constructs.c). */
+bool begins_loop(LLVMValueRef call);
+bool has_chunks(LLVMValueRef init);
+bool points_to_private(LLVMValueRef pointer);
 /* Ends the block before `instruction`, and returns the new one that begins with it. */
 LLVMBasicBlockRef split_before(LLVMValueRef instruction);
 /* NULL unless the value has exactly one use. */
 LLVMValueRef sole_user(LLVMValueRef value);
 void replace_operands(LLVMValueRef user, LLVMValueRef old, LLVMValueRef replacement);
+/* The loop that begins first from `block` on, right inside `outer`; or NULL. */
+BridgeLoop *next_loop(Arena *arena, BridgeFlow *flow, LLVMBasicBlockRef block, BridgeLoop *outer);
 /* Where the loop's `for` stands, or NULL. */
 LLVMMetadataRef keyword_of(const Construct *construct);
 /* Makes `location` all that is noted of a loop. */

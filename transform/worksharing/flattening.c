@@ -83,7 +83,8 @@ static const char *prove(Draft *draft, Values pushes)
         if (calls_named(push, "__kmpc_push_num_threads") && threads == 1)
             return "it asks for one thread";
     }
-    const char *obstacle = read_constructs(draft);
+    const char *obstacle = inline_callees_of_region(draft);
+    obstacle = obstacle ? obstacle : read_constructs(draft);
     obstacle = obstacle ? obstacle : check_replication(draft);
     return obstacle ? obstacle : check_privates(draft);
 }
@@ -103,7 +104,7 @@ static void flatten(Worksharing *worksharing, Program *program, LLVMValueRef for
     SCOPED_ARENA *arena = arena_new();
     Arena *lasting = worksharing->program->arena;
     LLVMValueRef outlined = LLVMIsAFunction(operand(fork, FORK_FUNCTION));
-    if (!fits_fork(outlined, fork))
+    if (!outlined || !fits_fork(outlined, fork))
         return;
     FlatRegion *region = NEW(lasting, FlatRegion);
     *region = (FlatRegion){function_of(fork), outlined, fork,
@@ -113,8 +114,7 @@ static void flatten(Worksharing *worksharing, Program *program, LLVMValueRef for
     Values pushes = pushes_for(arena, fork);
     const char *obstacle = prove(&draft, pushes);
     if (obstacle) {
-        bridge_remark(region->host, LLVMInstructionGetDebugLoc(fork), false, "Region",
-                      arena_format(arena, "the region's loops are not launched one by one: %s", obstacle));
+        map_put(lasting, &worksharing->refusals, outlined, arena_format(lasting, "%s", obstacle));
     } else {
         for (unsigned i = 0; i < LLVMCountParams(outlined); i++)
             region->written_operands[i] = may_be_written(&draft, LLVMGetParam(draft.function, i), NULL);
@@ -206,6 +206,7 @@ void flatten_regions(Worksharing *worksharing, Values functions)
                 free_scalar(worksharing, builder, variable);
         canonicalize(worksharing->canonicalizer, host);
     }
+    pass_refusals_on(worksharing, functions);
 }
 
 bool is_replaced(const Worksharing *worksharing, LLVMValueRef function)

@@ -138,29 +138,71 @@ static bool is_read_after(const Uses *uses, const Construct *construct)
     return false;
 }
 
-static bool has_lifetime_in(const Draft *draft, LLVMValueRef variable, const Construct *construct)
+static bool has_mark_in(const Draft *draft, const char *mark, LLVMValueRef variable, const Construct *construct)
 {
     EACH_USER (user, variable)
-        if (calls_intrinsic(user, "llvm.lifetime.") && zone_of(draft, user) == &construct->zone)
+        if (calls_intrinsic(user, mark) && zone_of(draft, user) == &construct->zone)
             return true;
     return false;
+}
+
+/* Whether code for all threads has one write of the variable, or one store to each of its parts. */
+static bool is_set_once(const Uses *uses)
+{
+    LLVMModuleRef module = uses->draft->program->module;
+    int64_t unset = (int64_t)bridge_object_size(module, uses->variable);
+    int count = count_of_kind(uses->draft, uses->writers, ZONE_REPLICATED);
+    EACH (writer, uses->writers)
+        if (count > 1 && zone_of(uses->draft, writer)->kind == ZONE_REPLICATED) {
+            if (opcode(writer) != LLVMStore)
+                return false;
+            unset -= store_size(module, accessed_type(writer));
+        }
+    return count == 1 || (count && unset == 0);
+}
+
+static LLVMValueRef initial_constant(const Uses *uses)
+{
+    EACH (writer, uses->writers)
+        if (zone_of(uses->draft, writer)->kind == ZONE_REPLICATED && opcode(writer) == LLVMStore &&
+            ends_value(writer, uses->variable) && LLVMIsAConstant(operand(writer, 0)))
+            return operand(writer, 0);
+    return NULL;
+}
+
+/* Such a variable may gather terms in many runs of many loops, since each team starts from the identity. */
+static bool is_only_accumulated(const Uses *uses, const Combination *combination)
+{
+    EACH (user, uses->users) {
+        const Zone *zone = zone_of(uses->draft, user);
+        if (zone->kind == ZONE_LOOP
+                ? !count_in(uses->draft, uses->writers, zone) || is_in_tail(zone->construct, user)
+                : zone != &combination->zone && (zone->kind != ZONE_REPLICATED || opcode(user) != LLVMStore))
+            return false;
+    }
+    return true;
 }
 
 static bool add_private(Draft *draft, const Uses *uses, Construct *construct)
 {
     int inside = count_in(draft, uses->users, &construct->zone);
-    Private own = {uses->variable, count_of_kind(draft, uses->writers, ZONE_REPLICATED) > 0,
+    Private own = {uses->variable,
+                   NULL,
+                   count_of_kind(draft, uses->writers, ZONE_REPLICATED) > 0,
                    count_in(draft, uses->users, &construct->last_zone) > 0,
                    construct->combination && is_among(&construct->combination->list, uses->variable),
-                   has_lifetime_in(draft, uses->variable, construct)};
+                   has_mark_in(draft, "llvm.lifetime.start", uses->variable, construct)};
     EACH (user, uses->users)
         own.is_passed |= is_call(user) && !LLVMIsAIntrinsicInst(user) && !calls_named(user, "__kmpc_");
+    own.identity = own.is_reduced ? initial_constant(uses) : NULL;
     PUSH(draft->arena, construct->privates, own);
     if (own.is_local || uses->escapes)
         return inside == uses->users.count && !is_read_after(uses, construct);
     /* Every thread would bring in what it has added to a reduction outside the loop. */
-    if (own.is_reduced && count_of_kind(draft, uses->writers, ZONE_REPLICATED) != 1)
+    if (own.is_reduced && !is_set_once(uses))
         return false;
+    if (own.identity && is_only_accumulated(uses, construct->combination))
+        return true;
     return !uses->is_tangled && !count_of_kind(draft, uses->writers, ZONE_SOLO) && !is_read_after(uses, construct);
 }
 
@@ -170,7 +212,7 @@ static bool check_variable(Draft *draft, LLVMValueRef variable)
     bool is_written_in_loop = false;
     EACH (construct, draft->constructs) {
         bool is_written = count_in(draft, uses.writers, &construct->zone) ||
-                          has_lifetime_in(draft, variable, construct) ||
+                          has_mark_in(draft, "llvm.lifetime.", variable, construct) ||
                           (construct->combination && is_among(&construct->combination->list, variable));
         if (is_written && !add_private(draft, &uses, construct))
             return false;
@@ -186,21 +228,10 @@ static bool is_known_before(const Draft *draft, LLVMValueRef value, const Constr
     return !LLVMIsAInstruction(value) || bridge_dominates(draft->flow, block_of(value), construct->before);
 }
 
-/* Gives the reductions to the one loop that updates their variables. */
-static bool attach(Draft *draft, Combination *combination)
+static bool attach_to(Draft *draft, Combination *combination, Construct *owner)
 {
-    Construct *owner = NULL;
-    EACH (entry, combination->list) {
-        Values users = LLVMIsAAllocaInst(entry) ? uses_of(draft, entry).users : (Values){0};
-        EACH (user, users) {
-            const Zone *zone = zone_of(draft, user);
-            if (zone->kind == ZONE_LOOP && owner && owner != zone->construct)
-                return false;
-            owner = zone->kind == ZONE_LOOP ? zone->construct : owner;
-        }
-    }
-    if (!owner || owner->combination)
-        return false;
+    if (owner->combination)
+        return owner->combination == combination;
     EACH (entry, combination->list)
         if (!is_known_before(draft, opcode(entry) == LLVMIntToPtr ? operand(entry, 0) : entry, owner) ||
             (!LLVMIsAAllocaInst(entry) && opcode(entry) != LLVMIntToPtr && !LLVMIsAConstantExpr(entry)))
@@ -210,11 +241,25 @@ static bool attach(Draft *draft, Combination *combination)
     return true;
 }
 
+/* Gives the reductions to the loops that update their variables. */
+static bool attach(Draft *draft, Combination *combination)
+{
+    EACH (entry, combination->list) {
+        Values users = LLVMIsAAllocaInst(entry) ? uses_of(draft, entry).users : (Values){0};
+        EACH (user, users) {
+            const Zone *zone = zone_of(draft, user);
+            if (zone->kind == ZONE_LOOP && !attach_to(draft, combination, zone->construct))
+                return false;
+        }
+    }
+    return combination->zone.construct;
+}
+
 const char *check_privates(Draft *draft)
 {
     EACH (combination, draft->combinations)
         if (!attach(draft, combination))
-            return "it has a reduction that is not that of one loop";
+            return "it has a reduction that its loops do not update, or two for one loop";
     EACH_BLOCK (block, draft->function)
         EACH_INSTRUCTION (variable, block)
             if (LLVMIsAAllocaInst(variable) && zone_of(draft, variable)->kind != ZONE_LOOP &&

@@ -6,12 +6,10 @@
 
 #include <string.h>
 
-enum { MOST_UNDERLYING = 8 };
-
 static const char *name_construct(Draft *draft, LLVMValueRef callee)
 {
     static const char *const names[][2] = {
-        {"__kmpc_critical", "a `critical` construct"},
+        {"__kmpc_critical", "a `critical` construct apart from its loops"},
         {"__kmpc_flush", "a `flush`"},
         {"__kmpc_fork_", "another parallel region"},
         {"__kmpc_for_static_init", "`sections`"},
@@ -34,8 +32,7 @@ static bool is_blind_library_call(Draft *draft, LLVMValueRef call)
         !LLVMIsDeclaration(callee_of(call)))
         return false;
     return effects_of_call(draft->program, call).hazard != HAZARD_UNSAFE ||
-           is_shallow_call(draft->program, call, &(Effects){0}) || is_word_of(" exit abort __assert_fail ", name) ||
-           calls_named(call, "_ZSt21__glibcxx_assert_fail");
+           is_shallow_call(draft->program, call, &(Effects){0}) || has_attribute(callee_of(call), "noreturn");
 }
 
 static const char *check_call(Draft *draft, LLVMValueRef call, Map *seen);
@@ -67,23 +64,13 @@ static const char *check_call(Draft *draft, LLVMValueRef call, Map *seen)
     return obstacle;
 }
 
-static bool is_private(LLVMValueRef pointer)
-{
-    LLVMValueRef objects[MOST_UNDERLYING];
-    int count = bridge_underlying_objects(pointer, objects, COUNT(objects));
-    bool is = count > 0;
-    for (int i = 0; i < count; i++)
-        is &= LLVMIsAAllocaInst(objects[i]) != NULL;
-    return is;
-}
-
 static bool has_only_private_effects(Draft *draft, LLVMValueRef instruction)
 {
     Effects effects = effects_of_instruction(draft->program, instruction);
     bool has = !effects.hazard && !effects.written_globals.count && !effects.allocates && !effects.frees &&
-               (opcode(instruction) != LLVMStore || is_private(accessed_pointer(instruction)));
+               (opcode(instruction) != LLVMStore || points_to_private(accessed_pointer(instruction)));
     for (int i = 0; is_call(instruction) && i < (int)LLVMGetNumArgOperands(instruction); i++)
-        has &= !is_pointer(operand(instruction, i)) || is_private(operand(instruction, i)) ||
+        has &= !is_pointer(operand(instruction, i)) || points_to_private(operand(instruction, i)) ||
                (i < 64 && !(effects.writes >> i & 1));
     return has;
 }
@@ -128,9 +115,15 @@ static const char *check_instruction(Draft *draft, LLVMValueRef instruction, Map
     if (zone->kind == ZONE_FATAL || (construct && (instruction == construct->init || instruction == construct->next ||
                                                    instruction == construct->finish)))
         return NULL;
+    bool is_tail = construct && is_in_tail(construct, instruction);
+    if ((construct && is_critical_call(instruction)) || (is_tail && calls_named(instruction, "__kmpc_barrier")))
+        return NULL;
     const char *obstacle = is_call(instruction) ? check_call(draft, instruction, seen) : NULL;
     if (obstacle)
         return obstacle;
+    if (is_tail && !has_only_private_effects(draft, instruction) &&
+        !merges_partial_result(draft, construct, instruction))
+        return "after a loop, each thread does more than to merge its results";
     if (construct && !note_results(draft, construct, instruction))
         return "a thread goes on with a private value from its own iterations";
     if (zone->kind != ZONE_REPLICATED)

@@ -22,7 +22,7 @@ static bool may_rely_on_order(const Draft *draft, const Construct *construct)
             is_bound |= user == asking;
         has_state |= own.copies_in && !own.is_reduced && !is_bound;
     }
-    return chunk != 1 || has_state || draft->may_have_one_thread;
+    return chunk != 1 || has_state || construct->shared->has_lost_exclusion || draft->may_have_one_thread;
 }
 
 static void assert_independence(Draft *draft, const Construct *construct)
@@ -90,6 +90,7 @@ static void take_all_iterations(Draft *draft, const Construct *construct)
 void make_sequential(Draft *draft)
 {
     EACH (construct, draft->constructs) {
+        drop_exclusion(draft, construct);
         assert_independence(draft, construct);
         take_all_iterations(draft, construct);
     }

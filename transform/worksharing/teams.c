@@ -86,7 +86,7 @@ static bool give_copy(Team *team, Private own)
     map_put(team->draft->arena, &team->copies, own.variable, copy);
     if (is_scalar_variable(own.variable) && (own.copies_in || comes_back)) {
         LLVMValueRef value = load_variable(team->caller, own.variable);
-        LLVMBuildStore(team->task->ir, pass(team, value), copy);
+        LLVMBuildStore(team->task->ir, own.identity ? own.identity : pass(team, value), copy);
         if (comes_back)
             LLVMBuildStore(team->caller->ir, value, add_return(team, own.variable, LLVMTypeOf(value)));
         return false;
@@ -160,10 +160,10 @@ static void copy_loop(Team *team)
     bridge_map(team->mapping, LLVMBasicBlockAsValue(construct->after), LLVMBasicBlockAsValue(done));
     bridge_clone_blocks(team->mapping, construct->blocks.items, construct->blocks.count, team->task->function);
     LLVMBuildBr(team->task->ir, mapped_block(team->mapping, construct->blocks.items[0]));
-    LLVMValueRef calls[] = {construct->init, construct->next, construct->finish};
-    for (int i = 0; i < COUNT(calls); i++)
-        if (calls[i])
-            LLVMSetOperand(bridge_mapped(team->mapping, calls[i]), 1, team->thread);
+    EACH (block, construct->blocks)
+        EACH_INSTRUCTION (call, block)
+            if (calls_named(call, "__kmpc_"))
+                LLVMSetOperand(bridge_mapped(team->mapping, call), 1, team->thread);
     build_in(team->task, done);
 }
 

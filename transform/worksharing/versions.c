@@ -17,10 +17,12 @@ static BridgeLoop *loop_for(const Program *program, const SharedLoop *shared, LL
 }
 
 /* Plans the loop on trial. */
-static const char *find_obstacle(Worksharing *worksharing, BridgeFlow *flow, BridgeLoop *loop)
+static const char *find_obstacle(Worksharing *worksharing, const SharedLoop *shared, BridgeFlow *flow, BridgeLoop *loop)
 {
     SCOPED_ARENA *arena = arena_new();
     Program *program = worksharing->program;
+    if (shared->has_lost_exclusion && !program->surroundings.is_closed)
+        return "code that Heddle has not seen may take part in its `critical` or `atomic` constructs";
     Extract *extract = extract_loop(arena, program, worksharing->canonicalizer, flow, loop);
     const Plan *plan = extract ? plan_nest(analyze_nest(arena, program, extract)) : NULL;
     const char *obstacle = !plan                              ? "it has a computed jump, or a very large variable"
@@ -58,7 +60,7 @@ static void choose_version(Worksharing *worksharing, Spans *spans, FlatRegion *r
             continue;
         shared->header = bridge_loop_header(loop);
         shared->latch = bridge_loop_latch(loop);
-        shared->obstacle = find_obstacle(worksharing, flow, loop);
+        shared->obstacle = find_obstacle(worksharing, shared, flow, loop);
         map_put(program->arena, &worksharing->loop_at, shared->header, shared);
         map_mark(program->arena, &spans->gated, bridge_loop_preheader(loop));
         leaves |= !shared->obstacle;
@@ -80,6 +82,8 @@ void choose_versions(Worksharing *worksharing, Spans *spans, LLVMValueRef functi
     EACH (region, worksharing->regions)
         if (region->host == function)
             choose_version(worksharing, spans, region, flow);
+    if (map_get(&worksharing->refusals, function))
+        note_refused_loops(worksharing, function, flow);
 }
 
 const char *reason_to_leave_to_team(const Worksharing *worksharing, BridgeFlow *flow, BridgeLoop *loop)
@@ -92,7 +96,7 @@ const char *reason_to_leave_to_team(const Worksharing *worksharing, BridgeFlow *
         if (region->obstacle && region->host == LLVMGetBasicBlockParent(header) &&
             bridge_dominates(flow, region->start, header))
             return region->obstacle;
-    return NULL;
+    return map_get(&worksharing->refusals, LLVMGetBasicBlockParent(header));
 }
 
 static void end_span_before(Builder *builder, LLVMValueRef instruction)
@@ -140,7 +144,7 @@ void drop_unused_versions(Worksharing *worksharing)
     EACH (region, worksharing->regions) {
         settle(worksharing, region, false);
         EACH (shared, region->loops)
-            settle(worksharing, shared, true);
+            settle(worksharing, shared, shared->header || !shared->has_lost_exclusion);
     }
     EACH (region, worksharing->regions) {
         bridge_tidy_blocks(region->host);

@@ -14,7 +14,8 @@ typedef struct {
     LLVMValueRef team, task; /* the function that forks, and what the threads run */
     bool *written_operands;  /* of `team`: it may write what they point to */
     LLVMBasicBlockRef header, latch;
-    const char *obstacle; /* to its leaving the host's threads, or NULL */
+    bool has_lost_exclusion; /* its `critical` and `atomic` constructs are only in its team */
+    const char *obstacle;    /* to its leaving the host's threads, or NULL */
 } SharedLoop;
 
 typedef struct {
@@ -30,8 +31,10 @@ typedef struct {
     Program *program;
     const Canonicalizer *canonicalizer;
     LIST(FlatRegion *) regions;
-    Map copied;  /* the functions whose code is in flat versions */
-    Map loop_at; /* header -> SharedLoop */
+    Map copied;   /* the functions whose code is in flat versions */
+    Map loop_at;  /* header -> SharedLoop */
+    Map refusals; /* function that runs only in regions without a flat version -> why they have none */
+    Map chunks;   /* the headers of the loops there that Clang has made to fetch chunks */
 } Worksharing;
 
 /* Between the canonical form and read_pragmas: gives regions their flat versions (flattening.c). */
