@@ -98,10 +98,12 @@ static void hoist_transfers(Run *run)
 /* Hosts change last, so that every extract is made from sequential code. */
 static void change_hosts(Run *run)
 {
+    enter_compared_blocks(&run->compared);
     bracket_loops(&run->spans);
     EACH (site, run->splices)
         splice(&site);
     fall_back_on_teams(&run->worksharing, &run->spans);
+    leave_compared_blocks(&run->compared);
     if (run->spans.regions.count)
         bracket_accesses(&run->spans);
     if (run->program.surroundings.is_cluster)
@@ -122,11 +124,13 @@ static void parallelize(Run *run, const WholeProgram *whole)
         if (!reason_to_leave(function))
             canonicalize(run->canonicalizer, function);
     Options common = common_options(&run->program, whole);
-    if (common.device || common.is_cluster)
+    if ((common.device || common.is_cluster) && !common.block_list)
         flatten_regions(&run->worksharing, functions);
     prepare_fortran(&run->program, run->canonicalizer, functions);
     read_pragmas(&run->program);
     run->program.surroundings = surroundings_of(&run->program, whole);
+    if (run->program.options.block_list)
+        find_compared_blocks(&run->compared, functions, whole != NULL);
     EACH (function, functions) {
         const Origin *origin = whole ? map_get(&whole->origin_of, function) : NULL;
         if (origin) {
@@ -193,6 +197,7 @@ static void run_on(Arena *arena, LLVMModuleRef module, Options options, const Wh
     run->findings = findings_new(arena);
     run->spans = (Spans){&run->program, run->canonicalizer, {&run->program}};
     run->worksharing = (Worksharing){&run->program, run->canonicalizer};
+    run->compared = (ComparedBlocks){&run->program, run->canonicalizer};
     if (has_64_bit_pointers(module))
         parallelize(run, whole);
     if (options.report || options.only_analyze)
@@ -209,6 +214,7 @@ static const char *embed_unit(Arena *arena, LLVMModuleRef module, const Settings
     if (!settings->is_quiet && (settings->options.report || bridge_remarks_enabled(module))) {
         Options options = settings->options;
         options.only_analyze = true;
+        options.block_list = NULL;
         options.report = options.report ? options.report : "/dev/null";
         LLVMModuleRef copy = LLVMCloneModule(module);
         Arena *own = arena_new();

@@ -1,0 +1,126 @@
+/* Builds and runs the two programs. Each has a copy of the current folder, and its output goes to scratch files. */
+#include "driver/call_options.h"
+#include "driver/debugging/debugging.h"
+#include "driver/installation.h"
+#include "driver/sandbox.h"
+#include "driver/try_builds.h"
+
+#include <signal.h>
+#include <stdlib.h>
+#include <string.h>
+#include <sys/wait.h>
+
+static const char *own_path(Arena *arena, const Side *side, const char *ending)
+{
+    return scratch_path(arena, arena_format(arena, "%s.%s", side->name, ending));
+}
+
+static void check_target(const Debugging *debugging, const Side *side)
+{
+    const char *target = target_of(sources_of(debugging->arena, &side->call));
+    if (follows_accesses(debugging->level) && strcmp(target, "threads") != 0)
+        fail(STATUS_WRONG_CALL,
+             "the level '%s' runs every loop in source order; compare the target '%s' at 'ends' or 'checksums'",
+             level_name(debugging->level), target);
+    if (debugging->level == LEVEL_REGIONS && side == &debugging->tested && !starts_with(target, "cuda"))
+        fail(STATUS_WRONG_CALL,
+             "the level 'regions' needs a device and one rank: add '-- -fheddle-target=cuda', or cuda-sim");
+}
+
+static const char *instrumentation(const Debugging *debugging, const Side *side, bool chooses_blocks)
+{
+    if (follows_accesses(debugging->level))
+        return arena_format(debugging->arena, "-fheddle-watch=loops,writes,locals%s%s",
+                            debugging->level == LEVEL_EVERYTHING ? ",reads" : "",
+                            debugging->channel->declares_arrays ? ",variables,directives" : "");
+    return arena_format(debugging->arena, "-fheddle-blocks=%s,%s,%s", chooses_blocks ? "choose" : "follow",
+                        side->is_sequential ? "sequential" : "parallel", debugging->block_list);
+}
+
+void build_side(const Debugging *debugging, Side *side, bool chooses_blocks)
+{
+    Arena *arena = debugging->arena;
+    check_target(debugging, side);
+    if (chooses_blocks)
+        write_output(debugging->block_list, (Contents){""});
+    Strings flags = {0};
+    /* A program that meets no block must still see whether the reference does. */
+    add_words(arena, &flags, instrumentation(debugging, side, chooses_blocks), "-g",
+              "-Wl,--undefined=heddle_next_record", "-Xlinker", installed_path(arena, "lib/libheddle_debug.a"), NULL);
+    const Call call = with_flags(arena, &side->call, flags);
+    side->program = own_path(arena, side, "program");
+    if (!build_parallel(arena, &call, side->program).count)
+        fail(STATUS_FAULT, "the %s program cannot be built", side->name);
+}
+
+/* Only the rank that runs the program joins the channel. */
+static Strings command_line(const Debugging *debugging, const Side *side, Strings arguments)
+{
+    Arena *arena = debugging->arena;
+    Strings words = {0};
+    add_words(arena, &words, "env", arena_format(arena, "HEDDLE_STATS=%s", side->stats),
+              getenv("HEDDLE_FORCE") ? NULL : "HEDDLE_FORCE=1", NULL);
+    /* Threads that spin would take the processors from the other program. */
+    if (!getenv("OMP_WAIT_POLICY"))
+        PUSH(arena, words, "OMP_WAIT_POLICY=passive");
+    if (side->ranks > 1)
+        add_words(arena, &words, "mpirun", "-n", "1", "env", NULL);
+    add_words(arena, &words,
+              arena_format(arena, "%s=%s", side == &debugging->reference ? SENDER_VARIABLE : RECEIVER_VARIABLE,
+                           debugging->channel_path),
+              side->program, NULL);
+    add_all(arena, &words, arguments);
+    if (side->ranks > 1)
+        add_words(arena, &words, ":", "-n", arena_format(arena, "%d", side->ranks - 1), side->program, NULL);
+    return words;
+}
+
+void start_side(const Debugging *debugging, Side *side)
+{
+    Arena *arena = debugging->arena;
+    Strings arguments = split_words(arena, debugging->arguments ? debugging->arguments : "");
+    side->output = own_path(arena, side, "output");
+    side->errors = own_path(arena, side, "errors");
+    side->stats = own_path(arena, side, "stats");
+    side->process = start_command(arena, (Command){command_line(debugging, side, arguments),
+                                                   make_sandbox(arena, own_path(arena, side, "folder"), arguments).path,
+                                                   debugging->input, side->output, side->errors});
+}
+
+void finish_side(const Debugging *debugging, Side *side)
+{
+    if (!side->process)
+        return;
+    side->status = wait_for(side->process);
+    side->process = 0;
+    if (side != &debugging->reference)
+        return;
+    Channel *channel = debugging->channel;
+    atomic_store(&channel->written, channel->pending);
+    atomic_store(&channel->is_closed, true);
+}
+
+bool has_ended(const Debugging *debugging, Side *side)
+{
+    siginfo_t ending = {0};
+    if (side->process && (waitid(P_PID, (id_t)side->process, &ending, WEXITED | WNOHANG | WNOWAIT) || ending.si_pid))
+        finish_side(debugging, side);
+    return !side->process;
+}
+
+bool run_together(Debugging *debugging)
+{
+    enum { POLL_MICROSECONDS = 2000 };
+    Side *reference = &debugging->reference;
+    start_side(debugging, reference);
+    start_side(debugging, &debugging->tested);
+    while (!has_ended(debugging, reference) && !has_ended(debugging, &debugging->tested))
+        usleep(POLL_MICROSECONDS);
+    finish_side(debugging, &debugging->tested);
+    bool is_complete = has_ended(debugging, reference);
+    if (!is_complete)
+        kill(reference->process, SIGTERM);
+    atomic_store(&debugging->channel->is_abandoned, true);
+    finish_side(debugging, reference);
+    return is_complete;
+}

@@ -1,0 +1,97 @@
+#include "runtime/debug/session.h"
+
+#include "runtime/internal.h"
+
+#include <errno.h>
+#include <fcntl.h>
+#include <inttypes.h>
+#include <pthread.h>
+#include <stdarg.h>
+#include <stdlib.h>
+#include <string.h>
+
+int omp_get_level(void);
+
+Channel *heddle_channel;
+bool heddle_is_reference;
+
+static _Thread_local enum { ROLE_UNKNOWN, ROLE_IDLE, ROLE_ACTIVE } role;
+
+static void stay_out(void)
+{
+    role = ROLE_IDLE;
+}
+
+/* The variables go, so that a program that this one starts stays out. */
+static bool join(void)
+{
+    const char *sending = getenv(SENDER_VARIABLE), *path = sending ? sending : getenv(RECEIVER_VARIABLE);
+    if (!path)
+        return false;
+    int saved_errno = errno, file = open(path, O_RDWR | O_CLOEXEC);
+    heddle_channel = file < 0 ? NULL : map_channel(file);
+    if (!heddle_channel)
+        heddle_fail("cannot reach 'heddle debug' through '%s': %s", path, strerror(errno));
+    close(file);
+    heddle_is_reference = sending != NULL;
+    unsetenv(sending ? SENDER_VARIABLE : RECEIVER_VARIABLE);
+    pthread_atfork(NULL, NULL, stay_out);
+    errno = saved_errno;
+    return true;
+}
+
+bool heddle_takes_part(void)
+{
+    if (role == ROLE_UNKNOWN)
+        role = gettid() == getpid() && join() ? ROLE_ACTIVE : ROLE_IDLE;
+    return role == ROLE_ACTIVE && omp_get_level() == 0;
+}
+
+ChannelLoop *heddle_tally_of(int64_t *slot, const char *file, int64_t line, int64_t column)
+{
+    Channel *channel = heddle_channel;
+    if (*slot)
+        return &channel->loops[*slot - 1];
+    ChannelLoop own = {OUTSIDE_LOOPS, channel->detail};
+    if (file)
+        snprintf(own.place, sizeof own.place, "%s:%" PRId64 ":%" PRId64, file, line, column);
+    while (*slot < channel->loop_count && strcmp(channel->loops[*slot].place, own.place) != 0)
+        ++*slot;
+    if (*slot == MOST_CHANNEL_LOOPS)
+        heddle_fail("'heddle debug' cannot follow more than %d loops", MOST_CHANNEL_LOOPS);
+    if (*slot == channel->loop_count)
+        channel->loops[channel->loop_count++] = own;
+    return &channel->loops[(*slot)++];
+}
+
+void *heddle_allocate_state(size_t size)
+{
+    void *state = calloc(1, size);
+    if (!state)
+        heddle_fail("there is no memory left for 'heddle debug'");
+    return state;
+}
+
+bool heddle_is_ignored(const char *name)
+{
+    char listed[PLACE_BYTES];
+    return *heddle_channel->ignored && snprintf(listed, sizeof listed, ",%s,", name) > 2 &&
+           strstr(heddle_channel->ignored, listed);
+}
+
+void heddle_report(const char *format, ...)
+{
+    size_t length = strlen(heddle_channel->report);
+    va_list arguments;
+    va_start(arguments, format);
+    vsnprintf(heddle_channel->report + length, REPORT_BYTES - length, format, arguments);
+    va_end(arguments);
+}
+
+/* An orderly exit dismisses the other ranks. */
+void heddle_stop_at_difference(void)
+{
+    heddle_channel->differences++;
+    stay_out();
+    exit(EXIT_SUCCESS);
+}

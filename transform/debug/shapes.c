@@ -1,0 +1,120 @@
+/* What the runtime needs to name an element by its offset, as in `p[3].v[1]`. */
+#include "analysis/footprint.h"
+#include "analysis/names.h"
+#include "analysis/symbols.h"
+#include "bridge/declarations.h"
+#include "runtime/block_abi.h"
+#include "transform/debug/blocks.h"
+
+#include <stdlib.h>
+
+enum { DEEPEST_SHAPE = 8, MOST_MEMBERS = 64, LONGEST_PADDING = 64 };
+
+static LLVMValueRef build_shape(Builder *builder, const char *name, uint64_t offset, uint64_t size, Values parts)
+{
+    LLVMValueRef fields[] = {name ? text_global(builder, name) : LLVMConstNull(builder->pointer),
+                             constant_word(builder, (int64_t)offset), constant_word(builder, (int64_t)size),
+                             constant_word(builder, parts.count), pointer_table(builder, parts)};
+    return constant_global(builder, constant_record(builder, (Values){fields, COUNT(fields)}));
+}
+
+static Values parts_of(Builder *builder, LLVMMetadataRef source_type, const char *separator, int depth);
+
+static Values members_of(Builder *builder, BridgeType record, const char *separator, int depth)
+{
+    Values members = {0};
+    for (uint64_t at = 0, end = 0; at < record.size && at <= end + LONGEST_PADDING && members.count < MOST_MEMBERS;) {
+        BridgeMember member = bridge_member_at(record.bare, at++);
+        if (!member.type)
+            continue;
+        uint64_t size = bridge_type(member.type).size;
+        const char *name = arena_format(builder->arena, "%s%.*s", member.name.length ? separator : "",
+                                        (int)member.name.length, member.name.length ? member.name.bytes : "");
+        Values parts = parts_of(builder, member.type, member.name.length ? "." : separator, depth + 1);
+        PUSH(builder->arena, members, build_shape(builder, name, member.offset, size, parts));
+        at = end = size ? member.offset + size : record.size;
+    }
+    return members;
+}
+
+static Values parts_of(Builder *builder, LLVMMetadataRef source_type, const char *separator, int depth)
+{
+    BridgeType type = bridge_type(source_type);
+    if (depth < DEEPEST_SHAPE && type.kind == BRIDGE_RECORD)
+        return members_of(builder, type, separator, depth);
+    if (depth >= DEEPEST_SHAPE || type.kind != BRIDGE_ARRAY)
+        return (Values){0};
+    Values parts = parts_of(builder, type.element, ".", depth + 1);
+    uint64_t size = bridge_type(type.element).size;
+    for (int dimension = type.rank - 1; dimension >= 0 && size; dimension--) {
+        LLVMValueRef element = build_shape(builder, NULL, 0, size, parts);
+        parts = (Values){0};
+        PUSH(builder->arena, parts, element);
+        size *= bridge_array_extent(type.bare, dimension);
+    }
+    return parts;
+}
+
+static LLVMMetadataRef without_arrays(LLVMMetadataRef type)
+{
+    while (bridge_type(type).kind == BRIDGE_ARRAY)
+        type = bridge_type(type).element;
+    return type;
+}
+
+/* Clang multiplies a subscript of a variable-length array by the length of its rows. */
+static void add_row_strides(Evaluator *evaluator, LLVMValueRef pointer, Values *strides)
+{
+    Nest *nest = evaluator->arithmetic.nest;
+    Builder *builder = evaluator->arithmetic.builder;
+    if (opcode(pointer) != LLVMGetElementPtr)
+        return;
+    add_row_strides(evaluator, operand(pointer, 0), strides);
+    LLVMValueRef index = operand(pointer, 1);
+    if (opcode(index) != LLVMMul || integer_width(index) != 64 || scope_of(nest, operand(index, 1)) ||
+        strides->count == HEDDLE_MOST_STRIDES - 1)
+        return;
+    int64_t size = store_size(builder->module, LLVMGetGEPSourceElementType(pointer));
+    PUSH(nest->arena, *strides,
+         LLVMBuildMul(builder->ir, evaluate_value(evaluator, operand(index, 1)), constant_word(builder, size), ""));
+}
+
+static bool leaves_first_element(const Access *access, int64_t size)
+{
+    if (!access->offset)
+        return true;
+    EACH_TERM (term, access->offset)
+        if (llabs(term->coefficient) >= size)
+            return true;
+    return false;
+}
+
+ElementNames name_elements(Evaluator *evaluator, const Access *access)
+{
+    Nest *nest = evaluator->arithmetic.nest;
+    Builder *builder = evaluator->arithmetic.builder;
+    const Object *object = access->reference->object, *root = object;
+    while (root->table)
+        root = root->table;
+    ElementNames names = {object_name(nest, root)};
+    if (is_call(access->instruction))
+        return names;
+    bool is_variable = false;
+    LLVMMetadataRef type = NULL;
+    for (const Object *level = object; level->table; level = level->table, is_variable = false)
+        type = bridge_pointee_type(without_arrays(type));
+    BridgeType element = bridge_type(without_arrays(type));
+    names.is_unsigned = element.kind == BRIDGE_UNSIGNED || element.kind == BRIDGE_BOOLEAN;
+    uint64_t size = bridge_type(type).size;
+    if (!size) {
+        add_row_strides(evaluator, accessed_pointer(access->instruction), &names.strides);
+        type = without_arrays(type);
+        size = element.size ? element.size : (uint64_t)store_size(builder->module, accessed_type(access->instruction));
+        is_variable = false;
+    }
+    if (!is_variable && (bridge_type(type).kind != BRIDGE_RECORD || leaves_first_element(access, (int64_t)size)))
+        PUSH(nest->arena, names.strides, constant_word(builder, (int64_t)size));
+    names.shape = build_shape(builder, NULL, 0, size,
+                              parts_of(builder, type, names.strides.count || is_variable ? "." : "->", 0));
+    return names;
+}
