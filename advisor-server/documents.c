@@ -2,6 +2,7 @@
 
 #include "advisor-server/moving.h"
 #include "driver/arguments.h"
+#include "driver/compiler/flang.h"
 #include "driver/project/flags.h"
 
 #include <libgen.h>
@@ -40,8 +41,8 @@ void locate_document(Server *server, Document *document)
     struct stat status;
     if (!path || stat(path, &status) != 0 || !S_ISREG(status.st_mode)) {
         /* Clang's driver looks for its input on disk, whatever an overlay says. */
-        path =
-            arena_format(arena, "%s/unsaved-%p.%s", server->folder, (void *)document, document->is_cpp ? "cpp" : "c");
+        const char *ending = document->fortran_ending ? document->fortran_ending : document->is_cpp ? ".cpp" : ".c";
+        path = arena_format(arena, "%s/unsaved-%p%s", server->folder, (void *)document, ending);
         write_file(path, (Contents){""});
     }
     if (document->path && strcmp(document->path, path) == 0)
@@ -51,12 +52,23 @@ void locate_document(Server *server, Document *document)
     document->findings = NULL;
 }
 
+/* Editors call the language `fortran`, `f90`, `FortranFreeForm` or `fortran_fixed-form`, among others. */
+static const char *fortran_ending(const char *uri, const char *language)
+{
+    if (is_fortran_file(uri))
+        return strrchr(uri, '.');
+    if (!strcasestr(language, "fortran") && strcmp(language, "f90") != 0)
+        return NULL;
+    return starts_with(uri, "file:") ? "" : strcasestr(language, "fixed") ? ".f" : ".f90";
+}
+
 Document *open_document(Server *server, json_object *item)
 {
     Arena *arena = arena_new();
     Document *document = NEW(arena, Document);
     *document = (Document){server->documents, arena, arena_new(), arena_format(arena, "%s", text_at(item, "uri"))};
     document->is_cpp = text_is(item, "languageId", "cpp") || is_cpp_file(document->uri);
+    document->fortran_ending = fortran_ending(document->uri, text_at(item, "languageId"));
     document->version = number_at(item, "version");
     document->text = spliced_text(document->text_arena, &(Text){.encoding = server->encoding}, 0, 0, contents_at(item));
     locate_document(server, document);

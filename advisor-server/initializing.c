@@ -13,7 +13,8 @@ static const char capabilities[] =
 static const char watching[] =
     "{\"registrations\": [{\"id\": \"files\", \"method\": \"workspace/didChangeWatchedFiles\", \"registerOptions\":"
     " {\"watchers\": [{\"globPattern\": \"**/{compile_commands.json,compile_flags.txt,*profile*.json}\"},"
-    " {\"globPattern\": \"**/*.{c,h,cc,cpp,cxx,hh,hpp,hxx,inc}\"}]}}]}";
+    " {\"globPattern\": \"**/*.{c,h,cc,cpp,cxx,hh,hpp,hxx,inc}\"},"
+    " {\"globPattern\": \"**/*.{f,for,fpp,f90,f95,f03,f08,fdv,F,FOR,FPP,F90,F95,F03,F08,FDV,fh}\"}]}}]}";
 
 static const char *const encodings[] = {[UTF_16] = "utf-16", [UTF_8] = "utf-8", [UTF_32] = "utf-32"};
 

@@ -26,6 +26,7 @@ typedef struct Document {
     const char *path;   /* absolute; that of a stand-in if there is no such file */
     const char *folder; /* of the file that the URI names, or NULL */
     bool is_cpp;
+    const char *fortran_ending; /* NULL for another language, and empty for a file that is only included */
     int version;
     Text text;
     bool may_differ; /* from the editor's, since a message could not be read */

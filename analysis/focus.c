@@ -34,10 +34,9 @@ bool is_in_focused_file(const char *focus, LLVMValueRef function)
 {
     if (!focus)
         return true;
-    LLVMMetadataRef file = LLVMGetSubprogram(function) ? LLVMDIScopeGetFile(LLVMGetSubprogram(function)) : NULL;
-    unsigned length = 0;
-    const char *name = file ? LLVMDIFileGetFilename(file, &length) : "", *wanted = read_focus(focus).file;
-    return length && strlen(wanted) == length && memcmp(name, wanted, length) == 0;
+    SCOPED_ARENA *arena = arena_new();
+    const char *file = definition_of(arena, function).file;
+    return *file && strcmp(file, read_focus(focus).file) == 0;
 }
 
 typedef struct {

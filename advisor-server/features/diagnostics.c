@@ -2,6 +2,7 @@
 #include "advisor-server/features/places.h"
 #include "driver/arguments.h"
 #include "driver/profiles/times.h"
+#include "fortran/text.h"
 
 #include <stdlib.h>
 #include <string.h>
@@ -55,7 +56,7 @@ static json_object *blocker_diagnostic(Locator *locator, const Document *documen
                                        text_at(blocker, "message"), text_at(blocker, "advice"));
     if (member_at(loop, "time"))
         message = arena_format(locator->arena, "%s\nTime: %s.", message, ranked_time_text(locator->arena, loop));
-    json_object *made = diagnostic(head_range(&document->text, loop), severity, text_at(blocker, "code"), message);
+    json_object *made = diagnostic(head_range(document, loop), severity, text_at(blocker, "code"), message);
     add_related(locator, made, blocker, text_at(blocker, "message"));
     if (member_at(blocker, "related"))
         add_related(locator, made, member_at(blocker, "related"), "the other end of the dependence is here");
@@ -134,7 +135,8 @@ json_object *fault_in(Arena *arena, const Document *document, const char *messag
         if (starts_with(one, inclusion))
             read_place(document, one + strlen(inclusion), &line, &column);
         const char *error = strstr(one, mark);
-        if (!error)
+        /* Flang names the file that has errors before it lists them. */
+        if (!error || (error == one && after_any_prefix(error + strlen(mark), "Semantic Could")))
             continue;
         bool is_elsewhere = !read_place(document, one, &line, &column) && *one == '/';
         message = is_elsewhere ? one : error + strlen(mark);

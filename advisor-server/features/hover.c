@@ -187,6 +187,5 @@ json_object *answer_hover(Arena *arena, Server *server, Document *document, json
         add_item(&card, "provisional", document->fault ? "this is of an earlier text" : "the analysis is not finished");
     json_object *contents = object_of("kind", TEXT(card.is_markdown ? "markdown" : "plaintext"), "value",
                                       TEXT(strings_join(arena, &card.lines, "\n")), NULL);
-    return object_of("contents", contents, head ? "range" : NULL, head ? head_range(&document->text, head) : NULL,
-                     NULL);
+    return object_of("contents", contents, head ? "range" : NULL, head ? head_range(document, head) : NULL, NULL);
 }

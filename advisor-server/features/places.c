@@ -72,12 +72,18 @@ json_object *with_locations(Locator *locator, json_object *value)
     return copy;
 }
 
-json_object *head_range(const Text *text, json_object *loop)
+json_object *head_range(const Document *document, json_object *loop)
 {
+    const Text *text = &document->text;
     size_t begin = offset_at(text, number_at(loop, "line"), number_at(loop, "column"));
     size_t end = end_of_line(text, number_at(loop, "line"));
     int depth = 0;
-    for (size_t at = begin; at < end; at++) {
+    if (document->fortran_ending) {
+        end = begin + strcspn(text->bytes + begin, "!;&\r\n");
+        while (end > begin && isblank((unsigned char)text->bytes[end - 1]))
+            end--;
+    }
+    for (size_t at = begin; at < end && !document->fortran_ending; at++) {
         depth += (text->bytes[at] == '(') - (text->bytes[at] == ')');
         if (!depth && (text->bytes[at] == ')' || text->bytes[at] == '{'))
             end = at + 1;

@@ -32,7 +32,7 @@ json_object *location_of(Locator *locator, json_object *place);
 json_object *with_locations(Locator *locator, json_object *value);
 
 /* The Range from a loop's keyword to its closing parenthesis, within its first line. */
-json_object *head_range(const Text *text, json_object *loop);
+json_object *head_range(const Document *document, json_object *loop);
 
 /* Whether a blocker of the loop, or the other end of one, is in that line of the loop's file. */
 bool is_blocked_at(Arena *arena, json_object *loop, int line);

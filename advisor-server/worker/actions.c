@@ -94,7 +94,7 @@ static void offer(Offers *offers, json_object *loop, const char *kind, const cha
         return;
     json_object *action =
         object_of("title", TEXT(title), "kind", TEXT(kind), "edit", workspace_edit(offers, edits), NULL);
-    json_object *head = held_by(arena, head_range(&offers->document->text, loop));
+    json_object *head = held_by(arena, head_range(offers->document, loop));
     EACH (diagnostic, diagnostics)
         if (kind == fix && text_is(diagnostic, "source", "heddle") &&
             json_object_equal(member_at(diagnostic, "range"), head))
@@ -119,6 +119,8 @@ static Step step_for(const Offers *offers, json_object *loop, const Tool *tool)
     add_words(arena, &step.command.words, installed_path(arena, "bin/heddle"), tool->subcommand, tool->option, "--json",
               arena_format(arena, "--at=%s:%d:%d", file, number_at(loop, "line"), number_at(loop, "column")), file,
               project->database ? "-p" : NULL, project->database, NULL);
+    for (int i = 1; !project->database && i < project->with_modules.count; i++)
+        PUSH(arena, step.command.words, project->with_modules.items[i]->file);
     PUSH(arena, step.command.words, "--");
     add_all(arena, &step.command.words, project->database ? project->overlay : project->own->flags);
     return step;
@@ -131,7 +133,7 @@ static bool applies(const Offers *offers, const Tool *tool, json_object *loop)
     if (is_altered_by_overlay(offers->document))
         return false;
     if (text_is(loop, "verdict", "sequential"))
-        return !tool->directive && is_asked_for(offers, fix);
+        return !tool->directive && is_asked_for(offers, fix) && !offers->document->fortran_ending;
     bool is_too_slow =
         member_at(offers->document->rest, "needed") && number_at(offers->context, "triggerKind") == AUTOMATIC;
     return tool->directive && is_asked_for(offers, refactoring) && !is_too_slow && !offers->document->project_fault;
@@ -187,9 +189,10 @@ json_object *answer_code_action(Arena *arena, Server *server, Document *document
     EACH (loop, loops) {
         const char *suffix = loops.count > 1 ? arena_format(arena, " (loop at line %d)", number_at(loop, "line")) : "";
         offer_from_tools(&offers, loop, suffix);
-        JsonList assertions = is_asked_for(&offers, fix) && text_is(loop, "verdict", "sequential")
-                                  ? unblocking_assertions(arena, server, document, offers.project, loop)
-                                  : (JsonList){0};
+        JsonList assertions =
+            is_asked_for(&offers, fix) && text_is(loop, "verdict", "sequential") && !document->fortran_ending
+                ? unblocking_assertions(arena, server, document, offers.project, loop)
+                : (JsonList){0};
         EACH (assertion, assertions)
             offer(&offers, loop, fix, arena_format(arena, "%s%s", text_at(assertion, "title"), suffix), assertion);
     }

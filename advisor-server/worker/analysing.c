@@ -71,6 +71,9 @@ static json_object *rest_of_program(Arena *arena, json_object *findings, const c
 
 json_object *analyze_document(Arena *arena, Server *server, Document *document)
 {
+    if (document->fortran_ending && !*document->fortran_ending)
+        return object_of("findings", part_on_file(arena, held_by(arena, object_of("schema", NUMBER(1), NULL)), ""),
+                         "rest", json_object_new_object(), NULL);
     Project project = project_of(arena, server, document);
     json_object *found = analyze_with_program(arena, project, (Focus){project.own, ALL_LINES});
     if (!found)
@@ -139,7 +142,7 @@ json_object *answer_totals(Arena *arena, Server *server, Document *document, jso
 {
     (void)params;
     Project project = project_of(arena, server, document);
-    Sources sources = project.listed.count ? project.listed : (Sources){&project.own, 1, 1};
+    Sources sources = project.listed.count ? project.listed : project.with_modules;
     json_object *findings = findings_of(arena, sources, project.listed.count);
     if (!findings)
         fail(STATUS_FAULT, "no file compiles");

@@ -5,7 +5,9 @@
 #include "driver/process.h"
 #include "driver/project/bitcode_cache.h"
 #include "driver/project/flags.h"
+#include "driver/project/fortran_sources.h"
 
+#include <dirent.h>
 #include <libgen.h>
 #include <stdlib.h>
 #include <string.h>
@@ -71,6 +73,8 @@ static const Source *nearest_source(Arena *arena, Sources sources, const Documen
     const Source *best = NULL;
     int best_score = -1;
     EACH (source, sources) {
+        if (is_fortran_file(source->file) != (document->fortran_ending != NULL))
+            continue;
         int score = 0;
         while (path[score] && path[score] == source->file[score])
             score++;
@@ -88,11 +92,11 @@ static Source *unlisted_source(Arena *arena, const Server *server, const Documen
     Source *source = NEW(arena, Source);
     *source = (Source){document->path, .is_cpp = document->is_cpp, .is_wanted = true};
     const Source *nearest = nearest_source(arena, listed, document);
-    bool is_header = !has_source_ending(document->path);
+    bool is_header = !has_source_ending(document->path) && !document->fortran_ending;
     if (nearest && (is_header || nearest->is_cpp == source->is_cpp)) {
         add_all(arena, &source->flags, nearest->flags);
         source->is_cpp = nearest->is_cpp || is_cpp_file(document->path);
-    } else if (settings && !nearest) {
+    } else if (settings && !listed.count) {
         read_flag_lines(arena, settings, source);
         source->is_cpp |= document->is_cpp;
     } else {
@@ -103,8 +107,23 @@ static Source *unlisted_source(Arena *arena, const Server *server, const Documen
         PUSH(arena, source->flags, source->is_cpp ? "-xc++" : "-xc");
     /* A stand-in lies in another folder than the file will. */
     if (document->folder)
-        add_words(arena, &source->flags, "-iquote", document->folder, NULL);
+        add_words(arena, &source->flags, document->fortran_ending ? "-I" : "-iquote", document->folder, NULL);
     return source;
+}
+
+/* The Fortran files in the document's folder, with its flags. */
+static Sources neighbours_of(Arena *arena, const Document *document, const Source *own)
+{
+    struct dirent **entries = NULL;
+    int count = document->folder ? scandir(document->folder, &entries, NULL, alphasort) : 0;
+    Strings files = {0};
+    for (int i = 0; i < count; i++) {
+        if (is_fortran_file(entries[i]->d_name))
+            PUSH(arena, files, arena_format(arena, "%s/%s", document->folder, entries[i]->d_name));
+        free(entries[i]);
+    }
+    free((void *)entries);
+    return listed_sources(arena, files, own->flags);
 }
 
 Project project_of(Arena *arena, const Server *server, const Document *document)
@@ -128,5 +147,9 @@ Project project_of(Arena *arena, const Server *server, const Document *document)
     EACH (source, project.listed)
         if (source != project.own)
             add_all(arena, &source->flags, project.overlay);
+    project.with_modules = with_used_modules(arena, (Sources){&project.own, 1, 1},
+                                             project.listed.count || !document->fortran_ending
+                                                 ? project.listed
+                                                 : neighbours_of(arena, document, project.own));
     return project;
 }

@@ -7,6 +7,7 @@
 /* All its sources read the editor's texts in place of the files. */
 typedef struct {
     Source *own;
+    Sources with_modules; /* `own` first, and then the files whose Fortran modules it needs */
     Sources listed;       /* in the compilation database, if there is one */
     const char *database; /* if `own` is among those, and is analysed with them */
     Strings overlay;      /* the flags that bring in the editor's texts */

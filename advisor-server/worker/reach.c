@@ -1,10 +1,20 @@
 #include "advisor-server/worker/reach.h"
 
+#include "driver/project/fortran_sources.h"
+
 #include <string.h>
 
 static Sources sources_in(Project *project)
 {
-    return project->database ? project->listed : (Sources){&project->own, 1, 1};
+    return project->database ? project->listed : project->with_modules;
+}
+
+static bool is_among_sources(Sources sources, const Source *source)
+{
+    EACH (other, sources)
+        if (other == source)
+            return true;
+    return false;
 }
 
 static Sources compiled_in(Arena *arena, Project project)
@@ -20,9 +30,15 @@ static json_object *analyze_with(Arena *arena, Project project, Sources others, 
 {
     int count = sources_in(&project).count;
     /* A half-typed text is told without waiting for the others. */
-    if (!to_bitcode(arena, (Sources){&project.own, 1, 1}, count == 1).count)
+    to_bitcode(arena, project.with_modules, count == 1);
+    if (!project.own->compiled)
         return NULL;
-    to_bitcode(arena, others, false);
+    Sources needed = others.count + 1 < count ? with_used_modules(arena, others, sources_in(&project)) : others,
+            rest = {0};
+    EACH (source, needed)
+        if (!is_among_sources(project.with_modules, source))
+            PUSH(arena, rest, source);
+    to_bitcode(arena, rest, false);
     Sources compiled = compiled_in(arena, project);
     /* A file that is left out might use any symbol. */
     bool is_complete = compiled.count == count && (project.database || !project.listed.count);

@@ -11,7 +11,7 @@
 typedef struct {
     Source *source;
     Strings defines, uses;
-    bool is_placed;
+    bool has_program, is_placed;
 } Member;
 
 typedef LIST(Member) Members;
@@ -54,6 +54,8 @@ static Member member_for(Arena *arena, Source *source)
     EACH (unit, text->units)
         if (unit->kind == FORTRAN_MODULE || unit->kind == FORTRAN_SUBMODULE)
             PUSH(arena, member.defines, unit->name);
+        else
+            member.has_program |= unit->kind == FORTRAN_PROGRAM;
     EACH (statement, text->statements)
         add_uses(arena, statement, &member.uses);
     return member;
@@ -94,6 +96,35 @@ Waves in_module_order(Arena *arena, Sources sources)
         PUSH(arena, waves, wave.count ? wave : take_wave(arena, members, (Strings){0}));
     }
     return waves;
+}
+
+static bool defines_module(Members members, const char *name)
+{
+    EACH (member, members)
+        if (strings_contain(&member.defines, name))
+            return true;
+    return false;
+}
+
+Sources with_used_modules(Arena *arena, Sources sources, Sources candidates)
+{
+    Members chosen = {0}, others = {0};
+    EACH (source, sources)
+        PUSH(arena, chosen, member_for(arena, source));
+    for (int i = 0; i < chosen.count; i++) {
+        Strings uses = chosen.items[i].uses;
+        EACH (name, uses)
+            for (int k = 0; k < candidates.count && !defines_module(chosen, name); k++) {
+                if (k == others.count)
+                    PUSH(arena, others, member_for(arena, candidates.items[k]));
+                if (strings_contain(&others.items[k].defines, name) && !others.items[k].has_program)
+                    PUSH(arena, chosen, others.items[k]);
+            }
+    }
+    Sources all = {0};
+    EACH (member, chosen)
+        PUSH(arena, all, member.source);
+    return all;
 }
 
 /* The folder that the user has for modules is only read. */

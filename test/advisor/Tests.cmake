@@ -1,4 +1,4 @@
-foreach(part protocol features actions projects times neovim)
+foreach(part protocol features actions projects times fortran neovim)
   heddle_python_test(advisor.${part} advisor/${part}.py)
 endforeach()
 

@@ -5,7 +5,12 @@ import * as vscode from "vscode";
 import { LanguageClient, LSPErrorCodes, ResponseError, State } from "vscode-languageclient/node";
 import type { Answers, Status } from "./models/findings";
 
-export const SOURCES = ["c", "cpp"].map((language) => ({ scheme: "file", language }));
+// VS Code has no language for Fortran, and extensions differ in what they call theirs.
+const FORTRAN = "**/*.{f,for,fpp,f90,f95,f03,f08,fdv,F,FOR,FPP,F90,F95,F03,F08,FDV}";
+export const SOURCES = [
+  ...["c", "cpp"].map((language) => ({ scheme: "file", language })),
+  { scheme: "file", pattern: FORTRAN },
+];
 
 const STARTING_TIMEOUT_MS = 30_000;
 const OVERTAKEN: number[] = [LSPErrorCodes.ContentModified, LSPErrorCodes.RequestCancelled];

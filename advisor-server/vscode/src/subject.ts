@@ -1,4 +1,4 @@
-// The file that the views describe: the C or C++ file that was active last.
+// The file that the views describe: the C, C++ or Fortran file that was active last.
 import * as vscode from "vscode";
 import { SOURCES, type Advisor } from "./advisor";
 import type { Findings } from "./models/findings";
@@ -49,7 +49,7 @@ export class Subject {
 
   /** Why there are no findings to show, or "". */
   get absence(): string {
-    if (!this.document) return "Open a C or C++ file.";
+    if (!this.document) return "Open a C, C++ or Fortran file.";
     return this.advisor.absence || this.failure || (this.findings ? "" : "Analysing…");
   }
 
