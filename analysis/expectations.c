@@ -1,35 +1,46 @@
 #include "analysis/expectations.h"
 
 #include "analysis/guards.h"
-#include "analysis/names.h"
 #include "analysis/symbols.h"
 
-static bool guard(Nest *nest, Expectation expectation)
+#include <string.h>
+
+static bool guard(Nest *nest, LLVMValueRef value, Expectation expectation)
 {
-    Arena *arena = nest->arena;
-    Symbol *symbol = symbol_for(nest, expectation.value, false);
-    const Poly *gap = poly_offset(arena, poly_symbol(arena, symbol), -expectation.constant);
+    int64_t constant;
+    if (is_integer_constant(value, &constant))
+        return constant == expectation.constant;
+    Symbol *symbol = symbol_for(nest, value, false);
+    const Poly *gap = poly_offset(nest->arena, poly_symbol(nest->arena, symbol), -expectation.constant);
+    GuardKind kind = expectation.is_doubtful ? GUARD_INDEPENDENCE : GUARD_BOUNDS;
     int known = nest->guards.count;
-    if (symbol->scope || !establish(nest, (Claim){gap, 0, 0, GUARD_BOUNDS, true}, nest->entry))
+    if (symbol->scope || !establish(nest, (Claim){gap, 0, 0, kind, true}, nest->entry))
         return false;
-    const char *name = expectation.array ? object_name(nest, &(Object){.pointer = expectation.array}) : NULL;
     if (nest->guards.count > known)
-        LAST(nest->guards).text = name ? arena_format(arena, "`%s` %s", name, expectation.text) : expectation.text;
+        LAST(nest->guards).text = expectation.text;
     return true;
 }
 
 const Poly *read_expected(Nest *nest, LLVMValueRef value)
 {
     EACH (expectation, nest->extract->expectations)
-        if (expectation.value == value && !nest->is_verified && guard(nest, expectation))
+        if (expectation.value == value && !nest->is_verified && guard(nest, value, expectation))
             return poly_constant(nest->arena, expectation.constant);
     return NULL;
 }
 
 void check_expectations(Nest *nest)
 {
-    EACH (expectation, nest->extract->expectations)
-        if (expectation.is_needed && !guard(nest, expectation))
-            add_blocker(nest, (Blocker){"dependence", "the value that a reduction starts from cannot be tested",
-                                        "start it from a constant", NULL, NULL});
+    if (!nest->extract->expectations.count)
+        return;
+    unsigned mark = LLVMGetMDKindIDInContext(LLVMGetModuleContext(nest->program->module), EXPECTATION_MARK,
+                                             strlen(EXPECTATION_MARK));
+    EACH (block, nest->blocks)
+        EACH_INSTRUCTION (annotation, block->ir) {
+            if (!LLVMGetMetadata(annotation, mark))
+                continue;
+            Expectation own = nest->extract->expectations.items[LLVMConstIntGetSExtValue(operand(annotation, 1))];
+            if (!guard(nest, operand(annotation, 0), own))
+                add_blocker(nest, (Blocker){"unsafe-call", own.blocker, own.advice, annotation, NULL});
+        }
 }

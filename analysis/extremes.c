@@ -12,7 +12,7 @@ typedef struct {
     const Scalars *all;
     Map explained; /* members that take a candidate, as a comparison decides */
     Scalars positions;
-    int test_count;
+    int test_count, select_count;
 } Search;
 
 /* One comparison, and the phi or select by which it updates the extreme. */
@@ -189,6 +189,7 @@ static bool explain_comparison(Search *search, LLVMValueRef comparison)
             !is_position_update(search, &test, choice))
             return false;
     map_mark(search->nest->arena, &search->explained, test.update);
+    search->select_count += !test.branch;
     search->scalar->comparison = comparison;
     search->scalar->update = test.update;
     return true;
@@ -263,7 +264,8 @@ bool find_extreme(Nest *nest, Scalar *scalar, const Scalars *all)
     }
     is_extreme = is_extreme && search.test_count && only_hands_on(scalar, &search.explained, loop, nest);
     if (search.test_count > 1) {
-        is_extreme = is_extreme && !search.positions.count && !takes_unordered(scalar->reduction, type);
+        is_extreme = is_extreme && !search.positions.count &&
+                     (!takes_unordered(scalar->reduction, type) || search.select_count == search.test_count);
         scalar->comparison = scalar->update = NULL;
     }
     for (int i = 0; is_extreme && i < search.positions.count; i++) {

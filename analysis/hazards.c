@@ -3,12 +3,14 @@
 #include "analysis/assertions.h"
 #include "analysis/counting.h"
 #include "analysis/effects.h"
+#include "analysis/flang_library.h"
 #include "analysis/footprint.h"
 #include "analysis/names.h"
 #include "analysis/places.h"
 #include "analysis/slices.h"
 #include "analysis/structure.h"
 #include "analysis/symbols.h"
+#include "bridge/fortran.h"
 
 #include <string.h>
 
@@ -58,10 +60,12 @@ static const char *describe_call(Arena *arena, LLVMValueRef call, const char *cu
     const char *callee = callee_of(call) ? symbol_name(callee_of(call)) : NULL;
     if (!callee)
         return culprit && strchr(culprit, ' ') ? arena_format(arena, "code behind %s", culprit) : "this code";
+    bool has_source_name = bridge_is_fortran(callee_of(call)) && !LLVMIsDeclaration(callee_of(call));
+    const char *name = has_source_name ? function_name(arena, callee_of(call)) : readable_symbol(arena, callee);
     if (!culprit || strcmp(culprit, callee) == 0)
-        return arena_format(arena, "`%s`", readable_symbol(arena, callee));
-    return arena_format(arena, strchr(culprit, ' ') ? "`%s`, through %s," : "`%s`, through `%s`,",
-                        readable_symbol(arena, callee), readable_symbol(arena, culprit));
+        return arena_format(arena, "`%s`", name);
+    return arena_format(arena, strchr(culprit, ' ') ? "`%s`, through %s," : "`%s`, through `%s`,", name,
+                        readable_symbol(arena, culprit));
 }
 
 Blocker errno_blocker(LLVMValueRef use)
@@ -88,8 +92,10 @@ static Blocker blocker_for(Nest *nest, LLVMValueRef instruction, const Effects *
                          "pass what it changes as an argument, or move the call out of the loop", instruction, NULL};
     return (Blocker){
         "unsafe-call", arena_format(arena, "%s may have effects that depend on the order of calls", subject),
-        "move it out of the loop, or let Heddle see its definition; if it only computes a value, declare it "
-        "`__attribute__((const))`",
+        is_fortran_nest(nest)
+            ? "move it out of the loop, or let Heddle see its definition"
+            : "move it out of the loop, or let Heddle see its definition; if it only computes a value, declare it "
+              "`__attribute__((const))`",
         instruction, NULL};
 }
 
@@ -138,6 +144,8 @@ void check_side_effects(Nest *nest)
                 break;
             Effects effects = effects_in_nest(nest, instruction);
             if (!effects.hazard || is_asserted_safe(nest, instruction, &effects))
+                continue;
+            if (continues_statement(instruction) && nest->blockers.count)
                 continue;
             if (!exclude_block(nest, block))
                 add_blocker(nest, blocker_for(nest, instruction, &effects));

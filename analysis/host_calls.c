@@ -1,6 +1,6 @@
 #include "analysis/host_calls.h"
 
-#include "analysis/fortran/runtime_calls.h"
+#include "analysis/flang_library.h"
 
 #include <string.h>
 

@@ -1,9 +1,12 @@
 #include "analysis/names.h"
 
+#include "analysis/commons.h"
 #include "analysis/effects.h"
+#include "analysis/flang_library.h"
 #include "analysis/footprint.h"
 #include "analysis/structure.h"
 
+#include <ctype.h>
 #include <llvm-c/DebugInfo.h>
 #include <stdlib.h>
 
@@ -52,12 +55,45 @@ static Name name_of_variable(Arena *arena, const BridgeVariable *variable)
 
 static Name name_of(Nest *nest, LLVMValueRef value, int depth);
 
+/* The variable of a COMMON block at a constant address, if it is one. */
+static Name name_in_common(const Nest *nest, LLVMValueRef address)
+{
+    if (!LLVMIsAConstant(address) || !is_pointer(address))
+        return (Name){0};
+    int64_t offset;
+    LLVMValueRef block = bridge_strip_constant_offset(nest->program->module, address, &offset);
+    BridgeCommonMember member =
+        member_at(block, offset, nest->extract->host ? LLVMGetSubprogram(nest->extract->host) : NULL);
+    if (!member.name.length)
+        return (Name){0};
+    return (Name){arena_format(nest->arena, "%.*s", (int)member.name.length, member.name.bytes), member.type, true};
+}
+
+bool is_fortran_nest(const Nest *nest)
+{
+    return nest->extract->host && bridge_is_fortran(nest->extract->host);
+}
+
+/* Fortran has one way to select a component. */
+static const char *in_language(const Nest *nest, const char *name)
+{
+    if (!name || !is_fortran_nest(nest))
+        return name;
+    char *text = arena_format(nest->arena, "%s", name), *end = text;
+    for (; *name; name++) {
+        name += name[0] == '-' && name[1] == '>';
+        *end++ = *name == '.' || *name == '>' ? '%' : *name;
+    }
+    *end = '\0';
+    return text;
+}
+
 /* The name of what is stored at `pointer`. An element of an array goes by the array's name. */
 static Name name_at(Nest *nest, LLVMValueRef pointer, int depth)
 {
     int64_t offset;
     LLVMValueRef base = bridge_strip_constant_offset(nest->program->module, pointer, &offset);
-    Name holder = name_of(nest, base, depth);
+    Name holder = name_of(nest, name_in_common(nest, pointer).text ? pointer : base, depth);
     if (!holder.text || holder.is_storage)
         return holder.text ? with_members(nest->arena, (Name){holder.text, holder.type, false}, (uint64_t)offset, ".")
                            : holder;
@@ -68,6 +104,8 @@ static Name name_at(Nest *nest, LLVMValueRef pointer, int depth)
 static Name name_of(Nest *nest, LLVMValueRef value, int depth)
 {
     value = host_value(nest, value);
+    if (name_in_common(nest, value).text)
+        return name_in_common(nest, value);
     LLVMValueRef moved = LLVMIsAAllocaInst(value) ? map_get(&nest->extract->moved_variables, value) : NULL;
     value = moved ? moved : value;
     Naming naming = {.home = LLVMIsAInstruction(value) ? block_of(value) : NULL};
@@ -77,7 +115,7 @@ static Name name_of(Nest *nest, LLVMValueRef value, int depth)
         return own;
     Name derived = {0};
     if (LLVMIsAGlobalValue(value))
-        derived.text = symbol_name(value);
+        derived.text = is_fortran_nest(nest) ? readable_symbol(nest->arena, symbol_name(value)) : symbol_name(value);
     else if (callee_of(value) && is_locale_table(symbol_name(callee_of(value))))
         derived.text = "<ctype.h>";
     else if (depth < DEEPEST_NAME && opcode(value) == LLVMLoad)
@@ -94,9 +132,10 @@ const char *object_name(Nest *nest, const Object *object)
 {
     const char *name = object->pointer ? name_of(nest, object->pointer, 0).text : "whatever the call reads";
     if (name && *name)
-        return name;
-    return object->is_local || LLVMIsAAllocaInst(host_value(nest, object->pointer)) ? "a temporary"
-                                                                                    : "an unnamed array";
+        return in_language(nest, name);
+    return object->is_local || is_fortran_nest(nest) || LLVMIsAAllocaInst(host_value(nest, object->pointer))
+               ? "a temporary"
+               : "an unnamed array";
 }
 
 const char *pointer_name(Arena *arena, Program *program, LLVMValueRef pointer)
@@ -120,9 +159,9 @@ const char *result_name(Nest *nest, LLVMValueRef store)
     int64_t offset;
     bool is_slot = bridge_strip_constant_offset(nest->program->module, accessed_pointer(store), &offset) ==
                    LLVMGetLastParam(nest->extract->function);
-    return (is_slot ? name_of(nest, nest->extract->carried.items[offset / RESULT_SLOT_BYTES], DEEPEST_NAME)
-                    : name_at(nest, accessed_pointer(store), 0))
-        .text;
+    Name name = is_slot ? name_of(nest, nest->extract->carried.items[offset / RESULT_SLOT_BYTES], DEEPEST_NAME)
+                        : name_at(nest, accessed_pointer(store), 0);
+    return in_language(nest, name.text);
 }
 
 const char *scalar_name(Nest *nest, LLVMValueRef phi)
@@ -163,11 +202,18 @@ const char *tested_name(Nest *nest, LLVMValueRef condition)
 const char *function_name(Arena *arena, LLVMValueRef function)
 {
     BridgeText name = bridge_function_name(function);
-    return arena_format(arena, "%.*s", (int)name.length, name.bytes);
+    char *text = arena_format(arena, "%.*s", (int)name.length, name.bytes);
+    /* Flang has only the main program's name in capitals. */
+    for (char *letter = text; *letter && bridge_is_fortran(function); letter++)
+        *letter = (char)tolower((unsigned char)*letter);
+    return text;
 }
 
 const char *readable_symbol(Arena *arena, const char *symbol)
 {
+    const char *in_fortran = fortran_name_of(arena, symbol);
+    if (in_fortran)
+        return arena_format(arena, "%s", in_fortran);
     char *demangled = bridge_demangle(symbol);
     const char *text = arena_format(arena, "%s", demangled);
     free(demangled);

@@ -4,6 +4,8 @@
 
 #include "analysis/nest.h"
 
+bool is_fortran_nest(const Nest *nest);
+
 const char *object_name(Nest *nest, const Object *object);
 /* The source's type of what lies at the base of an object that is no row, or NULL. */
 LLVMMetadataRef object_type(Nest *nest, const Object *object, bool *is_variable);
@@ -28,7 +30,7 @@ const char *tested_name(Nest *nest, LLVMValueRef condition);
 
 const char *function_name(Arena *arena, LLVMValueRef function);
 
-/* A symbol as a message shows it: in C++, as a signature. */
+/* A symbol as a message shows it: in C++ as a signature, and in Fortran without its scopes. */
 const char *readable_symbol(Arena *arena, const char *symbol);
 
 #endif

@@ -12,10 +12,14 @@
 typedef struct {
     LLVMValueRef value;
     int64_t constant;
-    const char *text;   /* of its guard, after the name of `array` if there is one */
-    LLVMValueRef array; /* or NULL */
-    bool is_needed;     /* the extract is right only then */
+    const char *text; /* of its guard */
+    /* With these, the extract is right only then. A call of `llvm.fake.use` with the value and the expectation's index
+     * then stands for `value`, and has EXPECTATION_MARK. */
+    const char *blocker, *advice;
+    bool is_doubtful;
 } Expectation;
+
+#define EXPECTATION_MARK "heddle.expected"
 
 /* A copy of a loop as a function of its own, with calls inlined and scalars in registers. Its entry block computes
  * only from the arguments. Its one block that returns true stores the results: the values with which the original

@@ -243,7 +243,9 @@ static void separate(Nest *nest, Object *written, Object *other)
             ? arena_format(arena, "rows of `%s` may overlap, and their lengths cannot be known beforehand", name)
             : arena_format(arena, "`%s` may overlap `%s`, and no test before the loop can tell", name, other_name);
     const char *advice = written == other ? "keep the rows in one array, and index it by the loop's counter"
-                                          : "if they never overlap, pass them as `restrict` pointers";
+                         : is_fortran_nest(nest)
+                             ? "if they never overlap, pass them to a procedure as arguments without `target`"
+                             : "if they never overlap, pass them as `restrict` pointers";
     add_blocker(nest,
                 (Blocker){"dependence", message, advice, first_access(written, true), first_access(other, false)});
 }

@@ -1,6 +1,6 @@
 #include "analysis/surroundings.h"
 
-#include "analysis/fortran/runtime_calls.h"
+#include "analysis/flang_library.h"
 #include "analysis/host_calls.h"
 #include "analysis/sources.h"
 

@@ -193,7 +193,7 @@ static void run_on(Arena *arena, LLVMModuleRef module, Options options, const Wh
     arena_defer(arena, release_isl, run->program.isl);
     isl_options_set_on_error(run->program.isl, ISL_ON_ERROR_CONTINUE);
     run->program.explains = options.only_analyze || options.report || bridge_remarks_enabled(module);
-    run->canonicalizer = canonicalizer_new(arena);
+    run->canonicalizer = canonicalizer_new(arena, &fortran_conventions);
     run->findings = findings_new(arena);
     run->spans = (Spans){&run->program, run->canonicalizer, {&run->program}};
     run->worksharing = (Worksharing){&run->program, run->canonicalizer};

@@ -16,12 +16,13 @@ static BridgePasses *passes_for(Arena *arena, const char *pipeline)
     return passes;
 }
 
-Canonicalizer *canonicalizer_new(Arena *arena)
+Canonicalizer *canonicalizer_new(Arena *arena, const Conventions *conventions)
 {
     Canonicalizer *canonicalizer = NEW(arena, Canonicalizer);
+    canonicalizer->conventions = conventions;
     /* Before there are phis, loop-simplify cannot mistake a `continue` for an inner loop. */
     canonicalizer->to_registers = passes_for(arena, "lower-expect,loop-simplify,sroa<preserve-cfg>");
-    canonicalizer->fold = passes_for(arena, "sroa<preserve-cfg>,early-cse");
+    canonicalizer->fold = passes_for(arena, "sroa<preserve-cfg>,early-cse,dce,sroa<preserve-cfg>,early-cse,dce");
     canonicalizer->simplify = passes_for(arena, "sroa<modify-cfg>,early-cse");
     canonicalizer->close_loops = passes_for(arena, "loop-simplify,lcssa");
     return canonicalizer;
@@ -124,6 +125,7 @@ static void fold_constant_alternative(LLVMBasicBlockRef join)
 void canonicalize(const Canonicalizer *canonicalizer, LLVMValueRef function)
 {
     supply_prototypes(function);
+    canonicalizer->conventions->prepare(function);
     EACH_BLOCK (block, function) {
         separate_cleanup(block);
         fold_constant_alternative(block);

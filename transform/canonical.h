@@ -2,15 +2,26 @@
 #ifndef HEDDLE_TRANSFORM_CANONICAL_H
 #define HEDDLE_TRANSFORM_CANONICAL_H
 
-#include "analysis/program.h"
+#include "analysis/nest.h"
+
+typedef struct Canonicalizer Canonicalizer;
+
+/* The steps that the conventions of a front end add. */
+typedef struct {
+    void (*prepare)(LLVMValueRef function);
+    /* It may replace the extract's function. */
+    void (*after_inlining)(Arena *arena, const Canonicalizer *canonicalizer, Extract *extract);
+    void (*after_promotion)(Arena *arena, const Canonicalizer *canonicalizer, Extract *extract);
+} Conventions;
 
 /* The LLVM pipelines that the canonical form is made with. */
-typedef struct {
+struct Canonicalizer {
     BridgePasses *to_registers, *fold, *simplify, *close_loops;
-} Canonicalizer;
+    const Conventions *conventions;
+};
 
 /* It lasts as long as the arena. */
-Canonicalizer *canonicalizer_new(Arena *arena);
+Canonicalizer *canonicalizer_new(Arena *arena, const Conventions *conventions);
 
 /* Why Heddle must leave `function` as it is, or NULL. */
 const char *reason_to_leave(LLVMValueRef function);

@@ -2,7 +2,6 @@
 
 #include "analysis/effects.h"
 #include "transform/builder.h"
-#include "transform/fortran/conventions.h"
 #include "transform/pragmas.h"
 
 #include <llvm-c/DebugInfo.h>
@@ -358,7 +357,7 @@ Extract *extract_loop(Arena *arena, Program *program, const Canonicalizer *canon
     drop_foreign_lifetimes(extract->function);
     inline_calls(arena, program, extract);
     hoist_thread_locals(extract->function);
-    separate_fortran_storage(arena, canonicalizer, extract);
+    canonicalizer->conventions->after_inlining(arena, canonicalizer, extract);
     simplify_extract(canonicalizer, extract->function);
     if (renew_private_arrays(arena, program, extract))
         simplify_extract(canonicalizer, extract->function);
@@ -368,7 +367,7 @@ Extract *extract_loop(Arena *arena, Program *program, const Canonicalizer *canon
         simplify_extract(canonicalizer, extract->function);
     if (drop_unread_results(program, extract))
         simplify_extract(canonicalizer, extract->function);
-    respell_fortran(arena, canonicalizer, extract);
+    canonicalizer->conventions->after_promotion(arena, canonicalizer, extract);
     respell_scalars(arena, extract);
     return extract;
 }

@@ -31,9 +31,11 @@ static bool starts_with_side_effects(Program *program, LLVMValueRef function, in
     return false;
 }
 
-/* Whether `value` comes straight from arguments and constants, or from what is stored there. */
+/* Whether `value` comes straight from arguments and constants, or from what is stored there, or is expected. */
 static bool looks_fixed(LLVMValueRef value, int depth)
 {
+    if (calls_intrinsic(value, "llvm.expect."))
+        return true;
     bool is_fixed = !LLVMIsAInstruction(value) || (depth && opcode(value) != LLVMPHI && !is_call(value));
     for (int i = 0; is_fixed && LLVMIsAInstruction(value) && i < LLVMGetNumOperands(value); i++)
         is_fixed = looks_fixed(operand(value, i), depth - 1);

@@ -92,7 +92,8 @@ static LLVMValueRef flags_of(Flags *flags, LLVMValueRef value)
         LLVMBasicBlockRef from = is_phi ? LLVMGetIncomingBlock(copy, (unsigned)i) : NULL;
         LLVMValueRef input = flags_of(flags, operand(value, i));
         if (scalar->kind == SCALAR_REDUCTION && !in_web(&scalar->web, operand(value, i))) {
-            input = flags_of(flags, operand(scalar->comparison, in_web(&scalar->web, operand(scalar->comparison, 1))));
+            LLVMValueRef comparison = scalar->comparison ? scalar->comparison : operand(value, 0);
+            input = flags_of(flags, operand(comparison, in_web(&scalar->web, operand(comparison, 1))));
             build_before(builder, is_phi ? LLVMGetBasicBlockTerminator(from) : own);
             input = flags_after_taking(flags, operand(copy, i), input);
         }

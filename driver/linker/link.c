@@ -110,6 +110,13 @@ static int stay_sequential(const Link *link, const char *why)
     return run_linker(link, link->words, false);
 }
 
+/* Loops may take the place of calls of Flang's library, which then needs less of the others. */
+static bool is_compilers_own(const char *archive)
+{
+    return starts_with(archive, "libflang_rt") || starts_with(archive, "libclang_rt.builtins") ||
+           strcmp(archive, "libgcc.a") == 0;
+}
+
 /* Inlining gives a unit new references, for which the linker may take another library's member than it did. */
 static bool has_loaded_the_same(const Link *link)
 {
@@ -117,7 +124,8 @@ static bool has_loaded_the_same(const Link *link)
     const char *trace = read_file(arena, scratch_path(arena, "trace")).bytes;
     EACH (input, link->inputs) {
         const char *archive = input->archive && !input->path ? basename(input->archive->path) : NULL;
-        if (archive && !strstr(trace, arena_format(arena, "%s)%s\n", archive, input->name)) &&
+        if (archive && !is_compilers_own(archive) &&
+            !strstr(trace, arena_format(arena, "%s)%s\n", archive, input->name)) &&
             !strstr(trace, arena_format(arena, "%s(%s)", archive, input->name)))
             return false;
     }

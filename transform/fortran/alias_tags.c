@@ -60,7 +60,7 @@ static LLVMValueRef tag_for(const Builder *builder, LLVMValueRef root, const cha
     return LLVMMetadataAsValue(builder->context, triple(builder, type, type));
 }
 
-void join_alias_tags(Arena *arena, const Extract *extract)
+bool join_alias_tags(Arena *arena, const Extract *extract)
 {
     Builder *builder = builder_for(arena, extract->function);
     Values own = {0};
@@ -81,4 +81,5 @@ void join_alias_tags(Arena *arena, const Extract *extract)
                 LLVMSetMetadata(instruction, metadata_kind(instruction, "tbaa"),
                                 kind ? tag_for(builder, common, kind) : NULL);
         }
+    return common != NULL;
 }

@@ -1,10 +1,11 @@
 /* `a = b` with an allocatable `a` is a call of the library, which may have to allocate it anew. */
-#include "analysis/fortran/runtime_calls.h"
+#include "analysis/flang_library.h"
+#include "analysis/sources.h"
 #include "transform/fortran/steps.h"
 
 #include <string.h>
 
-enum { MOST_DIMENSIONS = 7, FIELDS_WITHOUT_ADDENDUM = 8, WIDEST_PART = 8, LARGEST_ELEMENT = 16 };
+enum { MOST_DIMENSIONS = 7, WIDEST_PART = 8, LARGEST_ELEMENT = 16 };
 
 typedef struct {
     LLVMValueRef base, end;
@@ -18,17 +19,6 @@ typedef struct {
     LLVMValueRef only_copies; /* all that has been tested so far */
 } Assignment;
 
-/* The rank of a descriptor that is a variable and has no derived type; otherwise 0. */
-static int rank_of(LLVMValueRef descriptor)
-{
-    LLVMTypeRef type = LLVMIsAAllocaInst(descriptor) ? LLVMGetAllocatedType(descriptor) : NULL;
-    if (!type || LLVMGetTypeKind(type) != LLVMStructTypeKind ||
-        LLVMCountStructElementTypes(type) != FIELDS_WITHOUT_ADDENDUM)
-        return 0;
-    LLVMTypeRef dimensions = LLVMStructGetTypeAtIndex(type, FIELDS_WITHOUT_ADDENDUM - 1);
-    return LLVMGetTypeKind(dimensions) == LLVMArrayTypeKind ? (int)LLVMGetArrayLength2(dimensions) : 0;
-}
-
 static void insist(Assignment *assignment, LLVMIntPredicate predicate, LLVMValueRef a, LLVMValueRef b)
 {
     LLVMBuilderRef ir = assignment->builder->ir;
@@ -40,15 +30,10 @@ static Array read_array(Assignment *assignment, LLVMValueRef descriptor)
     Builder *builder = assignment->builder;
     LLVMValueRef size = constant_word(builder, assignment->element_size), span = size;
     Array array = {load_at(builder, builder->pointer, descriptor, DESCRIPTOR_BASE)};
-    insist(assignment, LLVMIntNE, array.base, LLVMConstNull(builder->pointer));
     insist(assignment, LLVMIntEQ, load_at(builder, builder->word, descriptor, DESCRIPTOR_ELEMENT_SIZE), size);
     for (int i = 0; i < assignment->rank; i++) {
-        int64_t start = DESCRIPTOR_DIMENSIONS + (i * DIMENSION_SIZE);
-        /* An array that is not allocated may have any bounds. */
-        array.extents[i] =
-            LLVMBuildFreeze(builder->ir, load_at(builder, builder->word, descriptor, start + DIMENSION_EXTENT), "");
-        array.strides[i] =
-            LLVMBuildFreeze(builder->ir, load_at(builder, builder->word, descriptor, start + DIMENSION_STRIDE), "");
+        array.extents[i] = load_of_dimension(builder, descriptor, i, DIMENSION_EXTENT);
+        array.strides[i] = load_of_dimension(builder, descriptor, i, DIMENSION_STRIDE);
         insist(assignment, i ? LLVMIntSGE : LLVMIntEQ, array.strides[i], size);
         LLVMValueRef steps = LLVMBuildSub(builder->ir, array.extents[i], constant_word(builder, 1), "");
         span = LLVMBuildAdd(builder->ir, span, LLVMBuildMul(builder->ir, steps, array.strides[i], ""), "");
@@ -82,10 +67,21 @@ static void build_copying(const Assignment *assignment, const Array *to, const A
         end_count(builder, counts[i]);
 }
 
+/* Whether the array's memory has just been allocated, and only its descriptor points there. */
+static bool is_new(LLVMValueRef descriptor, LLVMValueRef call)
+{
+    LLVMValueRef store = LLVMGetPreviousInstruction(call);
+    while (store && !(opcode(store) == LLVMStore && operand(store, 1) == descriptor))
+        store = is_call(store) && !is_annotation(store) ? NULL : LLVMGetPreviousInstruction(store);
+    LLVMValueRef memory = store ? operand(store, 0) : NULL;
+    return memory && is_allocation(memory) && block_of(memory) == block_of(call) && has_one_use(memory);
+}
+
 static void expand(Assignment *assignment, LLVMValueRef call)
 {
     Builder *builder = assignment->builder;
     LLVMTypeRef byte = LLVMInt8TypeInContext(builder->context);
+    bool may_overlap = !is_new(operand(call, 0), call);
     build_before(builder, call);
     Array to = read_array(assignment, operand(call, 0)), from = read_array(assignment, operand(call, 1));
     insist(assignment, LLVMIntEQ, load_at(builder, byte, operand(call, 0), DESCRIPTOR_TYPE),
@@ -94,7 +90,13 @@ static void expand(Assignment *assignment, LLVMValueRef call)
         insist(assignment, LLVMIntEQ, to.extents[i], from.extents[i]);
     LLVMValueRef are_apart = LLVMBuildOr(builder->ir, LLVMBuildICmp(builder->ir, LLVMIntULE, to.end, from.base, ""),
                                          LLVMBuildICmp(builder->ir, LLVMIntULE, from.end, to.base, ""), "");
-    LLVMValueRef only_copies = LLVMBuildAnd(builder->ir, assignment->only_copies, are_apart, "");
+    if (may_overlap) {
+        insist(assignment, LLVMIntNE, to.base, LLVMConstNull(builder->pointer));
+        insist(assignment, LLVMIntNE, from.base, LLVMConstNull(builder->pointer));
+        insist(assignment, LLVMIntEQ, are_apart, constant_truth(builder, true));
+    }
+    /* An array that is not allocated may have any bounds. */
+    LLVMValueRef only_copies = build_usual(builder, LLVMBuildFreeze(builder->ir, assignment->only_copies, ""));
     LLVMValueRef otherwise = LLVMBuildNot(builder->ir, only_copies, "");
     LLVMBasicBlockRef fork = block_of(call);
     move_before(call, bridge_insert_if(otherwise, call));
@@ -117,8 +119,9 @@ void expand_assignments(LLVMValueRef function)
         Assignment assignment = {builder, rank_of(operand(call, 1)), 0, constant_truth(builder, true)};
         Values sizes = stored_at(arena, builder->module, operand(call, 1), DESCRIPTOR_ELEMENT_SIZE);
         int64_t size;
-        if (!assignment.rank || assignment.rank > MOST_DIMENSIONS || !sizes.count ||
-            !is_integer_constant(sizes.items[0], &size) || size < 1 || size > LARGEST_ELEMENT || size & (size - 1))
+        if (assignment.rank < 1 || has_addendum(operand(call, 1)) || assignment.rank > MOST_DIMENSIONS ||
+            !sizes.count || !is_integer_constant(sizes.items[0], &size) || size < 1 || size > LARGEST_ELEMENT ||
+            size & (size - 1))
             continue;
         assignment.element_size = size;
         expand(&assignment, call);

@@ -8,10 +8,7 @@
 /* Takes those of the functions that are Fortran on from the canonical form, which they all have (functions.c). */
 void prepare_fortran(Program *program, const Canonicalizer *canonicalizer, Values functions);
 
-/* For an extract whose calls have just been inlined. May replace its function (extracts.c). */
-void separate_fortran_storage(Arena *arena, const Canonicalizer *canonicalizer, Extract *extract);
-
-/* For an extract whose scalars are in registers (extracts.c). */
-void respell_fortran(Arena *arena, const Canonicalizer *canonicalizer, Extract *extract);
+/* The steps for each function before the canonical form, and for each extract (extracts.c). */
+extern const Conventions fortran_conventions;
 
 #endif

@@ -11,21 +11,25 @@ Values instructions_of(Arena *arena, LLVMValueRef function)
     return instructions;
 }
 
-Values stored_at(Arena *arena, LLVMModuleRef module, LLVMValueRef variable, int64_t offset)
+bool has_one_use(LLVMValueRef value)
 {
-    Values values = {0}, pointers = {0};
-    PUSH(arena, pointers, variable);
-    for (int i = 0; i < pointers.count; i++) {
-        int64_t own;
-        if (bridge_strip_constant_offset(module, pointers.items[i], &own) != variable)
-            continue;
-        EACH_USER (user, pointers.items[i])
-            if (LLVMIsAConstantExpr(user) || opcode(user) == LLVMGetElementPtr)
-                PUSH(arena, pointers, user);
-            else if (own == offset && opcode(user) == LLVMStore && operand(user, 1) == pointers.items[i])
-                PUSH(arena, values, operand(user, 0));
-    }
-    return values;
+    return LLVMGetFirstUse(value) && !LLVMGetNextUse(LLVMGetFirstUse(value));
+}
+
+void mark_instruction(LLVMValueRef instruction, const char *name)
+{
+    LLVMContextRef context = LLVMGetValueContext(instruction);
+    LLVMSetMetadata(instruction, metadata_kind(instruction, name),
+                    LLVMMetadataAsValue(context, LLVMMDNodeInContext2(context, NULL, 0)));
+}
+
+void add_expectation(Builder *builder, Extract *extract, Expectation expectation)
+{
+    LLVMValueRef operands[] = {expectation.value, constant_word(builder, extract->expectations.count)};
+    LLVMValueRef annotation = build_intrinsic(builder, "llvm.fake.use", NULL, operands, COUNT(operands));
+    mark_instruction(annotation, EXPECTATION_MARK);
+    expectation.value = NULL;
+    PUSH(builder->arena, extract->expectations, expectation);
 }
 
 static bool is_complex(LLVMTypeRef type)
@@ -69,27 +73,6 @@ static void split_complex_accesses(LLVMValueRef function)
             split_complex_access(builder, access);
 }
 
-static bool is_only_copied_into(LLVMValueRef variable)
-{
-    EACH_USER (user, variable)
-        if (!LLVMIsAMemCpyInst(user) || operand(user, 1) == variable || !LLVMIsNull(operand(user, 3)))
-            return false;
-    return true;
-}
-
-/* Flang copies a descriptor before each use, and the fields that nobody reads remain of the copy. */
-static void drop_unread_copies(LLVMValueRef function)
-{
-    SCOPED_ARENA *arena = arena_new();
-    Values variables = {0};
-    EACH_INSTRUCTION (variable, LLVMGetEntryBasicBlock(function))
-        if (LLVMIsAAllocaInst(variable) && is_only_copied_into(variable))
-            PUSH(arena, variables, variable);
-    EACH (variable, variables)
-        while (LLVMGetFirstUse(variable))
-            LLVMInstructionEraseFromParent(LLVMGetUser(LLVMGetFirstUse(variable)));
-}
-
 void prepare_fortran(Program *program, const Canonicalizer *canonicalizer, Values functions)
 {
     SCOPED_ARENA *arena = arena_new();
@@ -103,13 +86,18 @@ void prepare_fortran(Program *program, const Canonicalizer *canonicalizer, Value
     EACH (function, own) {
         pass_scalars_by_copy(&beforehand, &known, function);
         split_complex_accesses(function);
+        locate_do_loops(function);
+        /* Folding may merge a step with the program's own sum, which may wrap around. */
+        test_do_variables(function);
     }
     EACH (function, own) {
-        bridge_passes_run(canonicalizer->fold, function);
-        drop_unread_copies(function);
+        note_element_sizes(function);
+        fold_descriptors(canonicalizer, function);
+        unpack_temporaries(function);
         expand_assignments(function);
+        expand_library_calls(function);
         test_do_variables(function);
-        bridge_passes_run(canonicalizer->fold, function);
+        fold_descriptors(canonicalizer, function);
         bridge_tidy_blocks(function);
         bridge_passes_run(canonicalizer->close_loops, function);
         mark_stride_tests(function);

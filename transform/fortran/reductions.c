@@ -72,10 +72,10 @@ static bool expect_ordinary(Builder *builder, Extract *extract, LLVMValueRef phi
         if (LLVMIsAConstant(is_odd))
             continue;
         LLVMValueRef word = LLVMBuildZExt(builder->ir, is_odd, builder->word, "");
-        /* The annotation keeps it from being deleted. */
-        build_intrinsic(builder, "llvm.fake.use", NULL, &word, 1);
         const char *text = is_real ? "the extreme does not start as a NaN" : "the logical starts as true or false";
-        PUSH(builder->arena, extract->expectations, (Expectation){word, 0, text, NULL, true});
+        add_expectation(builder, extract,
+                        (Expectation){word, 0, text, "the value that a reduction starts from cannot be tested",
+                                      "start it from a constant"});
     }
     return true;
 }

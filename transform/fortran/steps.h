@@ -3,24 +3,18 @@
 #define HEDDLE_TRANSFORM_FORTRAN_STEPS_H
 
 #include "analysis/nest.h"
-#include "transform/builder.h"
-
-/* Where a descriptor has its fields, as in ISO_Fortran_binding.h. A dimension's follow from its start. */
-enum {
-    DESCRIPTOR_BASE = 0,
-    DESCRIPTOR_ELEMENT_SIZE = 8,
-    DESCRIPTOR_TYPE = 21,
-    DESCRIPTOR_DIMENSIONS = 24,
-    DIMENSION_EXTENT = 8,
-    DIMENSION_STRIDE = 16,
-    DIMENSION_SIZE = 24
-};
+#include "transform/fortran/descriptors.h"
 
 /* The instructions of a function as they are now, for a walk that changes them (functions.c). */
 Values instructions_of(Arena *arena, LLVMValueRef function);
 
-/* The values that the program stores at a constant offset from a variable (functions.c). */
-Values stored_at(Arena *arena, LLVMModuleRef module, LLVMValueRef variable, int64_t offset);
+bool has_one_use(LLVMValueRef value);
+
+/* Gives an instruction empty metadata of that name (functions.c). */
+void mark_instruction(LLVMValueRef instruction, const char *name);
+
+/* Adds an expectation with a blocker, with an annotation that keeps its value from being deleted (functions.c). */
+void add_expectation(Builder *builder, Extract *extract, Expectation expectation);
 
 /* Passes a copy in place of each scalar that no callee keeps the address of, so that the variable can stay in a
  * register. `known` is shared by the calls for one program (arguments.c). */
@@ -28,6 +22,22 @@ void pass_scalars_by_copy(Program *program, Map *known, LLVMValueRef function);
 
 /* Puts loops beside the library call that assigns a whole array, for when that need only copy (assignments.c). */
 void expand_assignments(LLVMValueRef function);
+
+/* Puts code in the place of the library's tests of contiguity and its norms of vectors, and drops initializations that
+ * do nothing (library_calls.c). */
+void expand_library_calls(LLVMValueRef function);
+
+/* Says that a condition is nearly always true, and spares a call of the library if it is (library_calls.c). */
+LLVMValueRef build_usual(Builder *builder, LLVMValueRef condition);
+
+/* Takes such conditions as true, and expects that of them (library_calls.c). */
+bool assume_usual(Arena *arena, Extract *extract);
+
+/* Gives each element of a masked WHERE or FORALL its own place in the temporary array (masks.c). */
+void unpack_temporaries(LLVMValueRef function);
+
+/* Gives DO loops the position of their statement, whatever comes to stand before them (do_loops.c). */
+void locate_do_loops(LLVMValueRef function);
 
 /* Has DO loops with a constant step test their variable, and not a counter of the trips that are left (do_loops.c). */
 bool test_do_variables(LLVMValueRef function);
@@ -38,12 +48,16 @@ void mark_stride_tests(LLVMValueRef function);
 /* Keeps only the general loops, which restores the nests (strides.c). */
 bool drop_stride_tests(LLVMValueRef function);
 
+/* Marks the addresses of elements with their size, which only unfolded code shows (strides.c). */
+void note_element_sizes(LLVMValueRef function);
+
 /* Expects arrays to be dense in their first dimension, unless the program is seen to make them otherwise (strides.c).
  */
 void expect_unit_strides(Arena *arena, Extract *extract);
 
-/* Leaves inlined code only the tags that tell descriptors from data, in the tree of the host (alias_tags.c). */
-void join_alias_tags(Arena *arena, const Extract *extract);
+/* Leaves inlined code only the tags that tell descriptors from data, in the tree of the host. Returns whether
+ * the extract has any of Flang's tags (alias_tags.c). */
+bool join_alias_tags(Arena *arena, const Extract *extract);
 
 /* Makes an input of each variable of a COMMON block, so that they are objects of their own (storage.c). */
 bool separate_commons(Arena *arena, Extract *extract);

@@ -1,7 +1,7 @@
 /* Variables that Flang reaches through another: those of a COMMON block, and a host's within an internal procedure.
  * Each becomes an input of the extract. Whether two inputs overlap is then proved or tested, as for any pointers. */
+#include "analysis/commons.h"
 #include "analysis/footprint.h"
-#include "analysis/fortran/commons.h"
 #include "transform/fortran/steps.h"
 
 #include <llvm-c/DebugInfo.h>

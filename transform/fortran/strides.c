@@ -1,12 +1,13 @@
 /* An assumed-shape array or a pointer has its strides in a descriptor. The first is nearly always the size of an
  * element, and vectors, tiles and a device's mapping all need to know that. */
 #include "analysis/footprint.h"
+#include "analysis/names.h"
 #include "analysis/sources.h"
 #include "transform/fortran/steps.h"
 
 enum { FIRST_STRIDE = DESCRIPTOR_DIMENSIONS + DIMENSION_STRIDE, DEEPEST_SEARCH = 16 };
 
-static const char stride_test[] = "heddle.stride_test";
+static const char stride_test[] = "heddle.stride_test", element_mark[] = "heddle.element_size";
 
 /* Where the loop that `block` leads straight into stands in the source, or NULL. */
 static LLVMMetadataRef loop_after(BridgeFlow *flow, LLVMBasicBlockRef block)
@@ -33,14 +34,12 @@ void mark_stride_tests(LLVMValueRef function)
 {
     SCOPED_ARENA *arena = arena_new();
     BridgeFlow *flow = flow_of(arena, function);
-    LLVMContextRef context = LLVMGetValueContext(function);
     EACH_BLOCK (block, function) {
         LLVMValueRef branch = LLVMGetBasicBlockTerminator(block);
         LLVMMetadataRef place = is_conditional_branch(branch) ? loop_after(flow, LLVMGetSuccessor(branch, 0)) : NULL;
         if (place && place == loop_after(flow, LLVMGetSuccessor(branch, 1)) &&
             tests_strides(LLVMGetGlobalParent(function), LLVMGetCondition(branch)))
-            LLVMSetMetadata(branch, metadata_kind(branch, stride_test),
-                            LLVMMetadataAsValue(context, LLVMMDNodeInContext2(context, NULL, 0)));
+            mark_instruction(branch, stride_test);
     }
 }
 
@@ -137,9 +136,34 @@ static int64_t element_size(LLVMModuleRef module, LLVMValueRef pointer)
                            : is_plain_access(user)           ? accessed_type(user)
                                                              : NULL;
         int64_t own = type ? (int64_t)LLVMABISizeOfType(LLVMGetModuleDataLayout(module), type) : 0;
+        if (LLVMIsAMemCpyInst(user))
+            is_integer_constant(operand(user, 2), &own);
         size = own > size ? own : size;
     }
     return size;
+}
+
+void note_element_sizes(LLVMValueRef function)
+{
+    LLVMContextRef context = LLVMGetValueContext(function);
+    EACH_BLOCK (block, function)
+        EACH_INSTRUCTION (element, block) {
+            bool is_by_strides = opcode(element) == LLVMGetElementPtr && LLVMGetNumOperands(element) == 2 &&
+                                 LLVMGetGEPSourceElementType(element) == LLVMInt8TypeInContext(context);
+            int64_t size = is_by_strides ? element_size(LLVMGetGlobalParent(function), element) : 0;
+            if (!size)
+                continue;
+            LLVMMetadataRef number =
+                LLVMValueAsMetadata(LLVMConstInt(LLVMInt64TypeInContext(context), (uint64_t)size, false));
+            LLVMSetMetadata(element, metadata_kind(element, element_mark),
+                            LLVMMetadataAsValue(context, LLVMMDNodeInContext2(context, &number, 1)));
+        }
+}
+
+static int64_t noted_size(LLVMValueRef element)
+{
+    LLVMValueRef node = LLVMGetMetadata(element, metadata_kind(element, element_mark));
+    return node ? LLVMConstIntGetSExtValue(operand(node, 0)) : 0;
 }
 
 static bool is_expected(const Extract *extract, LLVMValueRef value)
@@ -162,7 +186,7 @@ void expect_unit_strides(Arena *arena, Extract *extract)
     Values instructions =
         is_for_other_strides(arena, extract) ? (Values){0} : instructions_of(arena, extract->function);
     EACH (element, instructions) {
-        if (opcode(element) != LLVMGetElementPtr || LLVMGetNumOperands(element) != 2)
+        if (!noted_size(element))
             continue;
         Search search = {arena, LLVMGetGlobalParent(extract->host), extract};
         Field field = origin_of(&search, operand(element, 0));
@@ -170,10 +194,12 @@ void expect_unit_strides(Arena *arena, Extract *extract)
         LLVMValueRef stride = field.base ? find_stride(&search, operand(element, 1), field, DEEPEST_SEARCH) : NULL;
         if (!stride || is_expected(extract, stride))
             continue;
-        search.element_size = element_size(search.module, element);
-        if (search.element_size && !may_be_strided(&search, field))
-            PUSH(arena, extract->expectations,
-                 (Expectation){stride, search.element_size, "is contiguous in its first dimension",
-                               operand(element, 0)});
+        search.element_size = noted_size(element);
+        if (may_be_strided(&search, field))
+            continue;
+        Nest unanalysed = {.arena = arena, .program = &(Program){.module = search.module}, .extract = extract};
+        const char *text = arena_format(arena, "`%s` is contiguous in its first dimension",
+                                        object_name(&unanalysed, &(Object){.pointer = operand(element, 0)}));
+        PUSH(arena, extract->expectations, (Expectation){stride, search.element_size, text});
     }
 }

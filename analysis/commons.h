@@ -1,7 +1,7 @@
 /* The variables of COMMON blocks. In IR a block is one global of bytes, which each program unit may divide otherwise.
  */
-#ifndef HEDDLE_ANALYSIS_FORTRAN_COMMONS_H
-#define HEDDLE_ANALYSIS_FORTRAN_COMMONS_H
+#ifndef HEDDLE_ANALYSIS_COMMONS_H
+#define HEDDLE_ANALYSIS_COMMONS_H
 
 #include "analysis/ir.h"
 #include "bridge/fortran.h"

@@ -1,5 +1,6 @@
-#include "analysis/fortran/runtime_calls.h"
+#include "analysis/flang_library.h"
 
+#include <ctype.h>
 #include <string.h>
 
 #define ARGUMENT(index) (UINT64_C(1) << (index))
@@ -67,4 +68,52 @@ bool is_shallow_in_flang(const char *name, Effects *effects)
         }
     *effects = (Effects){0};
     return is_word_of(self_contained, rest);
+}
+
+/* `RandomNumber` is `random_number`, and `Norm2_8` is `norm2`. */
+static const char *in_words(Arena *arena, const char *name)
+{
+    char *words = arena_allocate(arena, (2 * strlen(name)) + 1), *end = words;
+    for (; *name && *name != '_'; name++) {
+        if (isupper((unsigned char)*name) && end != words)
+            *end++ = '_';
+        *end++ = (char)tolower((unsigned char)*name);
+    }
+    return words;
+}
+
+const char *fortran_name_of(Arena *arena, const char *symbol)
+{
+    /* By the start of the name, and a part of the rest. */
+    static const char *const statements[][3] = {{"ioBegin", "Output", "write"},
+                                                {"ioBegin", "Input", "read"},
+                                                {"ioBegin", "Open", "open"},
+                                                {"ioBegin", "Inquire", "inquire"},
+                                                {"", "Deallocate", "deallocate"},
+                                                {"", "Allocate", "allocate"},
+                                                {"AllocatableSet", "", "allocate"},
+                                                {"PointerSet", "", "allocate"},
+                                                {"Assign", "", "="},
+                                                {"PointerAssociate", "", "=>"},
+                                                {"Stop", "", "stop"}};
+    if (strncmp(symbol, "_Q", 2) == 0) {
+        /* Capitals part the scopes of a name. */
+        const char *last = symbol + strlen(symbol);
+        while (!isupper((unsigned char)last[-1]))
+            last--;
+        return last;
+    }
+    if (!is_flang_function(symbol))
+        return NULL;
+    const char *rest = symbol + strlen(FLANG_PREFIX);
+    for (int i = 0; i < COUNT(statements); i++)
+        if (strncmp(rest, statements[i][0], strlen(statements[i][0])) == 0 && strstr(rest, statements[i][1]))
+            return statements[i][2];
+    return in_words(arena, strncmp(rest, "ioBegin", strlen("ioBegin")) == 0 ? rest + strlen("ioBegin") : rest);
+}
+
+bool continues_statement(LLVMValueRef instruction)
+{
+    const char *name = callee_of(instruction) ? symbol_name(callee_of(instruction)) : "";
+    return strncmp(name, FLANG_PREFIX "io", strlen(FLANG_PREFIX "io")) == 0 && !strstr(name, "ioBegin");
 }

@@ -1,4 +1,4 @@
-#include "analysis/fortran/commons.h"
+#include "analysis/commons.h"
 
 typedef struct {
     int64_t offset;
