@@ -34,11 +34,12 @@ target_link_libraries(projects PUBLIC driver Heddle::libclang)
 
 heddle_sources(rewrite_sources rewrite rewrite/annotation rewrite/annotation/dvmh rewrite/annotation/fortran
   rewrite/loops rewrite/syntax)
-heddle_sources(command_sources driver/debugging driver/editing driver/prediction driver/profiling driver/reports)
+heddle_sources(command_sources driver/checking driver/debugging driver/editing driver/prediction driver/profiling driver/reports)
 add_executable(heddle heddle.c analyze.c baseline.c call_options.c compare.c config.c sandbox.c table.c try.c try_builds.c
   ${command_sources} ${rewrite_sources})
 target_link_libraries(heddle PRIVATE projects PkgConfig::ZSTD m)
 include(prediction/Probes.cmake)
 include(reports/Assets.cmake)
+include(${PROJECT_SOURCE_DIR}/cmake/Tools.cmake)
 
 install(TARGETS heddle heddle-cc heddle-c++ heddle-fc heddle-ld RUNTIME DESTINATION bin)

@@ -25,6 +25,6 @@ typedef struct {
 } Subcommand;
 
 extern const Subcommand analyze_command, try_command, annotate_command, rewrite_command, config_command;
-extern const Subcommand profile_command, predict_command, debug_command;
+extern const Subcommand profile_command, check_command, predict_command, debug_command;
 
 #endif

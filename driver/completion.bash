@@ -25,7 +25,7 @@ _heddle() {
             -Rpass=heddle -Rpass-missed=heddle
         [[ $typed != -fheddle-report=* && $typed != -fheddle-profile=* ]] || COMPREPLY=()
     elif [[ ${#before[@]} == 1 ]]; then
-        _heddle_offer "$typed" analyze try annotate rewrite profile predict config --help --version
+        _heddle_offer "$typed" analyze try annotate rewrite check profile predict config --help --version
     elif [[ ${before[-1]} == -p ]]; then
         compopt -o filenames 2>/dev/null
         mapfile -t COMPREPLY < <(compgen -d -- "$typed")
@@ -36,6 +36,7 @@ _heddle() {
         case ${before[1]} in
         analyze) _heddle_offer "$typed" -p --json --html --sarif --baseline --profile ;;
         try) _heddle_offer "$typed" -p --args --input --runs ;;
+        check) _heddle_offer "$typed" -p --args --input ;;
         annotate) _heddle_offer "$typed" -p --model={openmp,dvmh} --distribute --at -o --diff --in-place --json ;;
         rewrite) _heddle_offer "$typed" -p --do --at --suggest -o --diff --in-place --json ;;
         profile)

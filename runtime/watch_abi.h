@@ -55,7 +55,8 @@ enum {
     HEDDLE_IS_BULK = 2,          /* as by `memcpy` */
     HEDDLE_IS_TRANSFER = 4,      /* to or from a file */
     HEDDLE_THROUGH_POINTER = 8,  /* `base` is the value of a pointer, and no variable's address */
-    HEDDLE_THROUGH_ARGUMENT = 16 /* and that pointer is a parameter */
+    HEDDLE_THROUGH_ARGUMENT = 16, /* and that pointer is a parameter */
+    HEDDLE_IS_COUNTER = 32 /* of some loop of the function */
 };
 
 /* A place in the source that reads or writes. */
@@ -129,7 +130,9 @@ typedef enum {
     HEDDLE_TEAM_ENDS,
     HEDDLE_LOCKS, /* by `critical`, `ordered` or a lock */
     HEDDLE_UNLOCKS,
-    HEDDLE_ORDERS_ITERATIONS, /* the next loop has `ordered(N)` */
+    HEDDLE_SHARES_LOOP, /* which is then entered once for each chunk */
+    HEDDLE_ORDERS_ITERATIONS, /* by `ordered(N)` */
+    HEDDLE_ENDS_ORDER,
     HEDDLE_ASKS_THREAD_NUMBER
 } HeddleTeamEvent;
 

@@ -159,6 +159,8 @@ static int make_profile(Arena *arena, const Call *call)
         program = build(&session, session.target, "program");
         if (session.surveys)
             survey(&session, program, &index, profile);
+        if (option_value(call, "--dependences"))
+            observe_dependences(call, session.arguments, session.input, &index);
         status = run_timed(&session, program, recorded = scratch_path(arena, "recording.json"));
         putchar('\n');
     }

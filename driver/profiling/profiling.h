@@ -2,6 +2,7 @@
 #ifndef HEDDLE_DRIVER_PROFILING_PROFILING_H
 #define HEDDLE_DRIVER_PROFILING_PROFILING_H
 
+#include "driver/commands.h"
 #include "driver/files.h"
 #include "driver/profiling/timed_loops.h"
 
@@ -29,6 +30,9 @@ void store_survey(const Recording *recording, LoopIndex *index, json_object *sur
 
 /* Gives the loops their times, and the recording its `stack_loops` (attribution.c). */
 void time_loops(Recording *recording, LoopIndex *index, const char *executable);
+
+/* Gives the loops that are not proved parallel their `observed`, from a run in a copy of the folder (observing.c). */
+void observe_dependences(const Call *call, Strings arguments, const char *input, LoopIndex *index);
 
 /* In the JSON of Chrome's traces (trace.c). */
 Contents chrome_trace(const Recording *recording, LoopIndex *index);

@@ -165,6 +165,14 @@ static HeddleValueKind kind_of(const Access *access, const Path *path)
     return is_floating(type) ? HEDDLE_FLOATING_VALUE : HEDDLE_OTHER_VALUE;
 }
 
+static int64_t counter_flag(const Body *body, LLVMValueRef pointer)
+{
+    EACH (loop, body->loops)
+        if (loop->counter == pointer)
+            return HEDDLE_IS_COUNTER;
+    return 0;
+}
+
 /* Returns the site. */
 static LLVMValueRef watch_access(Body *body, const Access *access, LLVMValueRef fed_site)
 {
@@ -177,7 +185,7 @@ static LLVMValueRef watch_access(Body *body, const Access *access, LLVMValueRef 
                              text_constant(body->watch, builder, path.spelling),
                              constant_word(builder, path.subscripts.count),
                              constant_word(builder, path.first_own_subscript),
-                             constant_word(builder, access->flags | path.flags),
+                             constant_word(builder, access->flags | path.flags | counter_flag(body, access->pointer)),
                              constant_word(builder, kind_of(access, &path)),
                              constant_word(builder, access->update),
                              fed_site ? fed_site : LLVMConstNull(builder->pointer)};

@@ -95,6 +95,8 @@ const char *name_at(const Body *body, LLVMValueRef address);
 void find_loops(Body *body);
 /* The innermost watched loop around the block, or NULL. */
 SourceLoop *watched_loop_of(const Body *body, LLVMBasicBlockRef block);
+/* The stores at the start of an OpenMP iteration that derive the source's counters from its number. */
+Values derived_counters(const Body *body, const SourceLoop *loop);
 void watch_loop_exits(Body *body, Map *records);
 void watch_loop_entries(Body *body, const Map *records);
 

@@ -58,6 +58,9 @@ static void leave_out_counter(Body *body, const SourceLoop *loop)
             if (opcode(load) == LLVMLoad && operand(load, 0) == loop->counter)
                 map_mark(body->arena, &body->is_unwatched, load);
     map_mark(body->arena, &body->is_unwatched, loop->advance);
+    Values stores = loop->kind ? derived_counters(body, loop) : (Values){0};
+    EACH (store, stores)
+        map_mark(body->arena, &body->is_unwatched, operand(store, 1));
 }
 
 void choose_variables(Body *body)

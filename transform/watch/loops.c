@@ -113,8 +113,7 @@ SourceLoop *watched_loop_of(const Body *body, LLVMBasicBlockRef block)
     return NULL;
 }
 
-/* The stores at the start of an OpenMP iteration that derive the source's counters from its number. */
-static Values derived_counters(const Body *body, const SourceLoop *loop)
+Values derived_counters(const Body *body, const SourceLoop *loop)
 {
     Values stores = {0};
     Map is_derived = {0};

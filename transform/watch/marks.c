@@ -21,6 +21,16 @@ static void leave_out_counter(Body *body, const Marker *marker, LLVMValueRef cou
                 map_mark(body->arena, &body->is_unwatched, access);
 }
 
+/* The heads of a nest's loops belong to no iteration. */
+static void leave_out_heads(Body *body, const Marker *marker, const SourceLoop *innermost)
+{
+    EACH (block, marker->statement)
+        if (!bridge_dominates(body->flow, LLVMGetSuccessor(innermost->test, 0), block))
+            EACH_INSTRUCTION (load, block)
+                if (opcode(load) == LLVMLoad)
+                    map_mark(body->arena, &body->is_unwatched, load);
+}
+
 static void find_nest(Body *body, const Marker *marker)
 {
     const Directive *directive = marker->directive;
@@ -39,6 +49,8 @@ static void find_nest(Body *body, const Marker *marker)
         nest[i]->depth = count;
         leave_out_counter(body, marker, nest[i]->counter);
     }
+    if (count && nest[count - 1]->test && body->watch->events & WATCH_MARKED)
+        leave_out_heads(body, marker, nest[count - 1]);
 }
 
 static const char *assertion_in(LLVMValueRef call)
@@ -140,7 +152,11 @@ static void watch_team_call(Body *body, LLVMValueRef call)
                           " pthread_mutex_lock "),
         [HEDDLE_UNLOCKS] =
             " __kmpc_end_critical __kmpc_end_ordered omp_unset_lock omp_unset_nest_lock pthread_mutex_unlock ",
+        [HEDDLE_SHARES_LOOP] = (" __kmpc_for_static_init_4 __kmpc_for_static_init_4u __kmpc_for_static_init_8"
+                                " __kmpc_for_static_init_8u __kmpc_dispatch_init_4 __kmpc_dispatch_init_4u"
+                                " __kmpc_dispatch_init_8 __kmpc_dispatch_init_8u "),
         [HEDDLE_ORDERS_ITERATIONS] = " __kmpc_doacross_init ",
+        [HEDDLE_ENDS_ORDER] = " __kmpc_doacross_fini ",
         [HEDDLE_ASKS_THREAD_NUMBER] = " omp_get_thread_num "};
     for (int event = 0; event < COUNT(names); event++) {
         if (!is_word_of(names[event], symbol_name(callee_of(call))))

@@ -1,0 +1,56 @@
+#include "driver/checking/watched_runs.h"
+
+#include "driver/files.h"
+#include "driver/installation.h"
+#include "driver/json_file.h"
+#include "driver/try_builds.h"
+#include "support/watching.h"
+
+#include <string.h>
+
+const char *build_watched(Arena *arena, const Call *call, const char *events, const char *tool)
+{
+    Strings flags = {0};
+    /* Without optimization there would be no markers, and more of it only takes time. */
+    add_words(arena, &flags, "-O1", "-fheddle-target=threads", arena_format(arena, "-fheddle-watch=%s", events),
+              "-Xlinker", installed_path(arena, arena_format(arena, "lib/heddle-%s.so", tool)), NULL);
+    const Call watched = with_flags(arena, call, flags);
+    const char *program = scratch_path(arena, tool);
+    if (!build_parallel(arena, &watched, program).count)
+        fail(STATUS_FAULT, "the program cannot be built");
+    return program;
+}
+
+WatchedRun run_watched(Arena *arena, Command command)
+{
+    const char *path = scratch_path(arena, "records");
+    Strings words = {0};
+    add_words(arena, &words, "env", "OMP_NUM_THREADS=1", "OMP_THREAD_LIMIT=1", "KMP_WARNINGS=0",
+              arena_format(arena, RECORDS_VARIABLE "=%s", path), NULL);
+    add_all(arena, &words, command.words);
+    command.words = words;
+    WatchedRun run = {run_command(arena, command)};
+    json_object *owner = json_map(arena);
+    char *text = (char *)read_file(arena, path).bytes;
+    /* A run that is killed may leave half a line. */
+    for (const char *line; (line = strsep(&text, "\n"));) {
+        json_object *record = json_tokener_parse(line);
+        if (record)
+            append_at(owner, "records", record);
+    }
+    run.records = list_at(arena, owner, "records");
+    return run;
+}
+
+Strings copied_names(Arena *arena, json_object *loop)
+{
+    static const char *const keys[] = {"private", "firstprivate", "lastprivate", "induction", "reduction"};
+    Strings names = {0};
+    for (int i = 0; i < COUNT(keys); i++) {
+        JsonList items = list_at(arena, loop, keys[i]);
+        EACH (item, items)
+            PUSH(arena, names,
+                 json_object_is_type(item, json_type_string) ? json_object_get_string(item) : text_at(item, "name"));
+    }
+    return names;
+}

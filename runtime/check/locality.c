@@ -1,0 +1,239 @@
+/* Whether the process that runs an access holds the element. */
+#include "runtime/check/internal.h"
+
+#include <inttypes.h>
+#include <stdlib.h>
+#include <string.h>
+
+typedef enum { OWN, IN_SHADOW, FAR, ONE_OF_ITS_COPIES } Reach;
+
+/* An access of sequential code, whose statement runs where the element that it assigns lies. */
+typedef struct {
+    KeptAccess kept;
+    Array *array;
+    int64_t indices[MOST_DIMENSIONS];
+} Operand;
+
+static LIST(Operand) operands;
+
+static Array *array_of(const Object *object)
+{
+    return object && object->state ? ((const Facts *)object->state)->array : NULL;
+}
+
+/* The access's own, or NULL if they are those of another shape. */
+static const int64_t *written_subscripts(const Access *access, const Array *array)
+{
+    const HeddleSite *site = access->site;
+    if (access->base != array->start || site->subscript_count - site->first_own_subscript < array->rank)
+        return NULL;
+    const int64_t *subscripts = access->subscripts + site->first_own_subscript;
+    uintptr_t rest = access->address - array->start;
+    for (int i = 0; i < array->rank; i++)
+        rest -= (uintptr_t)subscripts[i] * (uintptr_t)array->strides[i];
+    return rest < (uintptr_t)array->strides[array->rank - 1] ? subscripts : NULL;
+}
+
+bool check_bounds(const Access *access)
+{
+    if (!has_distributed_arrays)
+        return true;
+    const Object *object = access->object;
+    if (!object || access->base - object->start >= object->size)
+        object = object_at(access->base);
+    const Array *array = array_of(object);
+    /* A pointer to the end of one array may be that to the start of the next. */
+    if (!array || (object != access->object && access->object && access->site->flags & HEDDLE_THROUGH_POINTER &&
+                   !is_name_of_array(access->site->name) && !(access->site->flags & HEDDLE_THROUGH_ARGUMENT)))
+        return true;
+    const int64_t *subscripts = array->rank ? written_subscripts(access, array) : NULL;
+    for (int i = 0; subscripts && i < array->rank; i++)
+        if (subscripts[i] < 0 || subscripts[i] >= array->extents[i]) {
+            report(access, OUT_OF_BOUNDS, "lies outside the distributed array, which has %" PRId64 " elements%s",
+                   array->extents[i], array->rank > 1 ? " in that dimension" : "");
+            return false;
+        }
+    if (object == access->object && access->size <= object->start + object->size - access->address)
+        return true;
+    report(access, OUT_OF_BOUNDS, "reaches outside the distributed array `%s`", array->name);
+    return false;
+}
+
+static void find_indices(const Array *array, uintptr_t address, int64_t *indices)
+{
+    int64_t offset = (int64_t)(address - array->start);
+    for (int i = 0; i < array->rank; i++) {
+        indices[i] = offset / array->strides[i];
+        offset %= array->strides[i];
+    }
+}
+
+static bool are_alike(const Split *a, const Split *b)
+{
+    return a->extent == b->extent && a->multiple == b->multiple && a->digest == b->digest;
+}
+
+/* From the nearer end of the least block that holds `from`. */
+static int64_t distance_along(const Split *split, int64_t from, int64_t to)
+{
+    int64_t first = split->multiple > 1 ? from - (from % split->multiple) : from, last = first + split->multiple - 1;
+    return to < first ? to - first : to > last ? to - last : 0;
+}
+
+/* Stores by how many elements in each dimension the element may lie beyond the runner's part. */
+static Reach reach_of(const Array *array, const int64_t *indices, const Position *runner, int64_t *offsets)
+{
+    const Template *root = array->placement.root;
+    int runner_splits = runner->root ? runner->root->split_count : 0;
+    Position element;
+    locate(&array->placement, indices, &element);
+    Reach reach = OWN;
+    bool has_other_copies = false;
+    for (int i = 0; i < array->rank; i++)
+        offsets[i] = 0;
+    for (int i = 0; i < root->split_count || i < runner_splits; i++) {
+        const Split *split = &root->splits[i];
+        bool is_run_everywhere = i >= runner_splits || runner->everywhere >> i & 1;
+        if (i >= root->split_count || element.everywhere >> i & 1) {
+            has_other_copies |= !is_run_everywhere;
+            continue;
+        }
+        if (is_run_everywhere && split->extent <= split->multiple)
+            continue;
+        if (is_run_everywhere || (root != runner->root && !are_alike(split, &runner->root->splits[i])))
+            return FAR;
+        int64_t distance = distance_along(split, runner->at[i], element.at[i]);
+        const Link *link = &array->placement.links[split->dimension];
+        if (!distance)
+            continue;
+        if (link->axis < 0)
+            return FAR;
+        int64_t offset = offsets[link->axis] = (distance + (distance > 0 ? 1 : -1) * (llabs(link->scale) - 1)) / link->scale;
+        if (offset < -array->shadows[link->axis].low || offset > array->shadows[link->axis].high)
+            return FAR;
+        reach = IN_SHADOW;
+    }
+    return reach == OWN && has_other_copies ? ONE_OF_ITS_COPIES : reach;
+}
+
+static void judge_in_nest(Access *access, const Array *array, const int64_t *indices)
+{
+    int64_t offsets[MOST_DIMENSIONS];
+    Reach reach = reach_of(array, indices, &dvmh_frame->position, offsets);
+    if (reach == OWN || (reach == ONE_OF_ITS_COPIES && !access->writes) || (reach == IN_SHADOW && access->is_crossing))
+        return;
+    bool is_remote = reach != ONE_OF_ITS_COPIES && is_in_remote_section(access, indices);
+    access->is_buffered = is_remote && !access->writes;
+    if (access->is_buffered)
+        return;
+    if (is_remote)
+        report(access, REMOTE_BUFFER_WRITE, "is written in the copy that `remote_access` has made, and so is lost");
+    else if (reach == IN_SHADOW && !access->writes)
+        check_shadow_read(access, offsets);
+    else if (reach == IN_SHADOW)
+        report(access, SHADOW_WRITE, "is written, but may be only a shadow of another process's element");
+    else if (reach == ONE_OF_ITS_COPIES)
+        report(access, NONLOCAL_WRITE, "is written, but has copies on processes that do not run this iteration");
+    else if (access->writes)
+        report(access, NONLOCAL_WRITE, "is written, but may lie on another process than this iteration");
+    else
+        report(access, NONLOCAL_READ,
+               "may lie on another process than this iteration, and neither a shadow nor a `remote_access` holds it");
+}
+
+static void judge_operand(Operand *operand, const Position *runner)
+{
+    int64_t offsets[MOST_DIMENSIONS];
+    Reach reach = reach_of(operand->array, operand->indices, runner, offsets);
+    Access access = *kept_access(&operand->kept);
+    if (reach == OWN || (reach == ONE_OF_ITS_COPIES && !access.writes))
+        return;
+    access.object = object_at(access.address);
+    if (access.writes)
+        report(&access, NONLOCAL_WRITE, "is changed in sequential code by a statement that not only its owner runs");
+    else if (reach == IN_SHADOW && array_of(access.object) && operand->array->renewals.count)
+        check_shadow_read(&access, offsets);
+    else
+        report(&access, NONLOCAL_READ,
+               "may lie on another process than this sequential statement, and no `remote_access` holds it");
+}
+
+/* `array` is what the statement assigns, or NULL if every process runs it. */
+static void judge_operands(const HeddleSite *write, const Array *array, const int64_t *indices)
+{
+    Position runner = {0};
+    if (array && indices)
+        locate(&array->placement, indices, &runner);
+    int kept = 0;
+    for (Operand *operand = operands.items; operand < operands.items + operands.count; operand++)
+        if (operand->kept.access.site->feeds != write)
+            operands.items[kept++] = *operand;
+        else if (!array || indices)
+            judge_operand(operand, &runner);
+    operands.count = kept;
+}
+
+/* A compiler can give an assignment to the element's owner only if it sees which array is meant. */
+static bool hides_owner(const Access *access, const Array *array)
+{
+    const HeddleSite *site = access->site;
+    if (array->has_free_aliases || !array->placement.root->split_count)
+        return false;
+    if (site->flags & HEDDLE_IS_BULK && access->size > (uintptr_t)array->strides[array->rank - 1])
+        return true;
+    return site->flags & HEDDLE_THROUGH_POINTER &&
+           (access->base != array->start || !(site->flags & HEDDLE_THROUGH_ARGUMENT || is_name_of_array(site->name)));
+}
+
+static void judge_in_sequence(Access *access, Array *array, const int64_t *indices)
+{
+    bool is_remote = is_in_remote_section(access, indices);
+    if (is_remote && access->writes)
+        report(access, REMOTE_BUFFER_WRITE, "is written in the copy that `remote_access` has made, and so is lost");
+    else if (access->writes && hides_owner(access, array))
+        report(access, NONLOCAL_WRITE, "is changed in sequential code on every process, but only one holds it");
+    if (is_remote || (access->writes && !access->site->feeds))
+        return;
+    Operand operand = {.array = array};
+    keep_access(&operand.kept, access);
+    memcpy(operand.indices, indices, sizeof *indices * (size_t)array->rank);
+    if (!access->site->feeds) {
+        judge_operand(&operand, &(Position){0});
+        return;
+    }
+    int index = 0;
+    while (index < operands.count && operands.items[index].kept.access.site != access->site)
+        index++;
+    if (index == operands.count)
+        PUSH(lasting_arena(), operands, operand);
+    operands.items[index] = operand;
+}
+
+void check_locality(Access *access)
+{
+    Array *array = array_of(access->object);
+    bool is_located = array && array->rank && is_placed(&array->placement) && !(access->site->flags & HEDDLE_IS_TRANSFER);
+    int64_t found[MOST_DIMENSIONS];
+    const int64_t *indices = is_located ? written_subscripts(access, array) : NULL;
+    if (is_located && !indices)
+        find_indices(array, access->address, found);
+    indices = indices || !is_located ? indices : found;
+    if (access->writes && operands.count)
+        judge_operands(access->site, array, indices);
+    if (access->writes && array)
+        note_shadowed_write(access);
+    if (!indices)
+        return;
+    if (!dvmh_frame) {
+        judge_in_sequence(access, array, indices);
+        return;
+    }
+    const Directive *directive = dvmh_frame->issued.directive;
+    if (!dvmh_frame->is_iterating || directive->kind == DIRECTIVE_COPY || (directive->base && !dvmh_frame->position.root))
+        return;
+    judge_in_nest(access, array, indices);
+    if (access->size > (uintptr_t)array->strides[array->rank - 1]) {
+        find_indices(array, access->address + access->size - 1, found);
+        judge_in_nest(access, array, found);
+    }
+}

@@ -1,0 +1,86 @@
+/* OpenMP's loops, of which one thread runs all iterations. */
+#include "runtime/check/internal.h"
+
+enum { DEEPEST_TEAM = 64 };
+
+typedef struct {
+    uint64_t births; /* before it */
+    bool is_alone;
+} Team;
+
+int lock_depth;
+bool knows_thread_number;
+
+static Team teams[DEEPEST_TEAM];
+static int team_count;
+static bool is_ordered;
+/* A schedule deals out chunks, and the loop is entered once for each. */
+static const HeddleLoop *resumable;
+
+void heddle_watch_team(int64_t event)
+{
+    if (!is_watched_thread)
+        return;
+    switch (event) {
+    case HEDDLE_TEAM_BEGINS:
+    case HEDDLE_LONE_TEAM_BEGINS:
+        report_activity();
+        if (team_count < DEEPEST_TEAM)
+            teams[team_count] = (Team){birth_count, event == HEDDLE_LONE_TEAM_BEGINS};
+        knows_thread_number &= team_count++ > 0;
+        break;
+    case HEDDLE_TEAM_ENDS:
+        team_count -= team_count > 0;
+        knows_thread_number &= team_count > 0;
+        break;
+    case HEDDLE_LOCKS:
+        lock_depth++;
+        break;
+    case HEDDLE_UNLOCKS:
+        lock_depth -= lock_depth > 0;
+        break;
+    case HEDDLE_SHARES_LOOP:
+        resumable = NULL;
+        break;
+    case HEDDLE_ORDERS_ITERATIONS:
+    case HEDDLE_ENDS_ORDER:
+        is_ordered = event == HEDDLE_ORDERS_ITERATIONS;
+        break;
+    default:
+        knows_thread_number = team_count > 0;
+    }
+}
+
+void enter_shared_loop(const HeddleLoop *loop)
+{
+    bool is_shared = loop->kind == HEDDLE_WORKSHARING_LOOP;
+    const Team *team = team_count && team_count <= DEEPEST_TEAM ? &teams[team_count - 1] : NULL;
+    if (is_shared && (!team || team->is_alone || is_ordered))
+        return;
+    if (loop == resumable && frame_count < MOST_LAYERS && frames[frame_count].loop == loop) {
+        frame_count++;
+        return;
+    }
+    Frame *frame = push_frame(OPENMP_FRAME, loop, (int)loop->counter_count);
+    if (frame && is_shared) {
+        frame->shared_births = team->births;
+        resumable = loop;
+    }
+}
+
+Role role_in_shared_loop(const Frame *frame, const Access *access)
+{
+    Object *object = access->object;
+    if (object->serial > frame->execution.births)
+        return ROLE_FREE;
+    /* A copy that was set before the loop is a `firstprivate` or a reduction. */
+    bool is_own_copy = object->variable->storage == HEDDLE_COPY_STORAGE &&
+                       (object->serial > frame->shared_births || frame->loop->kind == HEDDLE_SIMD_LOOP);
+    if (is_own_copy) {
+        Role role = facts_of(object)->is_set ? ROLE_FREE : ROLE_PRIVATE;
+        claim(frame, object->start, role);
+        return role;
+    }
+    return object->serial > frame->shared_births || object->variable->storage == HEDDLE_THREAD_STORAGE ? ROLE_FREE
+                                                                                                       : ROLE_SHARED;
+}
