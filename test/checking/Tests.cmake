@@ -1,0 +1,6 @@
+file(GLOB checked_cases CONFIGURE_DEPENDS ${CMAKE_CURRENT_LIST_DIR}/cases/*)
+foreach(case ${checked_cases})
+  cmake_path(GET case FILENAME name)
+  heddle_python_test(checking.${name} -m checking.twins ${case})
+  set_tests_properties(checking.${name} PROPERTIES SKIP_RETURN_CODE 77)
+endforeach()
