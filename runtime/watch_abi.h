@@ -11,6 +11,7 @@ enum { HEDDLE_WATCH_VERSION = 1, HEDDLE_MOST_SUBSCRIPTS = 16 };
 typedef struct {
     const char *file, *function;
     int64_t line, column;
+    const char *directory; /* from which a relative `file` counts; may be empty */
 } HeddlePlace;
 
 typedef enum {
@@ -52,11 +53,11 @@ typedef enum {
 
 enum {
     HEDDLE_WRITES = 1,
-    HEDDLE_IS_BULK = 2,          /* as by `memcpy` */
-    HEDDLE_IS_TRANSFER = 4,      /* to or from a file */
-    HEDDLE_THROUGH_POINTER = 8,  /* `base` is the value of a pointer, and no variable's address */
+    HEDDLE_IS_BULK = 2,           /* as by `memcpy` */
+    HEDDLE_IS_TRANSFER = 4,       /* to or from a file */
+    HEDDLE_THROUGH_POINTER = 8,   /* `base` is the value of a pointer, and no variable's address */
     HEDDLE_THROUGH_ARGUMENT = 16, /* and that pointer is a parameter */
-    HEDDLE_IS_COUNTER = 32 /* of some loop of the function */
+    HEDDLE_IS_COUNTER = 32        /* of some loop of the function */
 };
 
 /* A place in the source that reads or writes. */
@@ -130,7 +131,7 @@ typedef enum {
     HEDDLE_TEAM_ENDS,
     HEDDLE_LOCKS, /* by `critical`, `ordered` or a lock */
     HEDDLE_UNLOCKS,
-    HEDDLE_SHARES_LOOP, /* which is then entered once for each chunk */
+    HEDDLE_SHARES_LOOP,       /* which is then entered once for each chunk */
     HEDDLE_ORDERS_ITERATIONS, /* by `ordered(N)` */
     HEDDLE_ENDS_ORDER,
     HEDDLE_ASKS_THREAD_NUMBER

@@ -6,8 +6,8 @@
 #include "driver/sandbox.h"
 #include "driver/try_builds.h"
 
-#include <stdio.h>
 #include <signal.h>
+#include <stdio.h>
 #include <string.h>
 
 enum { SIGNALLED = 128 };
@@ -43,6 +43,7 @@ static bool is_excused(Judge *judge, json_object *fault)
             return false;
         judge->index = index_loops(arena, findings);
     }
+    resolve_place(arena, place);
     const TimedLoop *loop = loop_named_by(&judge->index, place);
     const Strings names = loop ? copied_names(arena, loop->finding) : (Strings){0};
     return strings_contain(&names, text_at(fault, "name")) || strings_contain(&names, text_at(fault, "variable"));
@@ -58,13 +59,18 @@ static bool have_same(json_object *a, json_object *b, const char *key)
     return json_object_equal(json_object_object_get(a, key), json_object_object_get(b, key));
 }
 
-/* Whether `fault` says nothing beside `other`. A shadow is bound to be stale where `across` is missing. */
+/* Whether `fault` says nothing beside `other`. A shadow is bound to be stale where `across` is missing, and an access
+ * that reaches far also passes through the shadow. */
 static bool repeats(json_object *fault, json_object *other, bool is_other_earlier)
 {
     if (!have_same(fault, other, "file") || !have_same(fault, other, "line") || !have_same(fault, other, "name"))
         return false;
-    return have_same(fault, other, "code") ? is_other_earlier
-                                           : has_code(fault, "stale-shadow") && has_code(other, "undeclared-dependence");
+    if (have_same(fault, other, "code"))
+        return is_other_earlier;
+    bool is_same_access = have_same(fault, other, "column");
+    if (has_code(fault, "stale-shadow"))
+        return has_code(other, "undeclared-dependence") || (is_same_access && has_code(other, "nonlocal-read"));
+    return is_same_access && has_code(fault, "shadow-write") && has_code(other, "nonlocal-write");
 }
 
 /* In the order in which the run met them. */
@@ -72,8 +78,10 @@ static int print_faults(Judge *judge, JsonList records)
 {
     JsonList faults = {0};
     EACH (record, records)
-        if (*text_at(record, "code") && !is_excused(judge, record))
+        if (*text_at(record, "code") && !is_excused(judge, record)) {
+            resolve_place(judge->arena, record);
             PUSH(judge->arena, faults, record);
+        }
     int count = 0;
     for (int i = 0; i < faults.count; i++) {
         json_object *fault = faults.items[i];
@@ -81,9 +89,8 @@ static int print_faults(Judge *judge, JsonList records)
         for (int k = 0; k < faults.count && !is_repeated; k++)
             is_repeated = repeats(fault, faults.items[k], k < i);
         if (!is_repeated)
-            count += fprintf(stderr, "%s:%d:%d: error: %s [%s]\n", shown_path(judge->arena, text_at(fault, "file")),
-                             number_at(fault, "line"), number_at(fault, "column"), text_at(fault, "message"),
-                             text_at(fault, "code")) != 0;
+            count += fprintf(stderr, "%s:%d:%d: error: %s [%s]\n", text_at(fault, "file"), number_at(fault, "line"),
+                             number_at(fault, "column"), text_at(fault, "message"), text_at(fault, "code")) != 0;
     }
     return count;
 }
@@ -110,7 +117,9 @@ static int check_program(Arena *arena, const Call *call)
 }
 
 const Subcommand check_command = {
-    "check",       "[--args \"...\"] [--input FILE] PROGRAM",
+    "check",
+    "[--args \"...\"] [--input FILE] PROGRAM",
     "Runs the program, and finds the faults in its DVMH directives, assertions and OpenMP loops.",
-    check_program, true,
+    check_program,
+    true,
     {"-p=", "--args=", "--input="}};

@@ -4,9 +4,11 @@
 #include "driver/installation.h"
 #include "driver/json_file.h"
 #include "driver/try_builds.h"
+#include "support/json.h"
 #include "support/watching.h"
 
 #include <string.h>
+#include <sys/resource.h>
 
 const char *build_watched(Arena *arena, const Call *call, const char *events, const char *tool)
 {
@@ -21,8 +23,29 @@ const char *build_watched(Arena *arena, const Call *call, const char *events, co
     return program;
 }
 
+/* Distributed arrays that `heddle-cc` would move to the heap stay on the stack here. */
+static void widen_stack(void)
+{
+    const rlim_t wanted = (rlim_t)1 << 31;
+    struct rlimit limit;
+    if (getrlimit(RLIMIT_STACK, &limit) != 0 || limit.rlim_cur >= wanted)
+        return;
+    limit.rlim_cur = wanted < limit.rlim_max ? wanted : limit.rlim_max;
+    setrlimit(RLIMIT_STACK, &limit);
+}
+
+void resolve_place(Arena *arena, json_object *place)
+{
+    const char *file = text_at(place, "file"), *directory = text_at(place, "directory");
+    if (*file && *file != '/' && *directory)
+        file = arena_format(arena, "%s/%s", directory, file);
+    add_text(place, "file", shown_path(arena, arena_format(arena, "%s", file)));
+    json_object_object_del(place, "directory");
+}
+
 WatchedRun run_watched(Arena *arena, Command command)
 {
+    widen_stack();
     const char *path = scratch_path(arena, "records");
     Strings words = {0};
     add_words(arena, &words, "env", "OMP_NUM_THREADS=1", "OMP_THREAD_LIMIT=1", "KMP_WARNINGS=0",

@@ -17,6 +17,9 @@ const char *build_watched(Arena *arena, const Call *call, const char *events, co
 /* Runs the command on one thread. Its words may begin with settings of variables. */
 WatchedRun run_watched(Arena *arena, Command command);
 
+/* Makes the `file` of a place in a record count from the current folder. */
+void resolve_place(Arena *arena, json_object *place);
+
 /* The variables of which a loop's findings give each iteration or thread its own. */
 Strings copied_names(Arena *arena, json_object *loop);
 

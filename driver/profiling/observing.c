@@ -43,6 +43,8 @@ static const char *write_requests(Arena *arena, TimedLoops loops)
 /* One conflict for each variable, and a flow if there is one. */
 static void add_conflict(Arena *arena, json_object *observed, json_object *conflict)
 {
+    resolve_place(arena, json_object_object_get(conflict, "first"));
+    resolve_place(arena, json_object_object_get(conflict, "second"));
     json_object *all = json_object_object_get(observed, "conflicts");
     JsonList known = list_at(arena, observed, "conflicts");
     int index = 0;
@@ -87,5 +89,6 @@ void observe_dependences(const Call *call, Strings arguments, const char *input,
         if (number_at(record, "loop") >= 0 && number_at(record, "loop") < loops.count)
             add_record(arena, loops.items[number_at(record, "loop")], record);
     if (run.status)
-        tell("warning", "the run that looked for dependences ended with status %d, and may have missed some", run.status);
+        tell("warning", "the run that looked for dependences ended with status %d, and may have missed some",
+             run.status);
 }

@@ -49,7 +49,8 @@ static void change(Object *object, uintptr_t address, uintptr_t size, Transition
     Facts *facts = facts_of(object);
     if (transition == to_device && facts->is_all_on_device)
         return;
-    facts->is_all_on_device = transition == to_host ? facts->is_all_on_device : transition == to_device && size >= object->size;
+    facts->is_all_on_device =
+        transition == to_host ? facts->is_all_on_device : transition == to_device && size >= object->size;
     Cells cells = cells_of(object, address, size);
     uint8_t *states = states_of(object), next[HOST_LACKS * 2];
     for (int state = 0; state < COUNT(next); state++)
@@ -68,7 +69,8 @@ static void change_section(Object *object, const Issued *issued, const Mention *
     Widths range = widths_of(issued, subscript, (Widths){0, (size / stride) - 1});
     range = (Widths){range.low > 0 ? range.low : 0, range.high < size / stride ? range.high : (size / stride) - 1};
     if (dimension + 1 == mention->subscripts.count && range.low <= range.high)
-        change(object, address + (uintptr_t)(range.low * stride), (uintptr_t)((range.high - range.low + 1) * stride), transition);
+        change(object, address + (uintptr_t)(range.low * stride), (uintptr_t)((range.high - range.low + 1) * stride),
+               transition);
     for (int64_t i = range.low; dimension + 1 < mention->subscripts.count && i <= range.high; i++)
         change_section(object, issued, mention, dimension + 1, address + (uintptr_t)(i * stride), transition);
 }

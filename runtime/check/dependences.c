@@ -93,7 +93,12 @@ void check_dependences(Frame *frame, const Access *access, Role role)
     for (uintptr_t cell = access->cells.first; cell < access->cells.end; cell++) {
         /* A buffer was filled before the loop, so a later write does not disturb its reader. */
         History copy = histories[cell], *history = is_dvmh && access->is_buffered ? &copy : &histories[cell];
-        Conflict conflict = access->writes ? note_write(execution, history, touch) : note_read(execution, history, touch);
+        /* What an iteration has written under a lock, another may have changed since. */
+        if (!access->writes && !lock_depth && access->site->feeds && history->write.is_locked &&
+            history->write.time == execution->now)
+            history->read = touch;
+        Conflict conflict =
+            access->writes ? note_write(execution, history, touch) : note_read(execution, history, touch);
         if (conflict.kind)
             report_conflict(frame, access, role, conflict);
     }

@@ -60,9 +60,9 @@ const Access *kept_access(KeptAccess *kept);
 /* Parallel loops (frames.c) */
 
 typedef enum {
-    ROLE_SHARED,      /* no two iterations may conflict on it */
-    ROLE_UNASSERTED,  /* the same, unless the compiler has given it copies or nothing is asserted of it */
-    ROLE_FREE,        /* nothing is checked */
+    ROLE_SHARED,     /* no two iterations may conflict on it */
+    ROLE_UNASSERTED, /* the same, unless the compiler has given it copies or nothing is asserted of it */
+    ROLE_FREE,       /* nothing is checked */
     ROLE_READ_ONLY,
     ROLE_PRIVATE,
     ROLE_REDUCTION,
@@ -117,17 +117,17 @@ typedef struct {
     const HeddleLoop *loop;
     uint64_t shared_births; /* what is born later is not shared */
     bool is_iterating;
-    int reentries; /* of the same loop, by a recursion */
-    Issued issued;                /* DVMH's directive */
-    Placement placement;          /* of its iterations; has no root if there is none or it is unknown */
-    Position position;            /* of this iteration */
+    int reentries;       /* of the same loop, by a recursion */
+    Issued issued;       /* DVMH's directive */
+    Placement placement; /* of its iterations; has no root if there is none or it is unknown */
+    Position position;   /* of this iteration */
     const HeddleLoop *nest[MOST_DIMENSIONS];
     bool computes_shadows;
     int crossing_count;
     Crossing *crossings;
-    bool is_independent;          /* by a plain `#pragma heddle independent` */
-    Strings functions;            /* that `independent` names */
-    KeptAccess partial_read;      /* of a reduction, which no update has followed yet */
+    bool is_independent;     /* by a plain `#pragma heddle independent` */
+    Strings functions;       /* that `independent` names */
+    KeptAccess partial_read; /* of a reduction, which no update has followed yet */
     bool has_partial_read, needs_update;
 } Frame;
 

@@ -108,7 +108,8 @@ static Reach reach_of(const Array *array, const int64_t *indices, const Position
             continue;
         if (link->axis < 0)
             return FAR;
-        int64_t offset = offsets[link->axis] = (distance + (distance > 0 ? 1 : -1) * (llabs(link->scale) - 1)) / link->scale;
+        int64_t offset = offsets[link->axis] =
+            (distance + (distance > 0 ? 1 : -1) * (llabs(link->scale) - 1)) / link->scale;
         if (offset < -array->shadows[link->axis].low || offset > array->shadows[link->axis].high)
             return FAR;
         reach = IN_SHADOW;
@@ -212,7 +213,8 @@ static void judge_in_sequence(Access *access, Array *array, const int64_t *indic
 void check_locality(Access *access)
 {
     Array *array = array_of(access->object);
-    bool is_located = array && array->rank && is_placed(&array->placement) && !(access->site->flags & HEDDLE_IS_TRANSFER);
+    bool is_located =
+        array && array->rank && is_placed(&array->placement) && !(access->site->flags & HEDDLE_IS_TRANSFER);
     int64_t found[MOST_DIMENSIONS];
     const int64_t *indices = is_located ? written_subscripts(access, array) : NULL;
     if (is_located && !indices)
@@ -229,7 +231,8 @@ void check_locality(Access *access)
         return;
     }
     const Directive *directive = dvmh_frame->issued.directive;
-    if (!dvmh_frame->is_iterating || directive->kind == DIRECTIVE_COPY || (directive->base && !dvmh_frame->position.root))
+    if (!dvmh_frame->is_iterating || directive->kind == DIRECTIVE_COPY ||
+        (directive->base && !dvmh_frame->position.root))
         return;
     judge_in_nest(access, array, indices);
     if (access->size > (uintptr_t)array->strides[array->rank - 1]) {

@@ -12,7 +12,8 @@ void announce_nest(const Issued *issued)
 static void claim_copies(const Frame *frame, const Clause *clause)
 {
     EACH (mention, clause->mentions) {
-        Use *use = claim(frame, address_of(&frame->issued, mention), mention->reduction ? ROLE_REDUCTION : ROLE_PRIVATE);
+        Use *use =
+            claim(frame, address_of(&frame->issued, mention), mention->reduction ? ROLE_REDUCTION : ROLE_PRIVATE);
         if (use)
             use->reduction = mention->reduction;
         if (mention->position)

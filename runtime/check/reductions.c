@@ -3,8 +3,8 @@
 
 #include <string.h>
 
-static const char *const names[] = {NULL,    "sum",     "product", "and",     "or",
-                                    "xor",   "minimum", "maximum", "minimum", "maximum"};
+static const char *const names[] = {NULL,  "sum",     "product", "and",     "or",
+                                    "xor", "minimum", "maximum", "minimum", "maximum"};
 
 /* Those that wait for a group. */
 static LIST(uintptr_t) pending;
@@ -18,15 +18,15 @@ static bool accumulates(ReductionKind kind)
 static bool suits(ReductionKind kind, HeddleUpdate update)
 {
     /* On truth values, several operators do the same. */
-    static const unsigned allowed[REDUCE_MAXLOC + 1] = {
-        [REDUCE_NOTHING] = ~0U,
-        [REDUCE_SUM] = 1U << HEDDLE_SUM_UPDATE,
-        [REDUCE_PRODUCT] = 1U << HEDDLE_PRODUCT_UPDATE,
-        [REDUCE_AND] = 1U << HEDDLE_AND_UPDATE | 1U << HEDDLE_PRODUCT_UPDATE,
-        [REDUCE_OR] = 1U << HEDDLE_OR_UPDATE,
-        [REDUCE_XOR] = 1U << HEDDLE_XOR_UPDATE,
-        [REDUCE_MIN] = 1U << HEDDLE_AND_UPDATE,
-        [REDUCE_MAX] = 1U << HEDDLE_OR_UPDATE};
+    static const unsigned allowed[REDUCE_MAXLOC + 1] = {[REDUCE_NOTHING] = ~0U,
+                                                        [REDUCE_SUM] = 1U << HEDDLE_SUM_UPDATE,
+                                                        [REDUCE_PRODUCT] = 1U << HEDDLE_PRODUCT_UPDATE,
+                                                        [REDUCE_AND] =
+                                                            1U << HEDDLE_AND_UPDATE | 1U << HEDDLE_PRODUCT_UPDATE,
+                                                        [REDUCE_OR] = 1U << HEDDLE_OR_UPDATE,
+                                                        [REDUCE_XOR] = 1U << HEDDLE_XOR_UPDATE,
+                                                        [REDUCE_MIN] = 1U << HEDDLE_AND_UPDATE,
+                                                        [REDUCE_MAX] = 1U << HEDDLE_OR_UPDATE};
     return update == HEDDLE_NO_UPDATE || allowed[kind] >> update & 1;
 }
 

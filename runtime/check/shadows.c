@@ -50,7 +50,8 @@ void create_shadow_group(const Issued *issued, const Clause *clause)
     EACH (mention, clause->mentions) {
         const Array *array = array_at(address_of(issued, mention));
         if (array)
-            PUSH(lasting_arena(), members, (Member){group_of(clause), array->start, renewal_of(issued, mention, array)});
+            PUSH(lasting_arena(), members,
+                 (Member){group_of(clause), array->start, renewal_of(issued, mention, array)});
     }
 }
 
@@ -104,19 +105,24 @@ void check_shadow_read(const Access *access, const int64_t *offsets)
     int shifted_count = 0;
     for (int i = 0; i < array->rank; i++)
         shifted_count += offsets[i] != 0;
-    const char *reason = array->renewals.count ? "has not been renewed since the element was written" : "has not been renewed";
+    const char *reason =
+        array->renewals.count ? "has not been renewed since the element was written" : "has not been renewed";
     bool is_fresh = version == computed_in_shadows;
-    for (const Renewal *renewal = array->renewals.items; renewal < array->renewals.items + array->renewals.count; renewal++) {
-        bool is_reached = reaches(renewal, array->rank, offsets), lacks_corner = shifted_count > 1 && !renewal->has_corners;
+    for (const Renewal *renewal = array->renewals.items; renewal < array->renewals.items + array->renewals.count;
+         renewal++) {
+        bool is_reached = reaches(renewal, array->rank, offsets),
+             lacks_corner = shifted_count > 1 && !renewal->has_corners;
         if (is_reached && !lacks_corner && renewal->group) {
-            report(access, STALE_SHADOW, "is read from a shadow whose renewal has not finished: `%s` has not been waited for",
+            report(access, STALE_SHADOW,
+                   "is read from a shadow whose renewal has not finished: `%s` has not been waited for",
                    renewal->group);
             return;
         }
         if (renewal->version <= version)
             continue;
         is_fresh |= is_reached && !lacks_corner;
-        reason = is_reached ? "lies in a corner, and is renewed without `corner`" : "lies beyond the widths of its renewal";
+        reason =
+            is_reached ? "lies in a corner, and is renewed without `corner`" : "lies beyond the widths of its renewal";
     }
     if (!is_fresh)
         report(access, STALE_SHADOW, "is read from a shadow that %s", reason);

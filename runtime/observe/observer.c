@@ -154,8 +154,9 @@ static void send_conflict(const Layer *layer, const Object *object, const Heddle
     static const char *const kinds[] = {NULL, "flow", "anti", "output"};
     const char *name = *site->name ? site->name : object->variable->name;
     /* A scalar from which no value flows on can have a copy in each iteration. */
-    if ((conflict.kind != FLOW_CONFLICT && is_scalar(object, site)) || !is_new(layer->observed, object, conflict.kind) ||
-        is_ignored(layer->observed, name) || is_ignored(layer->observed, object->variable->name))
+    if ((conflict.kind != FLOW_CONFLICT && is_scalar(object, site)) ||
+        !is_new(layer->observed, object, conflict.kind) || is_ignored(layer->observed, name) ||
+        is_ignored(layer->observed, object->variable->name))
         return;
     layer->observed->has_flow |= conflict.kind == FLOW_CONFLICT;
     char element[ELEMENT_TEXT_SIZE];

@@ -20,6 +20,7 @@ __attribute__((constructor)) static void find_path(void)
 json_object *with_place(json_object *object, const HeddlePlace *place)
 {
     add_text(object, "file", place->file);
+    add_text(object, "directory", place->directory);
     add_number(object, "line", place->line);
     add_number(object, "column", place->column);
     return object;

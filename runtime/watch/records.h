@@ -5,7 +5,7 @@
 #include "runtime/watch_abi.h"
 #include "support/json.h"
 
-/* Sets `file`, `line` and `column`, and returns the object. */
+/* Sets `file`, `directory`, `line` and `column`, and returns the object. */
 json_object *with_place(json_object *object, const HeddlePlace *place);
 
 /* Writes the record at once, since the program may crash, and releases it. */

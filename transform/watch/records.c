@@ -18,9 +18,9 @@ LLVMValueRef place_record(Watch *watch, Builder *builder, Position position, LLV
     /* What OpenMP has moved out of a function has its name and a suffix. */
     const char *name = is_generated(builder->function) ? "" : function_name(builder->arena, builder->function);
     name = arena_format(builder->arena, "%.*s", (int)strcspn(name, "."), name);
-    LLVMValueRef head[] = {LLVMConstNull(builder->pointer), text_constant(watch, builder, position.file),
-                           text_constant(watch, builder, name), constant_word(builder, position.line),
-                           constant_word(builder, position.column)};
+    LLVMValueRef head[] = {LLVMConstNull(builder->pointer),         text_constant(watch, builder, position.file),
+                           text_constant(watch, builder, name),     constant_word(builder, position.line),
+                           constant_word(builder, position.column), text_constant(watch, builder, position.directory)};
     Values all = {0};
     for (int i = 0; i < COUNT(head) + count; i++)
         PUSH(builder->arena, all, i < COUNT(head) ? head[i] : fields[i - COUNT(head)]);

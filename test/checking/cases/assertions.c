@@ -8,7 +8,7 @@ static int target[N], calls[N];
 static double scratch[4], total;
 
 static void visit(int i) {
-  calls[FAULTY ? i / 2 : i]++; // fault: undeclared-dependence
+  calls[i] = calls[FAULTY ? i / 2 : i] + 1; // fault: undeclared-dependence
 }
 
 static void scatter(double *to, const double *from) {
