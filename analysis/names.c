@@ -138,6 +138,13 @@ const char *object_name(Nest *nest, const Object *object)
                : "an unnamed array";
 }
 
+LLVMMetadataRef object_type(Nest *nest, const Object *object, bool *is_variable)
+{
+    Name name = name_of(nest, object->base->value, 0);
+    *is_variable = name.is_storage;
+    return name.is_storage ? name.type : bridge_pointee_type(name.type);
+}
+
 const char *pointer_name(Arena *arena, Program *program, LLVMValueRef pointer)
 {
     Nest outside_loops = {.arena = arena, .program = program, .extract = &(Extract){0}};

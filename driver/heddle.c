@@ -8,8 +8,9 @@
 #include <sys/stat.h>
 #include <unistd.h>
 
-static const Subcommand *const subcommands[] = {&analyze_command, &try_command,     &annotate_command, &rewrite_command,
-                                                &check_command,   &profile_command, &predict_command,  &config_command};
+static const Subcommand *const subcommands[] = {&analyze_command, &try_command,     &annotate_command,
+                                                &rewrite_command, &check_command,   &debug_command,
+                                                &profile_command, &predict_command, &config_command};
 
 static bool print_usage(FILE *stream)
 {

@@ -114,6 +114,35 @@ static void print_launches(Arena *arena, const char *stats_path)
     json_object_put(stats);
 }
 
+/* As one word for a shell. */
+static const char *quoted(Arena *arena, const char *word)
+{
+    static const char plain[] = "abcdefghijklmnopqrstuvwxyzABCDEFGHIJKLMNOPQRSTUVWXYZ0123456789_-+=,./:@%";
+    if (*word && !word[strspn(word, plain)])
+        return word;
+    Strings parts = {0};
+    for (char *rest = arena_format(arena, "%s", word); rest;)
+        PUSH(arena, parts, strsep(&rest, "'"));
+    return arena_format(arena, "'%s'", strings_join(arena, &parts, "'\\''"));
+}
+
+static void offer_debugging(Arena *arena, const Call *call)
+{
+    static const char *const shared_options[] = {"-p", "--args", "--input"};
+    Strings words = {0};
+    for (int i = 0; i < COUNT(shared_options); i++)
+        if (option_value(call, shared_options[i]))
+            add_words(arena, &words, shared_options[i], option_value(call, shared_options[i]), NULL);
+    add_all(arena, &words, call->files);
+    if (call->flags.count)
+        PUSH(arena, words, "--");
+    add_all(arena, &words, call->flags);
+    printf("To find the first loop, iteration and element that differ:\n  heddle debug");
+    EACH (word, words)
+        printf(" %s", quoted(arena, word));
+    putchar('\n');
+}
+
 static int try_program(Arena *arena, const Call *call)
 {
     int runs = option_value(call, "--runs") ? count_option(call, "--runs", MOST_RUNS) : 1;
@@ -136,6 +165,7 @@ static int try_program(Arena *arena, const Call *call)
     if (trial.match == MATCH_NONE) {
         puts("The results differ. Times, addresses and seeds from the clock always will. If rounding has piled up,\n"
              "'-- -fheddle-fp=strict' keeps every sum in order.");
+        offer_debugging(arena, call);
         return STATUS_FAULT;
     }
     printf("sequential  %.3f s\nparallel    %.3f s", best[SEQUENTIAL], best[PARALLEL]);

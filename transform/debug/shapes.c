@@ -99,8 +99,8 @@ ElementNames name_elements(Evaluator *evaluator, const Access *access)
     ElementNames names = {object_name(nest, root)};
     if (is_call(access->instruction))
         return names;
-    bool is_variable = false;
-    LLVMMetadataRef type = NULL;
+    bool is_variable;
+    LLVMMetadataRef type = object_type(nest, root, &is_variable);
     for (const Object *level = object; level->table; level = level->table, is_variable = false)
         type = bridge_pointee_type(without_arrays(type));
     BridgeType element = bridge_type(without_arrays(type));
