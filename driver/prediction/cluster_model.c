@@ -5,6 +5,8 @@
 
 /* As the runtime reckons a stage of a pipeline, in operations. */
 enum { STAGE_COST = 40000, MOST_STAGES = 256 };
+/* A byte is copied into a message and out of it, and each copy reads both its ends and writes one. */
+enum { TRAFFIC_OF_PACKING = 6 };
 enum { QUARTERS = 4, WAVE_SIDE = 64 };
 
 typedef struct {
@@ -94,6 +96,19 @@ static double message_seconds(const Job *job, double messages, double bytes)
     return (messages * job->link.latency_seconds) + (bytes / job->link.bytes_per_second);
 }
 
+/* What a rank does to the bytes of an exchange besides sending them. */
+static double handling_seconds(const Job *job, const Launches *nest, double bytes)
+{
+    const NodeTraits *node = &job->machine->node;
+    double all = received_bytes(nest, "from_ranks", job->ranks),
+           compared = received_bytes(nest, "compared", job->ranks),
+           packed = fmax(compared, received_bytes(nest, "packed", job->ranks));
+    return all > 0 ? bytes / all *
+                         ((packed * TRAFFIC_OF_PACKING / node->core_bytes_per_second) +
+                          (compared / node->compared_bytes_per_second))
+                   : 0;
+}
+
 static Estimate launch_on_gpu(const Launches *nest, double share, const GpuTraits *gpu)
 {
     double points = share * nest->sides[0] * nest->sides[1] * nest->sides[2],
@@ -132,6 +147,7 @@ static Estimate launch_on_grid(const Job *job, const Launches *nest, Grid grid)
     double returned = real_at(nest->footprint, "returned_bytes") * nest->footprint_share, hops = ceil(log2(job->ranks));
     seconds[COMMUNICATION] += message_seconds(job, exchange.messages + (returned > 0 ? 2 * hops : hops),
                                               (exchange.bytes * job->sharing) + (returned * (job->ranks - 1)));
+    seconds[COMMUNICATION] += handling_seconds(job, nest, exchange.bytes);
     seconds[LAUNCHING] += nest->leading_seconds * (1 + load);
     if (job->has_gpus)
         seconds[TRANSFERS] += (2 * exchange.bytes / gpu->link_bytes_per_second) +
@@ -154,7 +170,8 @@ static Estimate launch_on_ranks(const Job *job, const Launches *nest)
     return best;
 }
 
-/* What sequential code has written goes out from rank 0, and what it reads comes back there, both to fresh pages. */
+/* What sequential code has written goes out from rank 0, and what it reads comes back there. Pages are fresh only once.
+ */
 static void add_host_traffic(Estimate *all, const Job *job, const Workload *workload)
 {
     const Machine *machine = job->machine;
@@ -164,7 +181,7 @@ static void add_host_traffic(Estimate *all, const Job *job, const Workload *work
     if (others > 0)
         all->costs.seconds[COMMUNICATION] +=
             message_seconds(job, workload->fetches * (1 + ceil(log2(job->ranks))), (sent * others) + fetched) +
-            ((sent + fetched) / machine->node.fresh_bytes_per_second);
+            (fmin(sent + fetched, workload->peak_bytes) / machine->node.fresh_bytes_per_second);
     if (job->has_gpus)
         all->costs.seconds[TRANSFERS] +=
             ((sent + (workload->fetched_bytes / job->ranks)) / machine->gpu.link_bytes_per_second) +

@@ -33,6 +33,7 @@ static const Trait traits[] = {
     TRAIT(node, core_bytes_per_second, 20e9),
     TRAIT(node, bytes_per_second, 200e9),
     TRAIT(node, fresh_bytes_per_second, 3e9),
+    TRAIT(node, compared_bytes_per_second, 1e9),
     TRAIT(node, launch_seconds, 4e-6),
     TRAIT(shared_memory, latency_seconds, 0.5e-6),
     TRAIT(shared_memory, bytes_per_second, 8e9),

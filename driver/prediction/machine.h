@@ -6,7 +6,7 @@
 
 typedef struct {
     double cores, core_speed, busy_slowdown;
-    double cache_bytes, core_bytes_per_second, bytes_per_second, fresh_bytes_per_second;
+    double cache_bytes, core_bytes_per_second, bytes_per_second, fresh_bytes_per_second, compared_bytes_per_second;
     double launch_seconds;
 } NodeTraits;
 

@@ -56,7 +56,8 @@ Estimate launch_on_node(const Launches *nest, double share, const NodeTraits *no
 
 Estimate estimate_threads(const Workload *workload, const Machine *machine, double threads)
 {
-    Estimate all = {{{[SEQUENTIAL] = workload->sequential_seconds + workload->copying_seconds}}};
+    Estimate all = {{{[SEQUENTIAL] = workload->sequential_seconds + workload->copying_seconds,
+                      [USEFUL] = workload->scanning_seconds * slowdown_of(&machine->node, threads) / threads}}};
     EACH (nest, workload->nests)
         add_estimate(&all, launch_on_node(&nest, 1, &machine->node, (Placement){threads, 1, workload->peak_bytes}),
                      nest.launches);

@@ -82,6 +82,7 @@ Workload workload_of(Arena *arena, json_object *run, json_object *survey, const 
         add_costs(&rest, costs, -1);
     }
     workload.sequential_seconds = fmax(0, rest.seconds[SEQUENTIAL] + rest.seconds[LAUNCHING]) / speed;
-    workload.copying_seconds = fmax(0, rest.seconds[USEFUL]) / speed;
+    *(run == survey ? &workload.copying_seconds : &workload.scanning_seconds) =
+        threads * fmax(0, rest.seconds[USEFUL]) / speed;
     return workload;
 }

@@ -21,7 +21,8 @@ typedef struct {
 typedef struct {
     LIST(Launches) nests;
     double sequential_seconds;
-    double copying_seconds; /* in `memcpy` and `memset` of distributed memory */
+    double copying_seconds;  /* in `memcpy` and `memset` of distributed memory */
+    double scanning_seconds; /* on one thread, in guards' scans of indices, which threads share */
     double peak_bytes, fetches, fetched_bytes;
 } Workload;
 

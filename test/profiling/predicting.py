@@ -69,6 +69,27 @@ class Predicting(ProfileTest):
         self.assertAlmostEqual(rows["costs"]["communication"], LAUNCHES * 2 * SIDE * 8 / 1e6, 3)
         self.assertAlmostEqual(grid["costs"]["communication"], LAUNCHES * 4 * SIDE / 32 * 8 / 1e6, 3)
 
+    def test_bytes_that_are_packed_compared_or_fetched(self):
+        profile = stencil()
+        machine = ideal_with(node={"core_bytes_per_second": 1e7, "compared_bytes_per_second": 1e6,
+                                   "fresh_bytes_per_second": 1e9})
+        halves = profile["survey"]["footprints"][0]["cuts"][1]
+
+        def communication():
+            return self.estimates("ranks", "2", profile, machine)[0]["costs"]["communication"]
+        halves["packed"] = halves["from_ranks"]
+        self.assertAlmostEqual(communication(), halves["packed"] * 6 / 1e7, 3)
+        halves["compared"] = halves["from_ranks"]
+        self.assertAlmostEqual(communication(), halves["packed"] * 16 / 1e7, 3)
+        # However often bytes come back, the program has only 1 GB of pages to touch first.
+        profile["survey"]["fetched_bytes"] = 1e12
+        self.assertAlmostEqual(communication(), halves["packed"] * 16 / 1e7 + 1, 3)
+
+    def test_scans_are_shared(self):
+        profile = stencil()
+        profile["costs"]["useful"] += 4
+        self.assert_seconds(self.estimates("threads", "1,2", profile), [14, 7.5])
+
     def test_gpus(self):
         gpu = {"operations_per_second": 1e12, "bytes_per_second": 1e20, "link_bytes_per_second": 1e20,
                "launch_seconds": 1e-15}

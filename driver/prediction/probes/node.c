@@ -1,5 +1,5 @@
 /* Measures the node that it runs on, and prints the `node` of a machine's description. */
-#include "runtime/internal.h"
+#include "runtime/memory/memory.h"
 
 #include <math.h>
 #include <sched.h>
@@ -12,7 +12,7 @@
 int omp_get_max_threads(void);
 
 enum { TRIES = 5, SMALL_ARRAY = 1 << 10, SMALL_SWEEPS = 1 << 14, FRESH_BYTES = 32 << 20 };
-enum { LAUNCH_TRIES = 100, LAUNCHES = 10 };
+enum { LAUNCH_TRIES = 100, LAUNCHES = 10, COMPARED_BYTES = 4 << 20 };
 enum { LEAST_STREAMED_BYTES = 192 << 20, CACHES_STREAMED = 4, ASSUMED_CACHE_BYTES = 32 << 20 };
 
 typedef struct {
@@ -127,6 +127,16 @@ static void touch_fresh(void *probe, int thread)
     munmap((void *)bytes, FRESH_BYTES);
 }
 
+/* As rank 0 takes in bytes of which another rank may have changed some. */
+static void compare(void *context, int thread)
+{
+    (void)thread;
+    const Probe *probe = context;
+    char *host = (char *)probe->arrays, *twin = host + COMPARED_BYTES, *now = twin + COMPARED_BYTES;
+    memset(now, twin[0] + 1, COMPARED_BYTES);
+    heddle_write_changes(host, twin, now, COMPARED_BYTES);
+}
+
 /* 0 where the kernel does not tell. */
 static long cache_trait(int processor, const char *name)
 {
@@ -164,9 +174,11 @@ int main(void)
     /* What is written is read into the cache first. */
     double streamed = 4.0 * (double)length * sizeof(double), alone = best_seconds(probe, 1, stream);
     printf("{\"cores\": %d, \"busy_slowdown\": %.3g, \"cache_bytes\": %ld, \"core_bytes_per_second\": %.3g, "
-           "\"bytes_per_second\": %.3g, \"fresh_bytes_per_second\": %.3g, \"launch_seconds\": %.3g}\n",
+           "\"bytes_per_second\": %.3g, \"fresh_bytes_per_second\": %.3g, \"compared_bytes_per_second\": %.3g, "
+           "\"launch_seconds\": %.3g}\n",
            cores, fmax(1, best_seconds(probe, cores, compute) / best_seconds(probe, 1, compute)), cache,
            streamed / alone, streamed / fmin(alone, best_seconds(probe, cores, stream)),
-           FRESH_BYTES / best_seconds(probe, 1, touch_fresh), launch_seconds(cores));
+           FRESH_BYTES / best_seconds(probe, 1, touch_fresh), COMPARED_BYTES / best_seconds(probe, 1, compare),
+           launch_seconds(cores));
     return 0;
 }

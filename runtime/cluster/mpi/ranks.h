@@ -86,6 +86,9 @@ Message *heddle_receive_order(OrderKind *kind);
 
 /* Transfers (transfers.c) */
 
+/* Shorter ones are packed into a message. */
+enum { LONG_INTERVAL = 1 << 15 };
+
 /* Carries them out, and returns once all are done. */
 void heddle_transfer(const Transfers *sends, const Transfers *receives);
 /* The same in two halves. Between them the bytes must be left alone, and messages may need advancing. */

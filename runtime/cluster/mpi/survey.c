@@ -16,6 +16,7 @@ enum { QUARTERS = 4, LEAST_QUARTERED_WORK = 1 << 22 };
 /* The bytes that one part has been sent. */
 typedef struct {
     int64_t from_host, from_ranks;
+    int64_t packed, compared; /* of the latter: in short intervals, and those that rank 0 compares with a twin */
 } Receipts;
 
 typedef struct SurveyedNest {
@@ -33,6 +34,7 @@ bool heddle_is_surveying;
 static SurveyedNest *surveyed;
 static Intervals held[CUTS];
 static Intervals away, unfetched; /* what launches have written last, and the part of it that the host lacks */
+static Intervals twinned;         /* the part that they may have written */
 static int64_t fetches, fetched_bytes;
 
 static int64_t bytes_among(const Intervals *where, const Intervals *among)
@@ -66,6 +68,7 @@ static void claim(const Intervals *where)
         forget(&held[cut], where);
     forget(&away, where);
     forget(&unfetched, where);
+    forget(&twinned, where);
 }
 
 static void end_span(void)
@@ -137,8 +140,12 @@ static Receipts receipts_of(int cut, const Needs *needs)
     static Intervals missing;
     heddle_find_inputs(&missing, needs);
     heddle_select_bytes(&missing, &missing, &held[cut], false);
-    int64_t from_ranks = bytes_among(&missing, &away);
-    return (Receipts){heddle_bytes_in(&missing) - from_ranks, from_ranks};
+    int64_t all = heddle_bytes_in(&missing), packed = 0;
+    heddle_select_bytes(&missing, &missing, &away, true);
+    for (const Interval *bytes = missing.items; bytes != missing.items + missing.count; bytes++)
+        packed += bytes->end - bytes->begin < LONG_INTERVAL ? (int64_t)(bytes->end - bytes->begin) : 0;
+    int64_t from_ranks = heddle_bytes_in(&missing);
+    return (Receipts){all - from_ranks, from_ranks, packed, bytes_among(&missing, &twinned)};
 }
 
 static bool would_distribute(SurveyedNest *own, const HeddleLaunch *launch, const Needs *whole, const Needs *half)
@@ -152,14 +159,19 @@ static bool would_distribute(SurveyedNest *own, const HeddleLaunch *launch, cons
 
 static void settle(SurveyedNest *own, const HeddleLaunch *launch, const Needs *whole, const Needs *parts)
 {
+    static Intervals loose;
     for (int cut = 0; cut < CUTS; cut++) {
         Receipts receipts = receipts_of(cut, &parts[cut]);
         own->receipts[cut].from_host += receipts.from_host;
         own->receipts[cut].from_ranks += receipts.from_ranks;
+        own->receipts[cut].packed += receipts.packed;
+        own->receipts[cut].compared += receipts.compared;
         heddle_add_all(&held[cut], &parts[cut].all);
         heddle_select_bytes(&held[cut], &held[cut], &whole->written, false);
         heddle_add_all(&held[cut], &parts[cut].written);
     }
+    heddle_select_bytes(&loose, &whole->written, &whole->loose, true);
+    heddle_add_all(&twinned, &loose);
     heddle_add_all(&away, &whole->written);
     heddle_add_all(&unfetched, &whole->written);
     own->returned_bytes += own->nest->on_ranks->partial_size;
@@ -264,8 +276,11 @@ static void print_survey(FILE *file)
                 loop->file, loop->line, own->launches, own->nest->cut_rank, own->touched_bytes, own->written_bytes,
                 own->returned_bytes);
         for (int cut = 0; cut < CUTS; cut++)
-            fprintf(file, "%s{\"parts\": %" PRId64 ", \"from_host\": %" PRId64 ", \"from_ranks\": %" PRId64 "}",
-                    cut ? ", " : "", part_counts[cut], own->receipts[cut].from_host, own->receipts[cut].from_ranks);
+            fprintf(file,
+                    "%s{\"parts\": %" PRId64 ", \"from_host\": %" PRId64 ", \"from_ranks\": %" PRId64
+                    ", \"packed\": %" PRId64 ", \"compared\": %" PRId64 "}",
+                    cut ? ", " : "", part_counts[cut], own->receipts[cut].from_host, own->receipts[cut].from_ranks,
+                    own->receipts[cut].packed, own->receipts[cut].compared);
         fputs("], \"quarter_seconds\": [", file);
         for (int quarter = 0; quarter < QUARTERS; quarter++) {
             heddle_print_seconds(file, own->quarter_seconds[quarter]);

@@ -9,7 +9,7 @@
 #include <sys/mman.h>
 #include <unistd.h>
 
-enum { LONG_INTERVAL = 1 << 15, LONGEST_MESSAGE = 1 << 28, LEAST_RELEASED = 1 << 17, DATA_TAG = 1, RESULT_TAG = 2 };
+enum { LONGEST_MESSAGE = 1 << 28, LEAST_RELEASED = 1 << 17, DATA_TAG = 1, RESULT_TAG = 2 };
 
 /* One message: some intervals of a transfer, or a piece of one. */
 typedef struct {
