@@ -109,8 +109,9 @@ static LLVMValueRef build_list(Team *team, const Map *variables)
 }
 
 /* The place of the loop's first call does not allow the library its atomic way, for which there is no code here. */
-static void combine(Team *team, LLVMValueRef own, LLVMValueRef common)
+static void combine(Team *team)
 {
+    LLVMValueRef own = build_list(team, &team->copies), common = build_list(team, &team->targets);
     Builder *task = team->task;
     const Combination *combination = team->construct->combination;
     LLVMTypeRef number = LLVMTypeOf(team->thread);
@@ -177,15 +178,14 @@ static void build_task(Team *team)
         must_wait |= give_copy(team, own);
     EACH (result, construct->results)
         add_return(team, result, LLVMTypeOf(result));
-    LLVMValueRef own = construct->combination ? build_list(team, &team->copies) : NULL,
-                 common = construct->combination ? build_list(team, &team->targets) : NULL;
     copy_loop(team);
     if (must_wait)
         call_external(task, "__kmpc_barrier", LLVMVoidTypeInContext(task->context),
                       (LLVMValueRef[]){operand(construct->init, 0), team->thread}, 2);
     leave_last_values(team);
-    if (own)
-        combine(team, own, common);
+    /* A variable that is listed before the loop could not stay in a register there. */
+    if (construct->combination)
+        combine(team);
     LLVMBuildRetVoid(task->ir);
 }
 
