@@ -94,6 +94,7 @@ typedef struct {
 typedef struct {
     double paid, earned_then; /* for its last move, and what had been earned by then */
     int doublings;            /* of the credit that a move needs */
+    double forgone;           /* what its own launches would have saved on a cluster since then */
 } Patience;
 
 /* Notes a move that costs `paid`, when all moves so far have earned so many seconds (placement.c). */

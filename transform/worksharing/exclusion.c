@@ -16,8 +16,8 @@ static bool excludes(LLVMValueRef instruction)
            opcode(instruction) == LLVMAtomicCmpXchg;
 }
 
-/* Follows the code after a loop up to the next barrier but the loop's own, or to the region's end. Returns that one
- * place if the way there excludes other threads and has no other construct, or else NULL. */
+/* Follows the code after a loop up to the next barrier but the loop's own, or to the region's reductions or end.
+ * Returns that one place if the way there excludes other threads and has no other construct, or else NULL. */
 static LLVMValueRef find_end_of_tail(Draft *draft, LLVMValueRef finish)
 {
     LLVMValueRef end = NULL, own_barrier = NULL;
@@ -31,7 +31,7 @@ static LLVMValueRef find_end_of_tail(Draft *draft, LLVMValueRef finish)
             bool is_barrier = calls_named(at, "__kmpc_barrier");
             if (is_barrier && !own_barrier && !has_exclusion && i + 1 == pending.count)
                 own_barrier = at;
-            else if (is_barrier || opcode(at) == LLVMRet)
+            else if (is_barrier || opcode(at) == LLVMRet || calls_named(at, "__kmpc_reduce"))
                 break;
             else if (calls_named(at, "__kmpc_") && !is_critical_call(at))
                 return NULL;
@@ -45,7 +45,15 @@ static LLVMValueRef find_end_of_tail(Draft *draft, LLVMValueRef finish)
             if (map_mark(draft->arena, &seen, successor))
                 PUSH(draft->arena, pending, LLVMGetFirstInstruction(successor));
     }
-    return has_exclusion ? end : NULL;
+    if (!has_exclusion || !end)
+        return NULL;
+    /* The list for a region's reduction is filled in right before its call. */
+    bool is_reduction = calls_named(end, "__kmpc_reduce");
+    for (LLVMValueRef earlier; is_reduction && (earlier = LLVMGetPreviousInstruction(end)) &&
+                               !LLVMIsAPHINode(earlier) && !excludes(earlier) && earlier != finish &&
+                               earlier != own_barrier;)
+        end = earlier;
+    return end;
 }
 
 /* The blocks from `first` on that come before `limit`. */

@@ -51,9 +51,11 @@ bool heddle_moving_pays(Patience *patience, double gain, int64_t moving_bytes, i
     if (gain + to_stay <= to_move) {
         double price = 2 * to_move * (double)(1 << patience->doublings);
         credit += gain > 0 ? gain : 0;
-        if (gain <= 0 || credit < price)
+        /* Cheaper moves may spend the common credit before it ever covers this one. */
+        patience->forgone += gain > 0 ? gain : 0;
+        if (gain <= 0 || fmax(credit, patience->forgone) < price)
             return false;
-        credit -= price;
+        credit = fmax(credit - price, 0);
         heddle_note_move(patience, 2 * to_move, earned);
     }
     earned += gain;

@@ -96,6 +96,19 @@ static void tails(int n)
         for (int i = 0; i < n; i++) // launched
             a[i] += total % 3;
     }
+#pragma omp parallel reduction(+ : total)
+    {
+        double top = 0;
+#pragma omp for nowait
+        for (int i = 0; i < n; i++) { // launched
+            total += i;
+            top = fmax(top, a[i] * 9);
+        }
+        if (top > 0) {
+#pragma omp critical
+            difference = fmax(top, difference);
+        }
+    }
     printf("%.9e %ld %ld %ld\n", difference, bins[0], bins[3], total);
 }
 
