@@ -79,6 +79,9 @@ extern int64_t heddle_team_is_away;
 /* Whether the innermost team of the calling thread spans the ranks. */
 int64_t heddle_in_team(void);
 
+/* Whether an error path calls `heddle_team_NAME` in the place of `exit`, `printf` and the like. */
+int64_t heddle_fails_away(void);
+
 /* In the place of `__kmpc_fork_call`. */
 void heddle_fork_team(HeddleRegion *region, const uint64_t *arguments);
 /* Notes a `num_threads` clause for the calling thread's next region, or with 0 forgets it. */
@@ -93,6 +96,7 @@ int heddle_team_get_max_threads(void);
 void heddle_team_set_num_threads(int size);
 void heddle_team_set_num_threads_at(const int *size);
 void heddle_team_init_lock(uint64_t *lock);
+void heddle_team_destroy_lock(uint64_t *lock);
 void heddle_team_set_lock(uint64_t *lock);
 int heddle_team_test_lock(uint64_t *lock);
 void heddle_team_unset_lock(uint64_t *lock);

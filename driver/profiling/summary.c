@@ -1,6 +1,7 @@
 /* A profile as text: where the run's time went, and its longest loops and intervals. */
 #include "driver/profiles/times.h"
 #include "driver/profiling/columns.h"
+#include "driver/profiling/pages.h"
 #include "driver/profiling/profiling.h"
 
 #include <stdio.h>
@@ -187,5 +188,6 @@ void print_profile(Arena *arena, json_object *profile)
     print_totals(&summary);
     print_loops(&summary);
     print_intervals(&summary);
+    print_pages(arena, profile);
     print_observations(&summary);
 }

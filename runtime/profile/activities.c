@@ -221,5 +221,11 @@ void heddle_sample(void)
         heddle_charge_stack(stack, &(Costs){{[ACTIVITY_SEQUENTIAL] = seconds}});
         heddle_note_event(EVENT_SAMPLE, stack, 0, now - lesser(seconds, now - mark), lesser(seconds, now - mark));
         sampled_seconds = all;
+    } else if (activity == ACTIVITY_USEFUL && !episode.account) {
+        /* An OpenMP team that spans the ranks is no nest, so the sample takes its time out of the episode. */
+        double *counted = &episode.before.seconds[ACTIVITY_USEFUL],
+               seconds = lesser(costs.seconds[ACTIVITY_USEFUL] + heddle_seconds() - mark - *counted, longest_sample);
+        heddle_charge_stack(heddle_present_stack(NO_ACCOUNT, false), &(Costs){{[ACTIVITY_USEFUL] = seconds}});
+        *counted += seconds;
     }
 }

@@ -74,6 +74,14 @@ void heddle_print_costs(FILE *file, const Costs *costs);
 
 /* Unless NULL, prints the members of the recording's `survey`. */
 extern void (*heddle_print_survey)(FILE *file);
+/* Likewise for its `pages`. */
+extern void (*heddle_print_pages)(FILE *file);
+
+/* Stacks (stacks.c) */
+
+/* For the handler of a fault at `code`: that instruction, or else its nearest caller in the executable, as the address
+ * that the file has; or 0. */
+uintptr_t heddle_own_code_at(uintptr_t code);
 
 #pragma GCC visibility pop
 

@@ -61,6 +61,22 @@ bool heddle_is_in_executable(void)
     return is_own_code((uintptr_t)note_executable);
 }
 
+uintptr_t heddle_own_code_at(uintptr_t code)
+{
+    void *returns[DEEPEST_STACK];
+    if (!executable.end)
+        dl_iterate_phdr(note_executable, NULL);
+    if (is_own_code(code))
+        return code - executable.bias;
+    bool is_outside_handler = false;
+    for (int i = 0, count = backtrace(returns, DEEPEST_STACK); i < count; i++) {
+        is_outside_handler |= (uintptr_t)returns[i] == code;
+        if (is_outside_handler && is_own_code((uintptr_t)returns[i]))
+            return (uintptr_t)returns[i] - 1 - executable.bias;
+    }
+    return 0;
+}
+
 static void on_timer(int signal)
 {
     (void)signal;

@@ -15,6 +15,7 @@ int omp_get_max_threads(void);
 
 bool heddle_is_recording;
 void (*heddle_print_survey)(FILE *file);
+void (*heddle_print_pages)(FILE *file);
 
 static char *path;
 
@@ -110,6 +111,7 @@ char *heddle_end_recording(size_t *size)
     print_list(file, "stacks", heddle_print_stacks);
     print_list(file, "intervals", heddle_print_interval_costs);
     print_list(file, "survey", heddle_print_survey);
+    print_list(file, "pages", heddle_print_pages);
     heddle_print_events(file);
     fputs("},", file);
     if (fclose(file) != 0)

@@ -44,7 +44,7 @@ static const Diversion diversions[] = {
     {WHILE_SHARING, " omp_get_max_threads_ ", "get_max_threads"},
     {WHILE_SHARING, " omp_set_num_threads_ ", "set_num_threads_at", ALL},
     {WHILE_SHARING, " omp_init_nest_lock omp_init_lock_with_hint omp_init_nest_lock_with_hint ", "init_lock", 1},
-    {WHILE_SHARING, " omp_destroy_lock omp_destroy_nest_lock ", "nothing"},
+    {WHILE_SHARING, " omp_destroy_lock omp_destroy_nest_lock ", "destroy_lock", ALL},
 };
 
 static const Diversion *diversion_of(const char *name)
@@ -58,6 +58,16 @@ static const Diversion *diversion_of(const char *name)
 bool has_stand_in(const char *name)
 {
     return diversion_of(name) != NULL;
+}
+
+bool is_part_of_failure(LLVMValueRef call)
+{
+    SCOPED_ARENA *arena = arena_new();
+    int64_t status;
+    if (is_word_of(" exit ", external_callee(call)))
+        return LLVMGetNumArgOperands(call) && is_integer_constant(operand(call, 0), &status) && status & UINT8_MAX;
+    return is_word_of(" printf fprintf vfprintf puts fputs perror ", external_callee(call)) &&
+           is_error_path(arena, block_of(call));
 }
 
 static const char *stand_in_for(Arena *arena, const Diversion *diversion, const char *name)
@@ -99,6 +109,20 @@ static void divert(LLVMValueRef call, const Diversion *diversion)
     LLVMRemoveCallSiteEnumAttribute(call, LLVMAttributeFunctionIndex, attribute_kind("builtin"));
 }
 
+/* Such a call may have any number of arguments, and is in no hurry. */
+static void divert_failure(LLVMValueRef call)
+{
+    SCOPED_ARENA *arena = arena_new();
+    Builder *builder = builder_for(arena, function_of(call));
+    LLVMValueRef stand_in = span_function(builder, arena_format(arena, "heddle_team_%s", external_callee(call)),
+                                          LLVMGetCalledFunctionType(call));
+    build_before(builder, call);
+    LLVMValueRef is_away = call_span_function(builder, "heddle_fails_away", builder->word, NULL, 0);
+    LLVMSetOperand(call, (unsigned)LLVMGetNumOperands(call) - 1,
+                   LLVMBuildSelect(builder->ir, LLVMBuildIsNotNull(builder->ir, is_away, ""), stand_in,
+                                   LLVMGetCalledValue(call), ""));
+}
+
 /* A kernel is reached by its descriptor alone, and of an inline function the linker may choose any unit's copy. */
 static bool may_run_in_team(const Teams *teams, LLVMValueRef function)
 {
@@ -111,7 +135,7 @@ static bool may_run_in_team(const Teams *teams, LLVMValueRef function)
 
 void divert_calls(const Teams *teams)
 {
-    Values calls = {0}, accesses = {0};
+    Values calls = {0}, accesses = {0}, failures = {0};
     EACH_FUNCTION (function, teams->program->module) {
         bool is_in_team = may_run_in_team(teams, function);
         if (is_for_device(function) || LLVMGetLinkage(function) == LLVMAvailableExternallyLinkage)
@@ -123,10 +147,14 @@ void divert_calls(const Teams *teams)
                     PUSH(teams->arena, calls, instruction);
                 else if (is_in_team && is_synchronizing(instruction) && can_be_sent_home(instruction))
                     PUSH(teams->arena, accesses, instruction);
+                else if (is_in_team && is_part_of_failure(instruction))
+                    PUSH(teams->arena, failures, instruction);
             }
     }
     EACH (call, calls)
         divert(call, diversion_of(external_callee(call)));
     EACH (access, accesses)
         send_home(access);
+    EACH (failure, failures)
+        divert_failure(failure);
 }

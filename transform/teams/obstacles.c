@@ -18,7 +18,7 @@ static const char by_locale[] =
     " __ctype_b_loc __ctype_tolower_loc __ctype_toupper_loc tolower toupper isalpha isdigit isalnum isspace isupper"
     " islower ispunct strcasecmp strncasecmp sprintf snprintf atoi atol atoll atof strtod strtof strtol strtoll strtoul"
     " strtoull __isoc23_strtol __isoc23_strtoll __isoc23_strtoul __isoc23_strtoull ";
-/* Rank 0 could not dismiss the others first. */
+/* Rank 0 could not dismiss the others first, which matters unless the job fails anyway. */
 static const char leaving[] = " exit _exit _Exit quick_exit pthread_exit fork vfork longjmp _longjmp siglongjmp"
                               " __longjmp_chk heddle_leave_cluster _FortranAStopStatement _FortranAStopStatementText ";
 static const char windows[] = " heddle_write_in_windows heddle_read_in_windows ";
@@ -65,7 +65,7 @@ static const char *obstacle_anywhere(const Teams *teams, LLVMValueRef instructio
     const char *name = external_callee(instruction);
     if (is_of_openmp(name) && !has_stand_in(name) && !is_word_of(harmless_in_openmp, name))
         return unsupported_construct(teams->arena, name);
-    if (is_word_of(leaving, name) || has_prefix(name, "omp_set_num_threads"))
+    if ((is_word_of(leaving, name) && !is_part_of_failure(instruction)) || has_prefix(name, "omp_set_num_threads"))
         return arena_format(teams->arena, "calls `%s`", has_prefix(name, "heddle_") ? "_exit" : name);
     return NULL;
 }
@@ -100,6 +100,8 @@ static const char *obstacle_in_call(const Teams *teams, LLVMValueRef call)
         return "has inline assembly, or a function that is chosen at start-up";
     if (callee && LLVMGetIntrinsicID(callee))
         return is_synchronizing(call) ? "copies volatile memory" : NULL;
+    if (is_part_of_failure(call))
+        return NULL;
     if (is_input_or_output(name))
         return "does input or output";
     if (callee && LLVMIsDeclaration(callee))
@@ -120,7 +122,7 @@ static const char *obstacle_away(const Teams *teams, LLVMValueRef instruction)
     LLVMValueRef function = function_of(instruction);
     /* The library's own copy of such a function may run, which knows no stand-ins. */
     if (LLVMGetLinkage(function) == LLVMAvailableExternallyLinkage &&
-        (is_synchronizing(instruction) || has_stand_in(external_callee(instruction))))
+        (is_synchronizing(instruction) || has_stand_in(external_callee(instruction)) || is_part_of_failure(instruction)))
         return arena_format(teams->arena, "calls `%s`", readable_symbol(teams->arena, symbol_name(function)));
     if (is_call(instruction))
         return obstacle_in_call(teams, instruction);
@@ -131,13 +133,22 @@ static const char *obstacle_away(const Teams *teams, LLVMValueRef instruction)
                : NULL;
 }
 
+static bool is_stream_of_failure(LLVMValueRef load, LLVMValueRef global)
+{
+    bool is = opcode(load) == LLVMLoad && is_word_of(" stdout stderr ", symbol_name(global));
+    EACH_USER (user, load)
+        is = is && is_part_of_failure(user);
+    return is;
+}
+
 static const char *foreign_variable(const Teams *teams, LLVMValueRef instruction)
 {
     Values globals = {0};
     if (opcode(instruction) != LLVMLandingPad)
         add_named_globals(teams->arena, &globals, instruction);
     EACH (global, globals)
-        if (LLVMIsDeclaration(global) || LLVMGetLinkage(global) == LLVMAvailableExternallyLinkage)
+        if ((LLVMIsDeclaration(global) || LLVMGetLinkage(global) == LLVMAvailableExternallyLinkage) &&
+            !is_stream_of_failure(instruction, global))
             return arena_format(teams->arena, "uses a library's variable `%s`",
                                 readable_symbol(teams->arena, symbol_name(global)));
     return NULL;

@@ -77,6 +77,8 @@ LLVMValueRef find_escape(const Teams *teams, const Reach *away);
 
 /* Whether the runtime has a stand-in for this function of a library. */
 bool has_stand_in(const char *name);
+/* Whether the call is an `exit` with a status of failure, or prints shortly before the program ends. */
+bool is_part_of_failure(LLVMValueRef call);
 /* Has the regions that spread use the stand-ins. */
 void divert_calls(const Teams *teams);
 

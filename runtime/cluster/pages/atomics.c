@@ -116,6 +116,7 @@ void heddle_serve_atomic(Message *letter, Message *answer, int rank)
 static uint64_t send_home(const Atomic *atomic)
 {
     size_t size = (size_t)atomic->size;
+    heddle_return_parked();
     if (atomic->flags & HEDDLE_ATOMIC_RELEASES)
         heddle_release();
     char *twin = heddle_settle_bytes((uintptr_t)atomic->address, size);
@@ -134,14 +135,19 @@ static uint64_t send_home(const Atomic *atomic)
     return old;
 }
 
+void heddle_unlock_at_home(void *lock)
+{
+    send_home(&(Atomic){lock, sizeof(uint64_t), HEDDLE_ATOMIC_SWAP,
+                        .flags = HEDDLE_ATOMIC_RELEASES | HEDDLE_ATOMIC_IS_UNREAD});
+}
+
 uint64_t heddle_team_atomic(void *address, int64_t size, int64_t operation, uint64_t operand, uint64_t expected,
                             int64_t flags)
 {
     const Atomic atomic = {address,   size,
                            operation, operand,
                            expected,  flags & HEDDLE_ATOMIC_ACQUIRES ? flags & ~HEDDLE_ATOMIC_IS_UNREAD : flags};
-    if (!heddle_team_is_away || heddle_is_private((uintptr_t)address) || (uintptr_t)address < PAGE ||
-        (uintptr_t)address >= ADDRESS_END)
+    if (!heddle_is_far((uintptr_t)address))
         return apply(&atomic);
     int saved_errno = errno;
     heddle_begin_letter();

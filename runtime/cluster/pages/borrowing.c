@@ -137,6 +137,19 @@ static const Intervals *shared_bytes(uintptr_t page)
     return &part;
 }
 
+/* The traffic of a mixed page, which never faults, counts for the first variable that has changed. */
+static Tally *tally_of_change(uintptr_t page, const char *now)
+{
+    if (!copy_of(page)->is_mixed)
+        return copy_of(page)->tally;
+    const Intervals *shared = shared_bytes(page);
+    for (size_t i = 0; heddle_is_recording && i < shared->count; i++)
+        for (uintptr_t at = shared->items[i].begin; at < shared->items[i].end; at++)
+            if (now[at - page] != twin_of(page)[at - page])
+                return heddle_tally_of(at, 0);
+    return heddle_tally_of(0, 0);
+}
+
 /* Other threads may go on writing, so the page is read only once. Returns whether it had changed. */
 static bool release_page(uintptr_t page)
 {
@@ -153,8 +166,8 @@ static bool release_page(uintptr_t page)
     size_t before = letter->size;
     heddle_put_word(letter, (int64_t)page);
     heddle_put_difference(letter, now, twin);
+    tally_of_change(page, now)->bytes += (int64_t)(letter->size - before);
     memcpy(twin, now, PAGE);
-    copy_of(page)->tally->bytes += (int64_t)(letter->size - before);
     return true;
 }
 
@@ -187,7 +200,7 @@ static void limit_edges(void)
 static void update_page(uintptr_t page, const char *contents)
 {
     Copy *copy = copy_of(page);
-    copy->tally->bytes += PAGE;
+    tally_of_change(page, contents)->bytes += PAGE;
     if (copy->access == READABLE)
         fill(page, contents, PAGE);
     if (copy->access != WRITABLE && !copy->is_mixed)
@@ -214,7 +227,7 @@ void heddle_borrow_mixed_pages(void)
 {
     for (size_t i = 0; i < mixed.count; i++)
         for (uintptr_t page = mixed.items[i].begin; page < mixed.items[i].end; page += PAGE) {
-            *copy_of(page) = (Copy){.is_mixed = true, .tally = heddle_tally_of(0, 0)};
+            *copy_of(page) = (Copy){.is_mixed = true};
             memcpy(twin_of(page), (const char *)page, PAGE);
             list_written(page);
             update_page(page, fetch(&(Interval){page, page + PAGE}, page, true));

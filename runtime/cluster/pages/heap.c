@@ -44,6 +44,7 @@ void heddle_serve_allocation(Message *letter, Message *answer)
 
 void heddle_release(void)
 {
+    heddle_return_parked();
     heddle_release_writes();
     while (freed.count)
         heddle_put_word(heddle_request(REQUEST_FREE), (int64_t)(uintptr_t)freed.items[--freed.count]);

@@ -65,6 +65,11 @@ static void serve_request(Request request, int rank)
     case REQUEST_LEAVE:
         arrived++;
         break;
+    case REQUEST_PRINT:
+        heddle_serve_print(&letter, &answer);
+        break;
+    case REQUEST_EXIT:
+        exit((int)heddle_take_word(&letter));
     case REQUEST_SIGNAL:
         serve_signal();
         break;

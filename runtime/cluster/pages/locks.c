@@ -1,6 +1,7 @@
 /* A lock is a word of shared memory. That of a nestable one holds its owner and its depth. */
 #include "runtime/cluster/pages/pages.h"
 
+#include <errno.h>
 #include <sched.h>
 #include <time.h>
 #include <unistd.h>
@@ -29,20 +30,38 @@ void heddle_team_init_lock(uint64_t *lock)
     *lock = 0;
 }
 
+/* Its memory may be put to other uses. */
+void heddle_team_destroy_lock(uint64_t *lock)
+{
+    if (heddle_is_far((uintptr_t)lock))
+        heddle_team_atomic(lock, sizeof *lock, HEDDLE_ATOMIC_LOAD, 0, 0, 0);
+}
+
 int heddle_team_test_lock(uint64_t *lock)
 {
-    return try_to_take(lock, 1) == 0;
+    return (heddle_is_far((uintptr_t)lock) && heddle_take_parked(lock)) || try_to_take(lock, 1) == 0;
 }
 
 void heddle_team_set_lock(uint64_t *lock)
 {
-    for (int64_t tries = 0; !heddle_team_test_lock(lock); tries++)
+    bool is_far = heddle_is_far((uintptr_t)lock);
+    if (is_far && heddle_take_parked(lock))
+        return;
+    double asked_at = is_far ? heddle_seconds() : 0;
+    for (int64_t tries = 0; try_to_take(lock, 1); tries++)
         pause_after(tries);
+    if (is_far)
+        heddle_consider_lease(lock, asked_at);
 }
 
 void heddle_team_unset_lock(uint64_t *lock)
 {
-    heddle_team_atomic(lock, sizeof *lock, HEDDLE_ATOMIC_SWAP, 0, 0, HEDDLE_ATOMIC_RELEASES | HEDDLE_ATOMIC_IS_UNREAD);
+    int saved_errno = errno;
+    if (heddle_is_far((uintptr_t)lock))
+        heddle_park_or_return(lock);
+    else
+        __atomic_store_n(lock, 0, __ATOMIC_SEQ_CST);
+    errno = saved_errno;
 }
 
 int heddle_team_test_nest_lock(uint64_t *lock)

@@ -40,6 +40,11 @@ typedef struct {
 
 /* Whether an address is where the other ranks keep their libraries, stacks and heaps, and rank 0 has nothing. */
 bool heddle_is_private(uintptr_t address);
+/* Whether this is another rank than 0, and the address may be one of rank 0's. */
+static inline bool heddle_is_far(uintptr_t address)
+{
+    return heddle_team_is_away && !heddle_is_private(address) && address >= PAGE && address < ADDRESS_END;
+}
 /* On rank 0: stores what the others must fit. Returns whether its own addresses leave them room. */
 bool heddle_describe_layout(Layout *layout);
 /* On another rank: the addresses that it keeps free for rank 0's memory, which include most of the stack that it
@@ -59,6 +64,8 @@ typedef enum {
     REQUEST_CHUNK,    /* Claim -> Span */
     REQUEST_ARRIVE,   /* -> once all have, a word of rank 0's and news */
     REQUEST_LEAVE,
+    REQUEST_PRINT, /* stream, size, text -> size */
+    REQUEST_EXIT, /* status */
     REQUEST_SIGNAL, /* number -> a word, if the program survives it */
 } Request;
 
@@ -140,11 +147,27 @@ void heddle_lend_a_hand(void);
 
 void heddle_serve_atomic(Message *letter, Message *answer, int rank);
 void heddle_team_flush(void);
+/* Needs the letter. */
+void heddle_unlock_at_home(void *lock);
+
+/* Locks on the other ranks (leases.c) */
+
+/* Returns whether the calling thread has got the lock without a letter. */
+bool heddle_take_parked(const uint64_t *lock);
+/* For a lock that rank 0 has just granted. */
+void heddle_consider_lease(uint64_t *lock, double asked_at);
+void heddle_park_or_return(uint64_t *lock);
+/* Needs the letter. */
+void heddle_return_parked(void);
+
+/* Error paths on the other ranks (failing.c) */
+
+void heddle_serve_print(Message *letter, Message *answer);
 
 /* The heap (heap.c) */
 
 void heddle_serve_allocation(Message *letter, Message *answer);
-/* heddle_release_writes, followed by the blocks that this rank has freed. */
+/* Gives back a parked lock, what this rank has written, and the blocks that it has freed. */
 void heddle_release(void);
 /* Frees the blocks that this rank has in stock. */
 void heddle_return_stock(void);

@@ -32,6 +32,7 @@ int64_t heddle_team_is_away;
 _Thread_local Member heddle_member;
 
 static _Thread_local int64_t requested_size;
+static bool is_spreading;
 static int64_t chosen_size; /* by `omp_set_num_threads` */
 
 int64_t heddle_in_team(void)
@@ -47,7 +48,7 @@ void heddle_request_team(int64_t size)
 /* Only the main thread's teams span the ranks, so that threadprivate variables keep their owners. */
 static bool can_spread(void)
 {
-    return heddle_threads_before() && omp_get_level() == 0 && gettid() == getpid();
+    return heddle_threads_before() && omp_get_level() == 0 && gettid() == getpid() && !is_spreading;
 }
 
 static int64_t usual_size(void)
@@ -138,19 +139,16 @@ static void fork_threads(Fork *fork, int64_t count, void (*run)(int32_t *, int32
     __kmpc_fork_call(place, 1, run, fork);
 }
 
-/* The thread keeps the span that it has taken, so that none can begin, but the region's code must not see it. */
 static void run_own_threads(Fork *fork, const int64_t *first_threads)
 {
     int was_dynamic = omp_get_dynamic();
     fork->team.first = first_threads[heddle_ledger.rank];
     fork->team.count = first_threads[heddle_ledger.rank + 1] - fork->team.first;
-    heddle_in_span = 0;
     omp_set_dynamic(false);
     Activity before = heddle_begin_activity(ACTIVITY_USEFUL);
     fork_threads(fork, fork->team.count, run_member);
     heddle_end_activity(before);
     omp_set_dynamic(was_dynamic);
-    heddle_in_span = 1;
 }
 
 static size_t bytes_of_first_threads(void)
@@ -172,12 +170,16 @@ static void join_region(Message *order)
     receive_news();
     heddle_borrow_mixed_pages();
     heddle_team_is_away = true;
+    heddle_in_span = 0;
     run_own_threads(&fork, first_threads);
+    heddle_in_span = 1;
     heddle_team_is_away = false;
+    heddle_begin_letter();
     heddle_return_stock();
     heddle_release();
     heddle_request(REQUEST_LEAVE);
     heddle_post();
+    heddle_end_letter();
     fesetmode(&own_mode);
 }
 
@@ -193,6 +195,8 @@ static const int64_t *share_threads(int64_t size)
     return first_threads;
 }
 
+/* The thread keeps the span that it has taken, but hides it. So neither the region's code nor a handler of a signal or
+ * of `exit` can send an order meanwhile. */
 static void spread(Fork *fork, const int64_t *first_threads)
 {
     int saved_errno = errno;
@@ -208,11 +212,15 @@ static void spread(Fork *fork, const int64_t *first_threads)
     heddle_put_word(order, usual_size());
     heddle_put(order, fork->arguments, (size_t)fork->region->argument_count * sizeof(uint64_t));
     heddle_send_order();
+    heddle_in_span = 0;
+    is_spreading = true;
     heddle_open_home(first_threads);
     errno = saved_errno;
     run_own_threads(fork, first_threads);
     saved_errno = errno;
     heddle_close_home();
+    is_spreading = false;
+    heddle_in_span = 1;
     heddle_end_activity(before);
     heddle_end_span();
     errno = saved_errno;

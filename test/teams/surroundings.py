@@ -1,0 +1,84 @@
+"""Teams that span ranks, beside system calls, signals, crashes, unseen code and the profiler."""
+import json
+import os
+import signal
+import subprocess
+import tempfile
+import unittest
+from pathlib import Path
+
+from harness import BIN, CLANG, LOCAL_MPI, run
+from teams.program import build, run_on_ranks
+
+INPUTS = Path(__file__).resolve().parent / "inputs"
+
+
+def attempt(program, *arguments):
+    return subprocess.run(["mpirun", "-n", "2", program, *arguments], cwd=program.parent, stdin=subprocess.DEVNULL,
+                          env={**os.environ, **LOCAL_MPI, "OMP_NUM_THREADS": "1", "OMPI_MCA_odls_base_sigkill_timeout": "0"},
+                          capture_output=True, text=True, timeout=120)
+
+
+class Surroundings(unittest.TestCase):
+    @classmethod
+    def setUpClass(cls):
+        cls.folder = Path(cls.enterClassContext(tempfile.TemporaryDirectory()))
+        cls.program = cls.folder / "system"
+        cls.regions = build(INPUTS / "system.c", cls.program)
+
+    def test_every_region_spreads(self):
+        self.assertEqual([region["runs_on"] for region in self.regions.values()], ["cluster"] * 4)
+
+    def test_system_calls_and_handlers(self):
+        run(CLANG, "-w", "-O2", "-fopenmp", INPUTS / "system.c", "-o", self.folder / "plain")
+        output, spread = run_on_ranks(self.program, 2, 1, {}, "works")
+        self.assertEqual(output, run(self.folder / "plain", "works", cwd=self.folder, OMP_NUM_THREADS="2"))
+        self.assertEqual(len(spread & self.regions.keys()), 3)
+
+    def test_crash_on_another_rank(self):
+        done = attempt(self.program, "crashes")
+        self.assertEqual((done.returncode, done.stderr.count("rank 0 with PID")), (128 + signal.SIGSEGV, 1))
+
+    def test_handler_gets_crash_on_another_rank(self):
+        done = attempt(self.program, "catches")
+        self.assertEqual(done.returncode, 7)
+        self.assertIn("0\ncaught\n", done.stdout)
+
+    def test_error_path_on_another_rank(self):
+        done = attempt(self.program, "exits")
+        self.assertEqual(done.returncode, 5)
+        self.assertIn("0\nthread 1 gives up\n", done.stdout)
+        self.assertIn("for good\n", done.stderr)
+
+    def test_only_spread_regions_ask_for_equal_addresses(self):
+        source = self.folder / "printing.c"
+        source.write_text('#include <stdio.h>\nint main(void) {\n#pragma omp parallel\nputs("one");\n}\n')
+        self.assertEqual(build(source, self.folder / "printing")[3]["runs_on"], "threads")
+        self.assertNotIn(b"HEDDLE_RESTARTED", (self.folder / "printing").read_bytes())
+        self.assertIn(b"HEDDLE_RESTARTED", self.program.read_bytes())
+
+    def test_variables_of_unseen_code(self):
+        (self.folder / "unseen.c").write_text("int *counter(void) { static int count; return &count; }\n")
+        run(CLANG, "-c", "unseen.c", cwd=self.folder)
+        source = self.folder / "user.c"
+        source.write_text("#include <omp.h>\nint *counter(void);\nint main(void) {\nint *count = counter();\n"
+                          "*count = 1;\n#pragma omp parallel num_threads(2)\n"
+                          "if (omp_get_thread_num()) ++*count;\nreturn *count;\n}\n")
+        build(source, self.folder / "user", self.folder / "unseen.o")
+        done = attempt(self.folder / "user")
+        self.assertEqual(done.returncode, 2)
+        self.assertIn("on rank 0 alone, since 'counter' is linked into the executable", done.stderr)
+
+    def test_profile_names_lines_and_variables(self):
+        output = run(BIN / "heddle", "profile", "--ranks", "2", "--threads", "1", INPUTS / "traffic.c", "--", "-O2",
+                     "-fopenmp", "-fheddle-target=mpi", cwd=self.folder, **LOCAL_MPI)
+        rows = {(row["line"], row["variable"]): row
+                for row in json.loads((self.folder / "heddle-profile.json").read_text())["pages"]}
+        for line, variable in (16, "stack"), (17, "table"), (18, "heap"):
+            self.assertGreater(rows[line, variable]["faults"], 0)
+            self.assertGreater(rows[line, variable]["bytes"], 450_000)
+            self.assertRegex(output, rf"traffic\.c:{line} +{variable} +\d+ ")
+
+
+if __name__ == "__main__":
+    unittest.main()
