@@ -122,6 +122,23 @@ static bool sees_teams(const Teams *teams)
         .count;
 }
 
+/* Without a loop to share out, even the number of its threads shows in its results. */
+static bool shares_loop(const TeamRegion *region)
+{
+    EACH (instruction, region->all.instructions)
+        if (has_prefix(external_callee(instruction), "__kmpc_for_static_init") ||
+            has_prefix(external_callee(instruction), "__kmpc_dispatch_init"))
+            return true;
+    return false;
+}
+
+static int64_t flags_of(const TeamRegion *region, bool program_sees_teams)
+{
+    return (region->obstacle ? 0 : HEDDLE_REGION_SPREADS) |
+           (program_sees_teams || !shares_loop(region) ? HEDDLE_REGION_SEES_TEAM : 0) |
+           (region->thread_locals.count ? HEDDLE_REGION_HAS_THREAD_STATE : 0);
+}
+
 static int64_t slot_of(int fork_operand)
 {
     return (fork_operand - FORK_SHARED) * (int64_t)sizeof(uint64_t);
@@ -187,11 +204,11 @@ static void pass_team_sizes(const Teams *teams)
 static void lower_regions(const Teams *teams)
 {
     LLVMValueRef sharing = describe_sharing(teams);
-    int64_t flags = sees_teams(teams) ? HEDDLE_REGION_SEES_TEAM : 0;
+    bool program_sees_teams = sees_teams(teams);
     divert_calls(teams);
     EACH (region, teams->regions)
         if (can_be_replaced(region))
-            replace_fork(region->fork, sharing, flags | (region->obstacle ? 0 : HEDDLE_REGION_SPREADS));
+            replace_fork(region->fork, sharing, flags_of(region, program_sees_teams));
     pass_team_sizes(teams);
 }
 

@@ -117,6 +117,7 @@ static uint64_t send_home(const Atomic *atomic)
 {
     size_t size = (size_t)atomic->size;
     heddle_return_parked();
+    heddle_publish_blocks();
     if (atomic->flags & HEDDLE_ATOMIC_RELEASES)
         heddle_release();
     char *twin = heddle_settle_bytes((uintptr_t)atomic->address, size);

@@ -1,7 +1,7 @@
 /* What the other ranks allocate in a region comes from rank 0's `malloc`, so any rank can read it and free it later.
  *
  * A block passes between ranks as a lock does: it is freed after a release, and used after an acquisition. Small blocks
- * are fetched in batches. */
+ * are fetched in batches. A recent one that no other rank can know of is used again without a letter. */
 #include "runtime/cluster/pages/pages.h"
 
 #include <errno.h>
@@ -9,7 +9,7 @@
 #include <stdlib.h>
 #include <string.h>
 
-enum { GRAIN = 16, SMALL_SIZES = 64, LARGEST_BATCH = 512, MOST_UNSENT_FREES = 4096 };
+enum { GRAIN = 16, SMALL_SIZES = 64, LARGEST_BATCH = 512, MOST_UNSENT_FREES = 4096, RECENT_BLOCKS = 32 };
 
 typedef struct {
     size_t size, alignment; /* the latter 0 for `malloc`'s */
@@ -22,6 +22,13 @@ typedef struct {
     size_t count, capacity;
 } BlockList;
 
+typedef struct {
+    void *block; /* or NULL */
+    size_t size;
+    bool is_free;
+} Recent;
+
+static Recent recents[RECENT_BLOCKS];
 static BlockList stocks[SMALL_SIZES], freed;
 static int64_t batches[SMALL_SIZES];
 
@@ -42,16 +49,65 @@ void heddle_serve_allocation(Message *letter, Message *answer)
     }
 }
 
-void heddle_release(void)
+static void forget(Recent *recent)
 {
-    heddle_return_parked();
+    if (recent->is_free)
+        push(&freed, recent->block);
+    *recent = (Recent){0};
+}
+
+static Recent *recent_at(const void *block)
+{
+    for (Recent *recent = recents; recent != recents + RECENT_BLOCKS; recent++)
+        if (recent->block == block)
+            return recent;
+    return NULL;
+}
+
+static void remember(void *block, size_t size)
+{
+    static size_t evictions;
+    Recent *place = recent_at(NULL);
+    if (!place)
+        forget(place = &recents[evictions++ % RECENT_BLOCKS]);
+    *place = (Recent){block, size};
+}
+
+static void *reuse(size_t size)
+{
+    for (Recent *recent = recents; recent != recents + RECENT_BLOCKS; recent++)
+        if (recent->is_free && size <= recent->size && size >= recent->size / 2) {
+            recent->is_free = false;
+            return recent->block;
+        }
+    return NULL;
+}
+
+void heddle_publish_blocks(void)
+{
+    for (Recent *recent = recents; recent != recents + RECENT_BLOCKS; recent++)
+        if (!recent->is_free)
+            forget(recent);
+}
+
+static void release_memory(void)
+{
     heddle_release_writes();
     while (freed.count)
         heddle_put_word(heddle_request(REQUEST_FREE), (int64_t)(uintptr_t)freed.items[--freed.count]);
 }
 
+void heddle_release(void)
+{
+    heddle_return_parked();
+    heddle_publish_blocks();
+    release_memory();
+}
+
 void heddle_return_stock(void)
 {
+    for (Recent *recent = recents; recent != recents + RECENT_BLOCKS; recent++)
+        forget(recent);
     for (BlockList *stock = stocks; stock != stocks + SMALL_SIZES; stock++)
         while (stock->count)
             push(&freed, stock->items[--stock->count]);
@@ -61,7 +117,7 @@ void heddle_return_stock(void)
 /* The stock gives out its blocks in the order of their allocation. */
 static void restock(BlockList *stock, Allocation wanted)
 {
-    heddle_release();
+    release_memory();
     heddle_put(heddle_request(REQUEST_ALLOCATE), &wanted, sizeof wanted);
     heddle_request(REQUEST_ACQUIRE);
     Message *answer = heddle_ask();
@@ -72,14 +128,15 @@ static void restock(BlockList *stock, Allocation wanted)
     heddle_take_news(answer);
 }
 
-static void *allocate(Allocation wanted)
+static void *take_from_stock(Allocation wanted)
 {
     static BlockList single;
     size_t kind = wanted.size / GRAIN;
     bool is_small = kind < SMALL_SIZES && !wanted.alignment && !wanted.old && !wanted.is_zeroed;
     BlockList *stock = is_small ? &stocks[kind] : &single;
-    int saved_errno = errno;
-    heddle_begin_letter();
+    Recent *old = wanted.old ? recent_at(wanted.old) : NULL;
+    if (old)
+        forget(old);
     wanted.count = 1;
     if (is_small && !stock->count) {
         wanted.size = (kind + 1) * GRAIN;
@@ -87,10 +144,20 @@ static void *allocate(Allocation wanted)
     }
     if (!stock->count)
         restock(stock, wanted);
-    void *block = stock->count ? stock->items[--stock->count] : NULL;
+    return stock->count ? stock->items[--stock->count] : NULL;
+}
+
+static void *allocate(Allocation wanted)
+{
+    int saved_errno = errno;
+    heddle_begin_letter();
+    void *reused = wanted.alignment || wanted.old ? NULL : reuse(wanted.size),
+         *block = reused ? reused : take_from_stock(wanted);
+    if (block && !reused)
+        remember(block, wanted.size);
     heddle_end_letter();
     errno = block ? saved_errno : ENOMEM;
-    return block;
+    return reused && wanted.is_zeroed ? memset(block, 0, wanted.size) : block;
 }
 
 void *heddle_team_malloc(size_t size)
@@ -143,9 +210,13 @@ void heddle_team_free(void *block)
         return;
     int saved_errno = errno;
     heddle_begin_letter();
-    push(&freed, block);
+    Recent *recent = recent_at(block);
+    if (recent)
+        recent->is_free = true;
+    else
+        push(&freed, block);
     if (freed.count > MOST_UNSENT_FREES)
-        heddle_release();
+        release_memory();
     heddle_end_letter();
     errno = saved_errno;
 }

@@ -18,7 +18,7 @@ static pthread_cond_t opening = PTHREAD_COND_INITIALIZER;
 static const int64_t *first_threads; /* NULL between regions */
 static int guests, arrived;
 static Message letter, answer;
-static double last_letter;
+static double last_letter, guests_work;
 
 static bool is_guest(int rank)
 {
@@ -62,7 +62,10 @@ static void serve_request(Request request, int rank)
         heddle_serve_chunk(&letter, &answer);
         break;
     case REQUEST_ARRIVE:
+        arrived++;
+        break;
     case REQUEST_LEAVE:
+        guests_work += *(const double *)heddle_take(&letter, sizeof(double));
         arrived++;
         break;
     case REQUEST_PRINT:
@@ -143,6 +146,7 @@ void heddle_open_home(const int64_t *firsts)
     pthread_mutex_lock(&home);
     first_threads = firsts;
     guests = 0;
+    guests_work = 0;
     for (int rank = 1; rank < heddle_ledger.size; rank++)
         guests += is_guest(rank);
     heddle_find_changes(heddle_orders_sent == known_orders + 1);
@@ -165,19 +169,22 @@ static void await_guests(void)
 
 void heddle_hold_barrier(int64_t word)
 {
+    double start = heddle_seconds();
     await_guests();
     Activity before = heddle_begin_activity(ACTIVITY_COMMUNICATION);
     heddle_find_changes(true);
     send_news(word);
     heddle_end_activity(before);
+    heddle_sharing_seconds += heddle_seconds() - start;
     pthread_mutex_unlock(&home);
 }
 
-void heddle_close_home(void)
+double heddle_close_home(void)
 {
     await_guests();
     first_threads = NULL;
     pthread_mutex_unlock(&home);
+    return guests_work;
 }
 
 void heddle_lend_a_hand(void)

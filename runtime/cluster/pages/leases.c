@@ -6,7 +6,8 @@
 #include <semaphore.h>
 #include <time.h>
 
-enum { LEASE_NANOSECONDS = 250000 };
+/* Within these bounds, a lease lasts twice as long as it took to get. */
+enum { SHORTEST_LEASE = 250000, LONGEST_LEASE = 10000000 /* nanoseconds */ };
 
 static uint64_t *leased, *last_returned;
 static double lease_end, returned_at;
@@ -38,7 +39,7 @@ static void *end_leases(void *unused)
         heddle_begin_letter();
         while (leased && heddle_seconds() < lease_end) {
             heddle_end_letter();
-            nanosleep(&(struct timespec){0, LEASE_NANOSECONDS}, NULL);
+            nanosleep(&(struct timespec){0, SHORTEST_LEASE}, NULL);
             heddle_begin_letter();
         }
         heddle_return_parked();
@@ -64,13 +65,14 @@ bool heddle_take_parked(const uint64_t *lock)
     return takes;
 }
 
-void heddle_consider_lease(uint64_t *lock, double asked_at)
+void heddle_consider_lease(uint64_t *lock, double first_try, double last_try)
 {
     heddle_begin_letter();
-    if (lock == last_returned && asked_at - returned_at < 1e-9 * LEASE_NANOSECONDS && can_end_leases()) {
+    if (lock == last_returned && first_try - returned_at < 1e-9 * SHORTEST_LEASE && can_end_leases()) {
         heddle_return_parked();
         leased = lock;
-        lease_end = heddle_seconds() + (1e-9 * LEASE_NANOSECONDS);
+        double now = heddle_seconds();
+        lease_end = now + (1e-9 * (double)clamp((int64_t)(2e9 * (now - last_try)), SHORTEST_LEASE, LONGEST_LEASE));
         sem_post(&new_leases);
     }
     heddle_end_letter();

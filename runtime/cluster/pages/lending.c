@@ -102,7 +102,7 @@ void heddle_serve_fetch(Message *letter, Message *answer, int rank)
 void heddle_serve_merge(Message *letter, int rank)
 {
     uintptr_t page = (uintptr_t)heddle_take_word(letter);
-    heddle_take_difference(letter, (char *[]){(char *)page, heddle_item_of(&twins, page)}, 2);
+    heddle_take_difference(letter, (char *)page, heddle_item_of(&twins, page));
     outdate_others(page, rank);
 }
 

@@ -7,6 +7,9 @@ enum { LETTER_TAG = 3, FULL_LETTER = 1 << 18 };
 
 static pthread_mutex_t writing = PTHREAD_ERRORCHECK_MUTEX_INITIALIZER_NP;
 static Message requests, answer;
+static double begun_at;
+
+double heddle_sharing_seconds;
 
 /* It is sent in words, of which an `int` can count more. */
 void heddle_send_letter(Message *letter, int rank)
@@ -37,11 +40,15 @@ int heddle_receive_letter(Message *letter, int rank, bool waits)
 
 bool heddle_begin_letter(void)
 {
-    return pthread_mutex_lock(&writing) == 0;
+    if (pthread_mutex_lock(&writing) != 0)
+        return false;
+    begun_at = heddle_seconds();
+    return true;
 }
 
 void heddle_end_letter(void)
 {
+    heddle_sharing_seconds += heddle_seconds() - begun_at;
     pthread_mutex_unlock(&writing);
 }
 

@@ -47,11 +47,13 @@ void heddle_team_set_lock(uint64_t *lock)
     bool is_far = heddle_is_far((uintptr_t)lock);
     if (is_far && heddle_take_parked(lock))
         return;
-    double asked_at = is_far ? heddle_seconds() : 0;
-    for (int64_t tries = 0; try_to_take(lock, 1); tries++)
+    double first_try = is_far ? heddle_seconds() : 0, last_try = first_try;
+    for (int64_t tries = 0; try_to_take(lock, 1); tries++) {
         pause_after(tries);
+        last_try = is_far ? heddle_seconds() : 0;
+    }
     if (is_far)
-        heddle_consider_lease(lock, asked_at);
+        heddle_consider_lease(lock, first_try, last_try);
 }
 
 void heddle_team_unset_lock(uint64_t *lock)

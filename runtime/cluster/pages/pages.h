@@ -63,11 +63,14 @@ typedef enum {
     REQUEST_FREE,     /* address */
     REQUEST_CHUNK,    /* Claim -> Span */
     REQUEST_ARRIVE,   /* -> once all have, a word of rank 0's and news */
-    REQUEST_LEAVE,
+    REQUEST_LEAVE, /* seconds of work */
     REQUEST_PRINT, /* stream, size, text -> size */
     REQUEST_EXIT, /* status */
     REQUEST_SIGNAL, /* number -> a word, if the program survives it */
 } Request;
+
+/* The seconds that this rank has spent on letters, or rank 0 at barriers. */
+extern double heddle_sharing_seconds;
 
 void heddle_send_letter(Message *letter, int rank);
 /* Receives the next from `rank`, or with -1 from any. Returns its sender, or -1 if none is there and it is not to wait.
@@ -88,8 +91,8 @@ Message *heddle_ask(void);
 
 /* Appends the bytes in which a page differs from its twin. */
 void heddle_put_difference(Message *message, const char *now, const char *twin);
-/* Stores those bytes, and no others, to each of the pages. */
-void heddle_take_difference(Message *message, char *const *pages, int count);
+/* Stores those bytes, and no others, to a page and its twin. */
+void heddle_take_difference(Message *message, char *page, char *twin);
 
 /* Borrowed pages (borrowing.c). All but the first two need the letter. */
 
@@ -139,7 +142,8 @@ void heddle_list_written(Interval pages, Intervals *written);
 void heddle_open_home(const int64_t *first_threads);
 /* Waits until they have all arrived, and sends them `word` and news. */
 void heddle_hold_barrier(int64_t word);
-void heddle_close_home(void);
+/* Waits until they have left. Returns the seconds that their threads have worked. */
+double heddle_close_home(void);
 /* Serves a letter if there is one, for a thread that has nothing better to do. */
 void heddle_lend_a_hand(void);
 
@@ -155,7 +159,7 @@ void heddle_unlock_at_home(void *lock);
 /* Returns whether the calling thread has got the lock without a letter. */
 bool heddle_take_parked(const uint64_t *lock);
 /* For a lock that rank 0 has just granted. */
-void heddle_consider_lease(uint64_t *lock, double asked_at);
+void heddle_consider_lease(uint64_t *lock, double first_try, double last_try);
 void heddle_park_or_return(uint64_t *lock);
 /* Needs the letter. */
 void heddle_return_parked(void);
@@ -167,6 +171,8 @@ void heddle_serve_print(Message *letter, Message *answer);
 /* The heap (heap.c) */
 
 void heddle_serve_allocation(Message *letter, Message *answer);
+/* From now on, another rank may free the blocks that this one has allocated. */
+void heddle_publish_blocks(void);
 /* Gives back a parked lock, what this rank has written, and the blocks that it has freed. */
 void heddle_release(void);
 /* Frees the blocks that this rank has in stock. */
@@ -200,6 +206,12 @@ extern _Thread_local Member heddle_member;
 
 /* A barrier of the whole team. Returns the `word` of thread 0. */
 int64_t heddle_meet(void *place, int32_t thread, int64_t word);
+
+/* Counters and costs (paying.c) */
+
+bool heddle_spreading_pays(HeddleRegion *region);
+/* `seconds_alone` is what a run that has spread would have taken on rank 0, and negative for any other. */
+void heddle_count_region(HeddleRegion *region, double seconds, double seconds_alone);
 
 /* What a profile shows (tallies.c) */
 

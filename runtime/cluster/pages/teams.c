@@ -139,16 +139,20 @@ static void fork_threads(Fork *fork, int64_t count, void (*run)(int32_t *, int32
     __kmpc_fork_call(place, 1, run, fork);
 }
 
-static void run_own_threads(Fork *fork, const int64_t *first_threads)
+/* Returns the seconds that they have worked, all together. */
+static double run_own_threads(Fork *fork, const int64_t *first_threads)
 {
     int was_dynamic = omp_get_dynamic();
     fork->team.first = first_threads[heddle_ledger.rank];
     fork->team.count = first_threads[heddle_ledger.rank + 1] - fork->team.first;
     omp_set_dynamic(false);
     Activity before = heddle_begin_activity(ACTIVITY_USEFUL);
+    double start = heddle_seconds();
+    heddle_sharing_seconds = 0;
     fork_threads(fork, fork->team.count, run_member);
     heddle_end_activity(before);
     omp_set_dynamic(was_dynamic);
+    return (heddle_seconds() - start - heddle_sharing_seconds) * (double)fork->team.count;
 }
 
 static size_t bytes_of_first_threads(void)
@@ -171,13 +175,13 @@ static void join_region(Message *order)
     heddle_borrow_mixed_pages();
     heddle_team_is_away = true;
     heddle_in_span = 0;
-    run_own_threads(&fork, first_threads);
+    double work = run_own_threads(&fork, first_threads);
     heddle_in_span = 1;
     heddle_team_is_away = false;
     heddle_begin_letter();
     heddle_return_stock();
     heddle_release();
-    heddle_request(REQUEST_LEAVE);
+    heddle_put(heddle_request(REQUEST_LEAVE), &work, sizeof work);
     heddle_post();
     heddle_end_letter();
     fesetmode(&own_mode);
@@ -196,8 +200,8 @@ static const int64_t *share_threads(int64_t size)
 }
 
 /* The thread keeps the span that it has taken, but hides it. So neither the region's code nor a handler of a signal or
- * of `exit` can send an order meanwhile. */
-static void spread(Fork *fork, const int64_t *first_threads)
+ * of `exit` can send an order meanwhile. Returns the seconds that rank 0 alone would have taken. */
+static double spread(Fork *fork, const int64_t *first_threads)
 {
     int saved_errno = errno;
     heddle_end_span();
@@ -216,41 +220,30 @@ static void spread(Fork *fork, const int64_t *first_threads)
     is_spreading = true;
     heddle_open_home(first_threads);
     errno = saved_errno;
-    run_own_threads(fork, first_threads);
+    double work = run_own_threads(fork, first_threads);
     saved_errno = errno;
-    heddle_close_home();
+    work += heddle_close_home();
     is_spreading = false;
     heddle_in_span = 1;
     heddle_end_activity(before);
     heddle_end_span();
     errno = saved_errno;
-}
-
-static void count_region(HeddleRegion *region, bool has_spread, double seconds)
-{
-    Site *site = __atomic_load_n(&region->site, __ATOMIC_ACQUIRE);
-    if (!site && (site = heddle_new_site(&region->source, 1)))
-        __atomic_store_n(&region->site, site, __ATOMIC_RELEASE);
-    if (site) {
-        ++*(has_spread ? &site->loops->cluster : &site->loops->threads);
-        site->loops->nanoseconds += (int64_t)(seconds * 1e9);
-    }
+    return work > 0 ? work / (double)clamp(fork->team.size, 1, heddle_threads_before()[1]) : 0;
 }
 
 void heddle_fork_team(HeddleRegion *region, const uint64_t *arguments)
 {
-    double start = heddle_seconds();
+    double start = heddle_seconds(), seconds_alone = -1;
     Fork fork = {{requested_size}, .region = region, .arguments = arguments};
-    bool is_whole = region->flags && can_spread();
+    bool is_outermost = can_spread(),
+         spreads = is_outermost && region->flags & HEDDLE_REGION_SPREADS && heddle_spreading_pays(region);
     requested_size = 0;
-    if (is_whole && fork.team.size <= 0)
+    if (fork.team.size <= 0 && (spreads || (is_outermost && region->flags & HEDDLE_REGION_SEES_TEAM)))
         fork.team.size = usual_size();
-    const int64_t *first_threads =
-        is_whole && region->flags & HEDDLE_REGION_SPREADS ? share_threads(fork.team.size) : NULL;
-    bool spreads = first_threads && first_threads[1] < fork.team.size;
-    if (spreads)
-        spread(&fork, first_threads);
+    const int64_t *first_threads = spreads ? share_threads(fork.team.size) : NULL;
+    if (spreads && first_threads[1] < fork.team.size)
+        seconds_alone = spread(&fork, first_threads);
     else
         fork_threads(&fork, fork.team.size, run_kept_member);
-    count_region(region, spreads, heddle_seconds() - start);
+    heddle_count_region(region, heddle_seconds() - start, seconds_alone);
 }

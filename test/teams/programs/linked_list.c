@@ -46,6 +46,14 @@ int main(int argc, char **argv)
             grown[me] = realloc(grown[me], size * sizeof(long));
             grown[me][size - 1] = grown[me][size / 8 - (size > 1)] * (size > 1) + me + 1;
         }
+        for (int i = 0; i < 300; i++) {
+            long *zeros = calloc(5 + i * 37 % 400, sizeof *zeros), *scratch = malloc(8 + i * 53 % 3000);
+            *scratch = zeros[4] + i;
+            zeros[4] = total_of(i ? NULL : heads[me]) + 1;
+            heads[me]->value += *scratch;
+            free(i % 2 ? zeros : scratch);
+            free(i % 2 ? scratch : zeros);
+        }
 #pragma omp barrier
         totals[me] = total_of(heads[(me + 1) % team]) + grown[(me + 1) % team][(1 << 15) - 1];
     }

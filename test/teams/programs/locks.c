@@ -43,6 +43,15 @@ int main(void)
     }
     printf("turn %d trail %u\n", turn, trail);
 
+    long hot = 0;
+#pragma omp parallel // spreads
+    for (int i = 0; i < 20000; i++) {
+        omp_set_lock(&baton);
+        hot += omp_get_thread_num() + 1;
+        omp_unset_lock(&baton);
+    }
+    printf("hot %ld\n", hot);
+
     int refused = 0;
     omp_set_lock(&baton);
 #pragma omp parallel reduction(+ : refused) // spreads
