@@ -28,7 +28,7 @@ typedef struct {
 
 enum {
     HEDDLE_REGION_SPREADS = 1,
-    HEDDLE_REGION_SEES_TEAM = 2, /* so it has as many threads on rank 0 as it would have on all ranks */
+    HEDDLE_REGION_SEES_TEAM = 2,        /* so it has as many threads on rank 0 as it would have on all ranks */
     HEDDLE_REGION_HAS_THREAD_STATE = 4, /* so it must spread every time or never */
 };
 

@@ -5,6 +5,7 @@
 #include "driver/json_file.h"
 #include "driver/process.h"
 #include "driver/profiles/cold.h"
+#include "driver/profiling/pages.h"
 #include "driver/profiling/profiling.h"
 #include "driver/sandbox.h"
 #include "driver/steps.h"
@@ -109,13 +110,13 @@ static void survey(const Session *session, const char *program, LoopIndex *index
     store_survey(&recording, index, add_object(profile, "survey"));
 }
 
-static LoopIndex loops_of(const Session *session)
+static json_object *analyse(const Session *session)
 {
     const Call call = call_for(session, session->target);
     json_object *findings = findings_of(session->arena, sources_of(session->arena, &call), option_value(&call, "-p"));
     if (!findings)
         fail(STATUS_FAULT, "the program cannot be built");
-    return index_loops(session->arena, findings);
+    return findings;
 }
 
 static json_object *begin_profile(const Session *session)
@@ -152,8 +153,8 @@ static int make_profile(Arena *arena, const Call *call)
     output = output ? output : DEFAULT_PROFILE;
     check_outputs(arena, (const char *[]){output, trace}, 2, (const char *[]){recorded, program}, 2);
     const Session session = begin_session(arena, call);
-    LoopIndex index = loops_of(&session);
-    json_object *profile = begin_profile(&session);
+    json_object *findings = analyse(&session), *profile = begin_profile(&session);
+    LoopIndex index = index_loops(arena, findings);
     int status = 0;
     if (!recorded) {
         program = build(&session, session.target, "program");
@@ -167,6 +168,7 @@ static int make_profile(Arena *arena, const Call *call)
     Recording recording = read_recording(arena, recorded, &index);
     time_loops(&recording, &index, program);
     store_run(&recording, profile);
+    store_pages(arena, recording.ranks, findings, program, profile);
     store_loops(&index, profile);
     mark_cold_loops(arena, profile);
     const char *text = findings_text(arena, profile);

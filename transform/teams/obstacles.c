@@ -52,6 +52,7 @@ static const char *unsupported_construct(Arena *arena, const char *name)
                       {"ordered", "has an ordered loop"},
                       {"dispatch_fini", "has an ordered loop"},
                       {"doacross", "has an ordered loop"},
+                      {"threadprivate", "has threadprivate variables that are not thread-local ones"},
                       {"cancel", "can be cancelled"}};
     for (int i = 0; i < COUNT(constructs); i++)
         if (strstr(name, constructs[i].part))
@@ -122,7 +123,8 @@ static const char *obstacle_away(const Teams *teams, LLVMValueRef instruction)
     LLVMValueRef function = function_of(instruction);
     /* The library's own copy of such a function may run, which knows no stand-ins. */
     if (LLVMGetLinkage(function) == LLVMAvailableExternallyLinkage &&
-        (is_synchronizing(instruction) || has_stand_in(external_callee(instruction)) || is_part_of_failure(instruction)))
+        (is_synchronizing(instruction) || has_stand_in(external_callee(instruction)) ||
+         is_part_of_failure(instruction)))
         return arena_format(teams->arena, "calls `%s`", readable_symbol(teams->arena, symbol_name(function)));
     if (is_call(instruction))
         return obstacle_in_call(teams, instruction);

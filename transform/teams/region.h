@@ -28,9 +28,6 @@ typedef struct {
     LIST(TeamRegion *) regions;
 } Teams;
 
-/* Of `__kmpc_fork_call`. */
-enum { FORK_PLACE = 0, FORK_BODY = 2, FORK_SHARED = 3 };
-
 static inline bool has_prefix(const char *name, const char *prefix)
 {
     return strncmp(name, prefix, strlen(prefix)) == 0;

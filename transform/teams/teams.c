@@ -9,6 +9,9 @@
 #include "transform/spans/announcing.h"
 #include "transform/teams/region.h"
 
+/* A fork's operands, of which only Flang's have a condition; and the parameters of a body before the shared ones. */
+enum { FORK_PLACE = 0, FORK_BODY = 2, FORK_CONDITION = 3, THREAD_PARAMETERS = 2 };
+
 static const char forks[] = " __kmpc_fork_call __kmpc_fork_call_if __kmpc_fork_teams ";
 
 static Values calls_of(const Teams *teams, const char *names)
@@ -26,7 +29,7 @@ static Values calls_of(const Teams *teams, const char *names)
 static bool can_be_replaced(const TeamRegion *region)
 {
     return is_users_code(function_of(region->fork)) && opcode(region->fork) == LLVMCall &&
-           is_word_of(" __kmpc_fork_call ", external_callee(region->fork)) &&
+           has_prefix(external_callee(region->fork), "__kmpc_fork_call") &&
            LLVMIsAFunction(operand(region->fork, FORK_BODY));
 }
 
@@ -139,21 +142,41 @@ static int64_t flags_of(const TeamRegion *region, bool program_sees_teams)
            (region->thread_locals.count ? HEDDLE_REGION_HAS_THREAD_STATE : 0);
 }
 
-static int64_t slot_of(int fork_operand)
+static bool has_condition(LLVMValueRef fork)
 {
-    return (fork_operand - FORK_SHARED) * (int64_t)sizeof(uint64_t);
+    return is_word_of(" __kmpc_fork_call_if ", external_callee(fork));
+}
+
+static int count_shared(LLVMValueRef fork)
+{
+    return (int)LLVMCountParams(operand(fork, FORK_BODY)) - THREAD_PARAMETERS;
+}
+
+static LLVMValueRef shared_operand(LLVMValueRef fork, int number)
+{
+    return operand(fork, FORK_BODY + 1 + has_condition(fork) + number);
+}
+
+static int64_t slot_of(int number)
+{
+    return number * (int64_t)sizeof(uint64_t);
+}
+
+static void request_size(Builder *builder, LLVMValueRef size)
+{
+    call_span_function(builder, "heddle_request_team", LLVMVoidTypeInContext(builder->context), &size, 1);
 }
 
 static LLVMValueRef build_entry(Arena *arena, LLVMValueRef fork)
 {
     LLVMValueRef body = operand(fork, FORK_BODY);
     Builder *builder = begin_function(arena, body, "heddle.enter", procedure_type(body, 3, 0));
+    LLVMValueRef record = LLVMGetLastParam(builder->function);
     Values arguments = {0};
-    PUSH(arena, arguments, LLVMGetParam(builder->function, 0));
-    PUSH(arena, arguments, LLVMGetParam(builder->function, 1));
-    for (int i = FORK_SHARED; i < (int)LLVMGetNumArgOperands(fork); i++)
-        PUSH(arena, arguments,
-             load_at(builder, LLVMTypeOf(operand(fork, i)), LLVMGetParam(builder->function, 2), slot_of(i)));
+    for (unsigned i = 0; i < THREAD_PARAMETERS; i++)
+        PUSH(arena, arguments, LLVMGetParam(builder->function, i));
+    for (int i = 0; i < count_shared(fork); i++)
+        PUSH(arena, arguments, load_at(builder, LLVMTypeOf(shared_operand(fork, i)), record, slot_of(i)));
     LLVMValueRef call = build_call(builder, body, arguments.items, arguments.count);
     /* Inlined into code without positions, the body would lose its own. */
     LLVMAddCallSiteAttribute(call, LLVMAttributeFunctionIndex,
@@ -167,7 +190,6 @@ static void replace_fork(LLVMValueRef fork, LLVMValueRef sharing, int64_t flags)
     SCOPED_ARENA *arena = arena_new();
     Builder *builder = builder_for(arena, function_of(fork));
     Position position = position_of(arena, LLVMInstructionGetDebugLoc(fork));
-    int end = (int)LLVMGetNumArgOperands(fork);
     LLVMValueRef fields[] = {constant_word(builder, HEDDLE_TEAM_ABI_VERSION),
                              LLVMConstNull(builder->pointer),
                              sharing,
@@ -176,11 +198,16 @@ static void replace_fork(LLVMValueRef fork, LLVMValueRef sharing, int64_t flags)
                              constant_word(builder, position.line),
                              operand(fork, FORK_PLACE),
                              build_entry(arena, fork),
-                             constant_word(builder, end - FORK_SHARED)};
-    LLVMValueRef record = build_record(builder, slot_of(end + 1));
+                             constant_word(builder, count_shared(fork))};
+    LLVMValueRef record = build_record(builder, slot_of(count_shared(fork) + 1));
     build_before(builder, fork);
-    for (int i = FORK_SHARED; i < end; i++)
-        store_at(builder, record, slot_of(i), operand(fork, i));
+    if (has_condition(fork)) {
+        build_before(builder, bridge_insert_if(LLVMBuildIsNull(builder->ir, operand(fork, FORK_CONDITION), ""), fork));
+        request_size(builder, constant_word(builder, 1));
+        build_before(builder, fork);
+    }
+    for (int i = 0; i < count_shared(fork); i++)
+        store_at(builder, record, slot_of(i), shared_operand(fork, i));
     call_span_function(builder, "heddle_fork_team", LLVMVoidTypeInContext(builder->context),
                        (LLVMValueRef[]){build_descriptor_global(builder, (Values){fields, COUNT(fields)}), record}, 2);
     LLVMInstructionEraseFromParent(fork);
@@ -197,7 +224,7 @@ static void pass_team_sizes(const Teams *teams)
         LLVMValueRef size = has_prefix(external_callee(call), "__kmpc_push")
                                 ? LLVMBuildSExt(builder->ir, operand(call, 2), builder->word, "")
                                 : constant_word(builder, 0);
-        call_span_function(builder, "heddle_request_team", LLVMVoidTypeInContext(builder->context), &size, 1);
+        request_size(builder, size);
     }
 }
 

@@ -7,7 +7,7 @@
 #include <time.h>
 
 /* Within these bounds, a lease lasts twice as long as it took to get. */
-enum { SHORTEST_LEASE = 250000, LONGEST_LEASE = 10000000 /* nanoseconds */ };
+enum { SHORTEST_LEASE = 250000, LONGEST_LEASE = 2000000 /* nanoseconds */ };
 
 static uint64_t *leased, *last_returned;
 static double lease_end, returned_at;
@@ -52,7 +52,8 @@ static bool can_end_leases(void)
 {
     static bool has_started;
     if (!has_started)
-        has_started = sem_init(&new_leases, false, 0) == 0 && pthread_create(&(pthread_t){0}, NULL, end_leases, NULL) == 0;
+        has_started =
+            sem_init(&new_leases, false, 0) == 0 && pthread_create(&(pthread_t){0}, NULL, end_leases, NULL) == 0;
     return has_started;
 }
 

@@ -6,7 +6,7 @@
 #include <time.h>
 #include <unistd.h>
 
-enum { DEPTH_BITS = 20, THREAD_BITS = 22, EAGER_TRIES = 100, PAUSE_NANOSECONDS = 20000 };
+enum { DEPTH_BITS = 20, THREAD_BITS = 22, EAGER_TRIES = 100, TAKINGS_PER_PAUSE = 256, PAUSE_NANOSECONDS = 20000 };
 
 /* Returns what the lock held. */
 static uint64_t try_to_take(uint64_t *lock, uint64_t mark)
@@ -25,6 +25,14 @@ static void pause_after(int64_t tries)
         clock_nanosleep(CLOCK_MONOTONIC, 0, &(struct timespec){0, PAUSE_NANOSECONDS}, NULL);
 }
 
+/* A thread that polls under a lock must keep neither it nor a core from the thread that it waits for. */
+static void give_way(void)
+{
+    static _Thread_local unsigned takings;
+    if (heddle_member.team && ++takings % TAKINGS_PER_PAUSE == 0)
+        pause_after(0);
+}
+
 void heddle_team_init_lock(uint64_t *lock)
 {
     *lock = 0;
@@ -39,11 +47,13 @@ void heddle_team_destroy_lock(uint64_t *lock)
 
 int heddle_team_test_lock(uint64_t *lock)
 {
+    give_way();
     return (heddle_is_far((uintptr_t)lock) && heddle_take_parked(lock)) || try_to_take(lock, 1) == 0;
 }
 
 void heddle_team_set_lock(uint64_t *lock)
 {
+    give_way();
     bool is_far = heddle_is_far((uintptr_t)lock);
     if (is_far && heddle_take_parked(lock))
         return;
@@ -68,6 +78,7 @@ void heddle_team_unset_lock(uint64_t *lock)
 
 int heddle_team_test_nest_lock(uint64_t *lock)
 {
+    give_way();
     uint64_t owner = (uint64_t)heddle_ledger.rank << THREAD_BITS | (uint64_t)gettid(),
              held = try_to_take(lock, owner << DEPTH_BITS | 1);
     if (held >> DEPTH_BITS != owner)

@@ -63,10 +63,10 @@ typedef enum {
     REQUEST_FREE,     /* address */
     REQUEST_CHUNK,    /* Claim -> Span */
     REQUEST_ARRIVE,   /* -> once all have, a word of rank 0's and news */
-    REQUEST_LEAVE, /* seconds of work */
-    REQUEST_PRINT, /* stream, size, text -> size */
-    REQUEST_EXIT, /* status */
-    REQUEST_SIGNAL, /* number -> a word, if the program survives it */
+    REQUEST_LEAVE,    /* seconds of work */
+    REQUEST_PRINT,    /* stream, size, text -> size */
+    REQUEST_EXIT,     /* status */
+    REQUEST_SIGNAL,   /* number -> a word, if the program survives it */
 } Request;
 
 /* The seconds that this rank has spent on letters, or rank 0 at barriers. */
