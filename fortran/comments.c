@@ -99,7 +99,9 @@ static void add_letter(Gatherer *gatherer, char letter, int line, int column)
 static void add_piece(Gatherer *gatherer, Piece piece, int line, int next)
 {
     FortranComment *open = gatherer->open;
-    if (!open || open->sentinel != piece.sentinel || open->next != next ||
+    const FortranSource *source = gatherer->source;
+    int code = next < source->statements.count ? source->statements.items[next]->first_line : line;
+    if (!open || open->sentinel != piece.sentinel || open->next != next || (open->last_line < code && code < line) ||
         (!piece.field.continues && !gatherer->goes_on)) {
         end_comment(gatherer);
         open = gatherer->open = NEW(gatherer->arena, FortranComment);

@@ -25,7 +25,9 @@ static bool is_within(const Directive *directive, const Word *first, int count)
 /* A compiler pastes the expression into code of its own. */
 static void check_expression(const Directive *directive, const Expression *expression)
 {
-    REQUIRE(is_within(directive, expression->first, expression->count));
+    /* An alignment in Fortran has an offset even where none is written. */
+    REQUIRE(is_within(directive, expression->first, expression->count) ||
+            (!expression->count && is_in_fortran(directive) && directive->subject));
     int depth = 0;
     for (const Word *word = expression->first; word != expression->first + expression->count; word++) {
         bool is_sign = !word->text[1];

@@ -44,7 +44,7 @@ def check_openmp(source, expected):
     done = subprocess.run(["./openmp"], cwd=source.parent, capture_output=True, text=True, timeout=60, check=True,
                           env={"OMP_NUM_THREADS": "3", "OMP_DISPLAY_AFFINITY": "true", "OMP_WAIT_POLICY": "passive",
                                "OMP_AFFINITY_FORMAT": "team of %N"})
-    check_output(done.stdout.replace("team of 3\n", ""), expected, "with OpenMP, it")
+    check_output(re.sub(r"team of \d+\n", "", done.stdout), expected, "with OpenMP, it")
     assert "team of 3" in done.stdout + done.stderr
 
 

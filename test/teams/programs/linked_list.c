@@ -39,7 +39,8 @@ int main(int argc, char **argv)
         int me = omp_get_thread_num();
         for (int i = 0; i < 900 + me; i++) {
             Node *node = malloc(sizeof *node + i % 5 * 400);
-            *node = (Node){heads[me], i % 2 ? "odd" : argv[0] + strlen(argv[0]), i % 3 ? twice : squared, i + me + argc};
+            *node =
+                (Node){heads[me], i % 2 ? "odd" : argv[0] + strlen(argv[0]), i % 3 ? twice : squared, i + me + argc};
             heads[me] = node;
         }
         for (int size = 1; size <= 1 << 15; size *= 8) {
