@@ -1,4 +1,7 @@
 file(GLOB openmp_programs CONFIGURE_DEPENDS ${CMAKE_CURRENT_LIST_DIR}/cases/*)
+if(NOT EXISTS ${llvm_bindir}/flang)
+  list(FILTER openmp_programs EXCLUDE REGEX "\\.f90$")
+endif()
 foreach(program ${openmp_programs})
   cmake_path(GET program STEM name)
   heddle_python_test(openmp.device.${name} -m openmp.programs ${program} cuda-sim)

@@ -1,10 +1,9 @@
 """Checks an OpenMP program on each target against its build by Clang alone, and against its marks.
 
-The marks are model-labelled, and stand on the line of a worksharing loop's keyword:
+The marks are model-labelled, and stand on the line of a loop's keyword, or in Fortran of its directive:
   // launched         it runs on the target
   // ranks | device   it runs on that kind of target
   // team: REASON     it is never launched, and its findings give the reason
-  // declined         it is planned for the target, but a test at run time leaves it to OpenMP's threads
 """
 import argparse
 import json
@@ -12,7 +11,7 @@ import re
 import tempfile
 from pathlib import Path
 
-from harness import BIN, CLANG, run, run_counted
+from harness import build_parallel, build_sequential, run, run_counted
 from program import differ_only_by_rounding
 
 # The counter of each target, its own mark, and the ranks to run on.
@@ -24,7 +23,7 @@ def check_marks(source, target, findings, counters):
     counter, own_mark, _ = TARGETS[target]
     faults = []
     for number, line in enumerate(source.read_text().splitlines(), 1):
-        mark = re.search(r"// (launched|ranks|device|declined|team)(?:: (.*))?$", line)
+        mark = re.search(r"(?://|!) (launched|ranks|device|team)(?:: (.*))?$", line)
         if not mark:
             continue
         decisions = [made for loop in findings if loop["line"] == number for made in loop["decisions"]]
@@ -32,21 +31,17 @@ def check_marks(source, target, findings, counters):
         launches = [loop["launches"] for loop in counters if loop["line"] == number]
         has_run = any(counts[counter] for counts in launches)
         if not {"team": decisions and all(f"team, since {mark[2]}" in made["why"] for made in decisions),
-                "declined": is_planned and not has_run and any(counts["threads"] for counts in launches),
                 "launched": is_planned and has_run, own_mark: is_planned and has_run}.get(mark[1], True):
             faults.append(f"{source}:{number}: {mark[0]} fails on {target}: {decisions} {launches}")
     assert not faults, "\n".join(faults)
 
 
-def check(source, targets, scratch, level="-O2"):
-    is_cxx = source.suffix == ".cpp"
-    flags = ["-w", level, "-fopenmp", source, "-lm", "-o"]
-    run(CLANG, *["--driver-mode=g++"] * is_cxx, *flags, scratch / "plain")
-    expected = run(scratch / "plain", OMP_NUM_THREADS="3", OMP_WAIT_POLICY="passive")
-    program, report = scratch / "parallel", scratch / "findings.json"
+def check(source, targets, scratch):
+    flags = ["-O2", "-fopenmp", source]
+    expected = run(build_sequential(scratch / "plain", *flags), OMP_NUM_THREADS="3", OMP_WAIT_POLICY="passive")
+    report = scratch / "findings.json"
     for target in targets:
-        run(BIN / ("heddle-c++" if is_cxx else "heddle-cc"), "-fheddle-verify", "-fno-crash-diagnostics",
-            f"-fheddle-target={target}", f"-fheddle-report={report}", *flags, program)
+        program = build_parallel(scratch / "parallel", f"-fheddle-target={target}", f"-fheddle-report={report}", *flags)
         for force, threads, ranks in ("0", 3, None), ("1", 2, TARGETS[target][2]):
             output, counters = run_counted(program, [], threads, force, ranks)
             assert differ_only_by_rounding(output, expected), f"{target}, force {force}:\n{expected}\ngot:\n{output}"

@@ -4,7 +4,7 @@
 
 #include <llvm-c/DebugInfo.h>
 
-/* A loop from 0 whose counter serves only as `counter / length` and `counter - counter / length * length`. */
+/* A loop from 0 whose counter serves only as `counter / length` and the remainder of that. */
 typedef struct {
     BridgeFlow *flow;
     BridgeLoop *loop;
@@ -13,7 +13,9 @@ typedef struct {
 
 static bool is_remainder(const Merged *merged, LLVMValueRef value)
 {
-    LLVMValueRef product = opcode(value) == LLVMSub && operand(value, 0) == merged->counter ? operand(value, 1) : NULL;
+    if (opcode(value) == LLVMURem)
+ return operand(value, 0) == merged->counter && operand(value, 1) == merged->length;
+ LLVMValueRef product = opcode(value) == LLVMSub && operand(value, 0) == merged->counter ? operand(value, 1) : NULL;
     return product && opcode(product) == LLVMMul && operand(product, 0) == merged->quotient &&
            operand(product, 1) == merged->length;
 }

@@ -5,9 +5,22 @@
 #include <string.h>
 
 /* From LLVM's OpenMP library: a flag of a call's place, and the schedule that gives each thread one chunk. */
-enum { PLACE_IS_LOOP = 0x200, SCHEDULE_MASK = 0xff, SCHEDULE_STATIC = 34 };
+enum { PLACE_IS_SECTIONS = 0x400, SCHEDULE_MASK = 0xff, SCHEDULE_STATIC = 34 };
 
 static const char odd_form[] = "one of its constructs has a form that Heddle does not know";
+
+/* Flang has no call that ends a loop with a dynamic schedule. */
+static void supply_finish(Draft *draft, LLVMValueRef next)
+{
+    LLVMValueRef test = LLVMIsAICmpInst(sole_user(next)), branch = test ? sole_user(test) : NULL;
+    if (!branch || opcode(branch) != LLVMBr || LLVMGetICmpPredicate(test) != LLVMIntNE ||
+        predecessors_of(draft->arena, LLVMGetSuccessor(branch, 1)).count != 1)
+        return;
+    Builder *builder = builder_for(draft->arena, draft->function);
+    build_after_phis(builder, LLVMGetSuccessor(branch, 1));
+    call_external(builder, "__kmpc_dispatch_deinit", LLVMVoidTypeInContext(builder->context),
+                  (LLVMValueRef[]){operand(next, 0), operand(next, 1)}, 2);
+}
 
 /* Drops the thread's number from the library's calls, and the atomic way to finish a reduction. */
 static void simplify_calls(Draft *draft)
@@ -27,10 +40,16 @@ static void simplify_calls(Draft *draft)
     }
     bridge_tidy_blocks(draft->function);
     canonicalize(draft->worksharing->canonicalizer, draft->function);
-    calls = calls_in_draft(draft, "__kmpc_global_thread_num");
+    LLVMValueRef reader = sole_user(LLVMGetParam(draft->function, 0));
+if (reader)
+ bridge_delete_if_dead(reader);
+calls = calls_in_draft(draft, "__kmpc_global_thread_num");
     EACH (call, calls)
         if (!LLVMGetFirstUse(call))
-            LLVMInstructionEraseFromParent(call);
+ LLVMInstructionEraseFromParent(call);
+ calls = calls_in_draft(draft, "__kmpc_dispatch_deinit").count ? (Values){0} : calls_in_draft(draft, "__kmpc_dispatch_next_");
+ EACH (call, calls)
+   supply_finish(draft, call);
 }
 
 /* Gives the zone to the code that runs if `answer` is 1, which it then always is. */
@@ -190,7 +209,7 @@ bool begins_loop(LLVMValueRef call)
     LLVMValueRef place = LLVMIsAGlobalVariable(operand(call, 0));
     int64_t flags;
     return place && LLVMGetInitializer(place) &&
-           is_integer_constant(LLVMGetAggregateElement(LLVMGetInitializer(place), 1), &flags) && flags & PLACE_IS_LOOP;
+           is_integer_constant(LLVMGetAggregateElement(LLVMGetInitializer(place), 1), &flags) && !(flags & PLACE_IS_SECTIONS);
 }
 
 static bool read_zones(Draft *draft)

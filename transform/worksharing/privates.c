@@ -114,6 +114,12 @@ static bool ends_value(LLVMValueRef instruction, LLVMValueRef variable)
            (calls_intrinsic(instruction, "llvm.lifetime.") && operand(instruction, 0) == variable);
 }
 
+static bool only_writes(LLVMValueRef user)
+{
+    return opcode(user) == LLVMStore ||
+           (LLVMIsAMemCpyInst(user) && LLVMIsAConstant(operand(user, 1)));
+}
+
 /* Whether anything but the construct's own reductions and last values can see what it has left in the variable. */
 static bool is_read_after(const Uses *uses, const Construct *construct)
 {
@@ -127,7 +133,7 @@ static bool is_read_after(const Uses *uses, const Construct *construct)
         bool is_own = zone->construct == construct && zone->kind != ZONE_LOOP;
         for (; instruction && !ends_value(instruction, uses->variable);
              instruction = LLVMGetNextInstruction(instruction))
-            if (!is_own && (map_get(&uses->is_user, instruction) ||
+            if (!is_own && ((map_get(&uses->is_user, instruction) && !only_writes(instruction)) ||
                             (uses->escapes && bridge_touches_memory(instruction) && !is_annotation(instruction))))
                 return true;
         BasicBlocks successors = instruction ? (BasicBlocks){0} : successors_of(draft->arena, pending.items[i]);
@@ -201,7 +207,7 @@ static bool add_private(Draft *draft, const Uses *uses, Construct *construct)
     /* Every thread would bring in what it has added to a reduction outside the loop. */
     if (own.is_reduced && !is_set_once(uses))
         return false;
-    if (own.identity && is_only_accumulated(uses, construct->combination))
+    if (uses->variable == construct->is_last || (own.identity && is_only_accumulated(uses, construct->combination)))
         return true;
     return !uses->is_tangled && !count_of_kind(draft, uses->writers, ZONE_SOLO) && !is_read_after(uses, construct);
 }

@@ -5,8 +5,8 @@
 /* Whether iterations can count on running in one thread after certain others, or can find out that they do. */
 static bool may_rely_on_order(const Draft *draft, const Construct *construct)
 {
-    int64_t chunk = 0;
-    is_integer_constant(operand(construct->init, (int)LLVMGetNumArgOperands(construct->init) - 1), &chunk);
+    int64_t chunk = INT64_MAX;
+is_integer_constant(operand(construct->init, (int)LLVMGetNumArgOperands(construct->init) - 1), &chunk);
     int carried = 0;
     EACH_PHI (phi, bridge_loop_header(construct->loop)) {
         bool is_read = false;
@@ -22,7 +22,7 @@ static bool may_rely_on_order(const Draft *draft, const Construct *construct)
             is_bound |= user == asking;
         has_state |= own.copies_in && !own.is_reduced && !is_bound;
     }
-    return chunk != 1 || has_state || construct->shared->has_lost_exclusion || draft->may_have_one_thread;
+    return chunk > 1 || has_state || construct->shared->has_lost_exclusion || draft->may_have_one_thread;
 }
 
 static void assert_independence(Draft *draft, const Construct *construct)
