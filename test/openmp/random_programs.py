@@ -7,7 +7,8 @@ from pathlib import Path
 from openmp.programs import TARGETS, check
 
 BATCH, STEPS = 3, 6
-PRELUDE = """#include <stdio.h>
+PRELUDE = """#include <omp.h>
+#include <stdio.h>
 #include <stdlib.h>
 typedef unsigned long word;
 enum { N = 37 };
@@ -89,13 +90,22 @@ class Program:
         head = self.random.choice(["for (int round = 0; round < 2; round++)", "if (n > 5)"])
         return f"{head} {{\n{self.member(1)}\n{self.member(1)}\n}}"
 
+    def own_split(self):
+        """A region that cannot be launched, and shares its arrays with those that are."""
+        x, y = self.random.sample("abc", 2)
+        return ("#pragma omp parallel\n"
+                "for (int i = 2 + omp_get_thread_num(); i < n - 2; i += omp_get_num_threads())\n"
+                f"for (int j = 2; j < n - 2; j++) {self.at(x, 'i', 'j')} += {self.near(y)} + total;")
+
     def step(self):
         kind = self.random.random()
         clause = self.random.choice(["", "", "", "if (n > 3)", "num_threads(2)", "num_threads(n / 12)"])
         if kind < 0.4:
             return self.work(f"parallel for {clause}")
-        if kind < 0.55:
+        if kind < 0.5:
             return self.sequential()
+        if kind < 0.6:
+            return self.own_split()
         members = [self.work("for"), *(self.member(0) for _ in range(self.random.randint(0, 3)))]
         self.random.shuffle(members)
         return "\n".join([f"#pragma omp parallel firstprivate(factor) {clause}\n{{", *members, "}"])
