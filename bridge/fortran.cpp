@@ -24,6 +24,16 @@ bool bridge_is_fortran(LLVMValueRef function)
     return bridge_fortran_file(wrap(unwrap<Function>(function)->getSubprogram())) != nullptr;
 }
 
+bool bridge_lower_bound(LLVMMetadataRef array, int dimension, int64_t *bound)
+{
+    const auto *range = dyn_cast<DISubrange>(unwrap<DICompositeType>(array)->getElements()[dimension]);
+    if (!range)
+        return false;
+    const auto *constant = dyn_cast_if_present<ConstantInt *>(range->getLowerBound());
+    *bound = constant ? constant->getSExtValue() : 1;
+    return constant || !range->getRawLowerBound();
+}
+
 void bridge_members_of(LLVMValueRef global, BridgeCommonVisitor *visit, void *context)
 {
     SmallVector<DIGlobalVariableExpression *> expressions;

@@ -14,6 +14,9 @@ bool bridge_is_fortran(LLVMValueRef function);
 /* The file of the unit that a local scope was compiled in, if that is Fortran; otherwise NULL. */
 LLVMMetadataRef bridge_fortran_file(LLVMMetadataRef scope);
 
+/* Of one dimension of an array type. Returns whether it is a constant. */
+bool bridge_lower_bound(LLVMMetadataRef array, int dimension, int64_t *bound);
+
 /* A variable of a COMMON block, as one program unit declares it. */
 typedef struct {
     BridgeText name;

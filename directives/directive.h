@@ -102,6 +102,7 @@ typedef struct {
     ClauseKind kind;
     Expression spelling;
     Mention *group;
+    const Word *group_name; /* in Fortran, where a group is no variable */
     Mentions mentions;
     Expressions numbers;
     bool allows_devices; /* for `targets` */
@@ -166,6 +167,7 @@ typedef struct {
     Subscripts shadows;
     Expressions numbers; /* a template's extents, the depth of a nest, or the numbers of intervals */
     LIST(Clause *) clauses;
+    const Word *group_name; /* as in a clause */
 
     /* All that a compiler must resolve or compute, wherever it stands above. */
     Expressions expressions;

@@ -44,8 +44,8 @@ Subscripts read_fortran_subscripts(Reader *reader, SubscriptForm *form)
             reader->next++;
         else
             form(reader, &subscript);
-        /* The lower bounds of the two arrays make an offset where none is written. */
-        if (is_alignment && form == as_position && subscript.kind == SUBSCRIPT_LINEAR && !subscript.low)
+        /* Lower bounds make an offset where none is written. */
+        if (form == as_position && subscript.kind == SUBSCRIPT_LINEAR && !subscript.low)
             subscript.low = new_expression(reader, 0);
         PUSH(reader->arena, written, subscript);
     } while (take(reader, ","));
@@ -60,7 +60,9 @@ static void as_section(Reader *reader, Subscript *subscript)
 {
     subscript->kind = SUBSCRIPT_RANGE;
     subscript->low = comes(reader, 0, ":") ? NULL : read_expression(reader);
-    if (take(reader, ":") && !comes(reader, 0, ",") && !comes(reader, 0, ")"))
+    if (!take(reader, ":"))
+        subscript->high = subscript->low;
+    else if (!comes(reader, 0, ",") && !comes(reader, 0, ")"))
         subscript->high = read_expression(reader);
 }
 
@@ -114,10 +116,10 @@ static void read_items(Reader *reader, Clause *clause)
     } while ((!most_numbers || clause->numbers.count < most_numbers) && take(reader, ","));
 }
 
-/* A group is no variable, and Heddle has no use for its name. */
 static void read_group(Reader *reader)
 {
-    read_name(reader);
+    Directive *directive = reader->directive;
+    *(directive->clauses.count ? &LAST(directive->clauses)->group_name : &directive->group_name) = read_name(reader);
 }
 
 static void read_arguments(Reader *reader, Clause *clause)

@@ -253,7 +253,7 @@ void heddle_run(LLVMModuleRef module, const char *const *words, int word_count)
     SCOPED_ARENA *arena = arena_new();
     Settings settings = {0};
     const char *fault = read_settings(&settings, words, word_count);
-    adopt_fortran_markers(module);
+    adopt_fortran_markers(module, settings.watch != NULL);
     if (fault) {
         fault = arena_format(arena, "unknown Heddle setting '%s'", fault);
     } else if (settings.watch) {

@@ -67,7 +67,8 @@ typedef struct HeddleSite {
     const char *name;     /* such as `grid->u`; empty if there is none */
     const char *spelling; /* with a `%` for each subscript, as in `grid->u[%][%].x` */
     int64_t subscript_count;
-    int64_t first_own_subscript; /* those before it only lead to `base`, as in a table of rows */
+    int64_t
+        first_own_subscript; /* those before it lead to `base`, as in a table of rows, or are as Fortran writes them */
     int64_t flags, kind, update;
     const struct HeddleSite *feeds; /* the write of the statement that uses what is read or written here, or NULL */
 } HeddleSite;
@@ -105,7 +106,8 @@ void heddle_watch_enter(HeddleLoop *loop);
 void heddle_watch_iteration(HeddleLoop *loop, int64_t counter, int64_t remaining);
 void heddle_watch_leave(HeddleLoop *loop);
 
-/* `reads` and `writes`, before a read and after a write. Subscripts count from `base`. Atomic accesses have none. */
+/* `reads` and `writes`, before a read and after a write. Own subscripts count from `base`, in C's order.
+ * Atomic accesses have none. */
 void heddle_watch_read(HeddleSite *site, void *address, int64_t size, void *base, const int64_t *subscripts);
 void heddle_watch_write(HeddleSite *site, void *address, int64_t size, void *base, const int64_t *subscripts);
 

@@ -8,8 +8,9 @@
  * loop, as a call that keeps hold of the variable. */
 void anchor_pragmas(Program *program);
 
-/* Before all else: gives the markers of Fortran-DVMH the form of C's (directives/fortran_markers.c). */
-void adopt_fortran_markers(LLVMModuleRef module);
+/* Before all else: gives the markers of Fortran-DVMH the form of C's (directives/fortran_markers.c). A program that
+ * `is_watched` keeps the addresses that no assertion could hold on to. */
+void adopt_fortran_markers(LLVMModuleRef module, bool is_watched);
 
 /* As anchor_pragmas, for DVMH's directives; some become calls of the runtime (directives/markers.c). */
 void obey_directives(Program *program, bool is_cluster);

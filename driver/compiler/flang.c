@@ -55,10 +55,10 @@ static const char *plain_input(Arena *arena, FortranFile file)
     return source ? write_fortran_copy(arena, file, text_of_copy(begin_copy(arena, source))) : file.path;
 }
 
-static const char *marked_input(Arena *arena, FortranFile file, bool is_last)
+static const char *marked_input(Arena *arena, FortranFile file, bool is_last, bool marks_hints)
 {
     if (!strings_contain(&file.flags, "-E")) {
-        const char *marked = with_markers(arena, file, !is_last);
+        const char *marked = with_markers(arena, file, !is_last, marks_hints);
         if (!marked)
             exit(STATUS_FAULT);
         return marked;
@@ -81,11 +81,13 @@ static void replace_inputs(Arena *arena, CompilerArguments *arguments)
             !find_word(&arguments->settings, "dvmh="))
             PUSH(arena, arguments->settings, "dvmh=marked");
     }
+    const char *watch = find_word(&arguments->settings, "watch=");
     bool obeys = find_word(&arguments->settings, "dvmh=");
     for (int i = 0; i < words.count; i++) {
         FortranFile file = {words.items[i], NULL, flags};
         bool is_source = is_fortran_input(&words, i);
-        const char *copy = is_source && obeys ? marked_input(arena, file, i == last) : file.path;
+        const char *copy =
+            is_source && obeys ? marked_input(arena, file, i == last, watch && strstr(watch, "marked")) : file.path;
         PUSH(arena, plain, is_source ? plain_input(arena, file) : file.path);
         PUSH(arena, marked, copy == file.path ? LAST(plain) : copy);
     }

@@ -38,13 +38,13 @@ static bool show_messages(FortranDvmh *dvmh)
     return !dvmh->has_errors;
 }
 
-const char *with_markers(Arena *arena, FortranFile file, bool is_needed_early)
+const char *with_markers(Arena *arena, FortranFile file, bool is_needed_early, bool marks_hints)
 {
     const FortranSource *source = read_fortran_file(arena, file);
     is_needed_early = is_needed_early && source && has_modules(source);
     if (!source || (!has_dvm_comments(source) && !allocates_anything(source) && !is_needed_early))
         return file.path;
-    FortranDvmh dvmh = {arena, source, begin_copy(arena, source), may_have_macros(file, source)};
+    FortranDvmh dvmh = {arena, source, begin_copy(arena, source), may_have_macros(file, source), marks_hints};
     read_fortran_directives(&dvmh);
     if (!show_messages(&dvmh))
         return NULL;

@@ -6,7 +6,7 @@
 
 /* A copy in which the directives are markers; the file itself if it needs none; or NULL after showing errors. Writes
  * its modules now if `is_needed_early`, for the files that are marked before it is compiled. */
-const char *with_markers(Arena *arena, FortranFile file, bool is_needed_early);
+const char *with_markers(Arena *arena, FortranFile file, bool is_needed_early, bool marks_hints);
 
 /* Whether the file has a `!dvm$` comment. */
 bool has_dvm_comments(const FortranSource *source);

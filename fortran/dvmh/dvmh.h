@@ -20,6 +20,7 @@ typedef struct {
     const FortranSource *source;
     FortranCopy *copy;
     bool has_macros;
+    bool marks_hints; /* with all their operands, for a tool that takes them literally */
     LIST(PlacedDirective *) directives;
     const FortranScope *global;
     Map declarations; /* a symbol -> the directive that distributes, aligns or inherits it */

@@ -23,4 +23,7 @@ void check_nesting(FortranDvmh *dvmh);
  * (markers.c). */
 void write_marker(FortranDvmh *dvmh, const PlacedDirective *placed, int line, bool governs);
 
+/* The same for `distribute` or `align`, and with `marks_hints` for the array's `shadow` too. */
+void write_declaration(FortranDvmh *dvmh, const PlacedDirective *placed, int line);
+
 #endif

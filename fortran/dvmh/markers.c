@@ -112,7 +112,7 @@ static void put_array(const Writer *writer, const Mention *mention)
     if (symbol->is_variable)
         put_operand(writer, mention->operand, arena_format(writer->arena, "loc(%s)", name));
     const char *bytes = arena_format(writer->arena, "storage_size(%s, 8) / 8", name);
-    bool lacks_last_extent = symbol->shape[strlen(symbol->shape) - 1] == '*';
+    bool lacks_last_extent = symbol->rank && symbol->shape[strlen(symbol->shape) - 1] == '*';
     for (int count = mention->subscripts.count; mention != writer->directive->base && count >= lacks_last_extent;
          count--) {
         put_operand(writer, mention->operand + 1 + count, bytes);
@@ -189,11 +189,43 @@ static bool is_known_by_address(const Writer *writer, const Mention *mention)
                                         (!mention->reduction || strcmp(mention->name[-2].text, "eqv") != 0));
 }
 
+/* Widths stay as they are, and indices come to count from the array's first. */
+static void put_subscripts(const Writer *writer, const Mention *mention, bool are_indices)
+{
+    for (int i = 0; i < mention->subscripts.count; i++) {
+        const Subscript *subscript = &mention->subscripts.items[i];
+        const Expression *ends[] = {subscript->low, subscript->high == subscript->low ? NULL : subscript->high};
+        if (subscript->scale)
+            put_operand(writer, subscript->scale->operand, value_or(writer, subscript->scale, "1"));
+        for (int end = 0; end < COUNT(ends); end++)
+            if (ends[end])
+                put_operand(writer, ends[end]->operand,
+                            arena_format(writer->arena, "%s - %s", value_or(writer, ends[end], "0"),
+                                         are_indices ? inquiry_about(writer, mention, "lbound", i) : "0"));
+    }
+}
+
+static void put_hints(const Writer *writer)
+{
+    const Directive *directive = writer->directive;
+    EACH (mention, directive->mentions)
+        put_array(writer, mention);
+    if (directive->base)
+        put_subscripts(writer, directive->base, true);
+    EACH (clause, directive->clauses)
+        EACH (mention, clause->mentions)
+            put_subscripts(writer, mention,
+                           clause->kind != CLAUSE_SHADOW_RENEW && clause->kind != CLAUSE_SHADOW_COMPUTE &&
+                               clause->kind != CLAUSE_ACROSS);
+}
+
 static void put_operands(const Writer *writer)
 {
     const Directive *directive = writer->directive;
     if (directive->subject)
         put_mapping(writer);
+    else if (writer->dvmh->marks_hints)
+        put_hints(writer);
     else if (directive->kind == DIRECTIVE_PARALLEL)
         EACH (mention, directive->mentions) {
             if (is_known_by_address(writer, mention))
@@ -227,4 +259,16 @@ void write_marker(FortranDvmh *dvmh, const PlacedDirective *placed, int line, bo
     put_operands(&writer);
     put(&writer, "end block");
     put(&writer, governs ? "else" : "end if");
+}
+
+void write_declaration(FortranDvmh *dvmh, const PlacedDirective *placed, int line)
+{
+    write_marker(dvmh, placed, line, false);
+    EACH (other, dvmh->directives) {
+        const Clause *shadows =
+            other->directive->kind == DIRECTIVE_NOTHING ? find_clause(other->directive, CLAUSE_SHADOW_RENEW) : NULL;
+        for (int i = 0; dvmh->marks_hints && shadows && i < shadows->mentions.count; i++)
+            if (symbol_of(other, shadows->mentions.items[i]) == symbol_of(placed, placed->directive->subject))
+                write_marker(dvmh, other, line, false);
+    }
 }

@@ -1,4 +1,4 @@
-/* Decides where each marker goes. A hint gets none.
+/* Decides where each marker goes. A hint gets none, unless a tool wants it.
  *
  * An array is placed where its unit starts to run, or after each `allocate`. A module has procedures for both: one runs
  * as a constructor, and one for each allocatable array can be called from other files. */
@@ -84,7 +84,7 @@ static void write_declarations(FortranDvmh *dvmh, const FortranUnit *unit, int l
             write_marker(dvmh, placed, line, false);
     EACH (placed, dvmh->directives)
         if (placed->next->unit == unit && is_placed_at_start(placed))
-            write_marker(dvmh, placed, line, false);
+            write_declaration(dvmh, placed, line);
 }
 
 static bool has_declarations(const FortranDvmh *dvmh, const FortranUnit *unit)
@@ -122,7 +122,7 @@ static void write_module_procedures(FortranDvmh *dvmh, const FortranUnit *unit)
             continue;
         put(dvmh, end,
             arena_format(arena, "pure subroutine %s", placer_of(arena, symbol_of(placed, placed->directive->subject))));
-        write_marker(dvmh, placed, end, false);
+        write_declaration(dvmh, placed, end);
         put(dvmh, end, "end subroutine");
     }
 }
@@ -137,7 +137,7 @@ static void place_allocated(FortranDvmh *dvmh, const FortranStatement *statement
     bool has_placer = placed ? is_placed_when_allocated(placed) && can_take_procedures(placed->next->unit)
                              : find_fortran_symbol(symbol->scope, placer) != NULL;
     if (owner && !is_module(owner) && is_placed_when_allocated(placed)) {
-        write_marker(dvmh, placed, line, false);
+        write_declaration(dvmh, placed, line);
     } else if (symbol->scope->is_module && has_placer) {
         put(dvmh, line, "block");
         if (!owner)
@@ -198,6 +198,18 @@ static void write_statements(FortranDvmh *dvmh)
     }
 }
 
+/* Each is a statement of its own, the end of a region too. */
+static void write_statements_with_hints(FortranDvmh *dvmh)
+{
+    EACH (placed, dvmh->directives) {
+        DirectiveKind kind = placed->directive->kind;
+        bool is_statement = kind >= DIRECTIVE_PARALLEL && kind <= DIRECTIVE_END_HOST_SECTION;
+        const FortranStatement *next = is_statement ? executable_from(dvmh, placed->next) : NULL;
+        if (next)
+            write_marker(dvmh, placed, line_before(dvmh, next), false);
+    }
+}
+
 void add_fortran_markers(FortranDvmh *dvmh)
 {
     EACH (unit, dvmh->source->units) {
@@ -212,5 +224,5 @@ void add_fortran_markers(FortranDvmh *dvmh)
     EACH (statement, dvmh->source->statements)
         if (allocations_of(statement))
             follow_allocation(dvmh, statement);
-    write_statements(dvmh);
+    (dvmh->marks_hints ? write_statements_with_hints : write_statements)(dvmh);
 }

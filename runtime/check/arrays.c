@@ -123,7 +123,8 @@ static void declare(Array *array, const Issued *issued, Object *object)
     const Directive *directive = issued->directive;
     has_distributed_arrays = true;
     facts_of(object)->array = array;
-    array->name = object->variable->name;
+    array->name =
+        *object->variable->name || !directive->subject->name ? object->variable->name : directive->subject->name->text;
     array->has_free_aliases = directive->dialect != DIALECT_PRAGMA;
     strings_add_once(lasting_arena(), &names, array->name);
     for (int i = 0; i < directive->shadows.count; i++)

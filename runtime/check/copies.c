@@ -142,6 +142,8 @@ void begin_region(const Issued *issued)
 
 void end_region(void)
 {
+    if (!region.is_open)
+        return;
     region.is_open = false;
     EACH (clause, region.issued.directive->clauses)
         EACH (mention, clause->mentions)

@@ -32,8 +32,9 @@ void heddle_watch_directive(HeddleDirective *record, const int64_t *operands)
     const Issued *issued = issue(record, operands);
     const Directive *directive = issued->directive;
     const Clause *clause = directive->clauses.count ? directive->clauses.items[0] : NULL;
-    const char *group = clause ? group_of(clause) : NULL;
+    const char *group = directive->group_name ? directive->group_name->text : clause ? group_of(clause) : NULL;
     report_activity();
+    end_remote_statement();
     switch (directive->kind) {
     case DIRECTIVE_ARRAY:
     case DIRECTIVE_TEMPLATE:
@@ -48,8 +49,12 @@ void heddle_watch_directive(HeddleDirective *record, const int64_t *operands)
     case DIRECTIVE_REGION:
         begin_region(issued);
         break;
+    case DIRECTIVE_END_REGION:
+        end_region();
+        break;
     case DIRECTIVE_HOST_SECTION:
-        set_host_section(true);
+    case DIRECTIVE_END_HOST_SECTION:
+        set_host_section(directive->kind == DIRECTIVE_HOST_SECTION);
         break;
     case DIRECTIVE_REMOTE_ACCESS:
         begin_remote_access(issued);
@@ -59,8 +64,7 @@ void heddle_watch_directive(HeddleDirective *record, const int64_t *operands)
         move_data(issued);
         break;
     case DIRECTIVE_CREATE_SHADOW_GROUP:
-        if (group)
-            create_shadow_group(issued, clause);
+        create_shadow_group(issued, group);
         break;
     case DIRECTIVE_SHADOW_START:
         start_shadow_group(group);
@@ -70,6 +74,9 @@ void heddle_watch_directive(HeddleDirective *record, const int64_t *operands)
         break;
     case DIRECTIVE_REDUCTION_WAIT:
         wait_for_reductions(group);
+        break;
+    case DIRECTIVE_NOTHING:
+        declare_shadows(issued);
         break;
     default:
         break;

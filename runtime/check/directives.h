@@ -31,8 +31,7 @@ static inline int64_t scale_of(const Issued *issued, const Subscript *subscript)
 
 static inline Widths widths_of(const Issued *issued, const Subscript *subscript, Widths otherwise)
 {
-    int64_t low = value_or(issued, subscript->low, otherwise.low);
-    return (Widths){low, value_or(issued, subscript->high, subscript->low ? low : otherwise.high)};
+    return (Widths){value_or(issued, subscript->low, otherwise.low), value_or(issued, subscript->high, otherwise.high)};
 }
 
 /* 0 if it is unknown. */
@@ -50,7 +49,8 @@ static inline int64_t size_of(const Issued *issued, const Mention *mention, int 
 /* NULL if it has none. */
 static inline const char *group_of(const Clause *clause)
 {
-    return clause->group ? clause->group->name->text : NULL;
+    const Word *name = clause->group ? clause->group->name : clause->group_name;
+    return name ? name->text : NULL;
 }
 
 #endif

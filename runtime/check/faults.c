@@ -36,7 +36,7 @@ void report_at(const HeddleSite *site, const Access *access, Fault fault, const 
     spell_access(element, sizeof element, access->site, access->subscripts);
     const char *variable = access->object ? access->object->variable->name : "";
     const char *subject = *access->site->name ? arena_format(arena, "`%s`", element)
-                          : *variable         ? arena_format(arena, "a part of `%s`", variable)
+                          : *variable         ? arena_format(arena, "`%s`", variable)
                                               : "memory without a name";
     json_object *record = with_place(json_object_new_object(), &site->place);
     add_text(record, "code", codes[fault]);

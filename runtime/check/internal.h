@@ -207,13 +207,17 @@ void check_locality(Access *access);
 
 void begin_remote_access(const Issued *issued);
 void end_remote_access(const HeddleDirective *record);
+/* Fortran's directive is about one statement, whose end is not reported. It lasts until the next directive. */
+void end_remote_statement(void);
 bool is_in_remote_section(const Access *access, const int64_t *indices);
 bool has_remote_section(const Object *object);
 
 /* Shadows (shadows.c) */
 
+/* By Fortran's `shadow`. */
+void declare_shadows(const Issued *issued);
 void renew_shadows(const Issued *issued, const Clause *clause);
-void create_shadow_group(const Issued *issued, const Clause *clause);
+void create_shadow_group(const Issued *issued, const char *name);
 void start_shadow_group(const char *name);
 void wait_for_shadow_group(const char *name);
 void note_shadowed_write(const Access *access);

@@ -93,7 +93,11 @@ Role role_in_nest(const Frame *frame, const Access *access)
     bool is_split = is_placed(&frame->placement) && frame->placement.root->split_count,
          is_array = !is_scalar(access->object, access->site);
     /* These have no `private`. Where the nest's array is not known, the others may be distributed too. */
-    if (directive->dialect == DIALECT_MACRO || directive->dialect == DIALECT_OLDER_FORTRAN)
-        return is_split || (!is_array && directive->base) ? ROLE_PER_PROCESS : ROLE_FREE;
+    bool is_older = directive->dialect == DIALECT_MACRO || directive->dialect == DIALECT_OLDER_FORTRAN;
+    if (is_older && (directive->base || !is_array))
+        return is_split || !is_array ? ROLE_PER_PROCESS : ROLE_FREE;
+    if (is_in_fortran(directive) && access->site->flags & HEDDLE_IS_COUNTER && access->writes &&
+        claim(frame, access->address, ROLE_PRIVATE))
+        return ROLE_PRIVATE;
     return is_array && !is_split ? ROLE_SHARED : ROLE_READ_ONLY;
 }

@@ -25,6 +25,17 @@ void end_remote_access(const HeddleDirective *record)
             remotes.count = i;
 }
 
+static bool is_fortran_statement(const Remote *remote)
+{
+    return remote->issued->directive->kind == DIRECTIVE_REMOTE_ACCESS && is_in_fortran(remote->issued->directive);
+}
+
+void end_remote_statement(void)
+{
+    while (remotes.count && is_fortran_statement(&LAST(remotes)))
+        remotes.count--;
+}
+
 bool has_remote_section(const Object *object)
 {
     EACH (remote, remotes)
@@ -49,7 +60,8 @@ static bool holds(const Remote *remote, const int64_t *indices)
 bool is_in_remote_section(const Access *access, const int64_t *indices)
 {
     EACH (remote, remotes)
-        if (remote.start == access->object->start && holds(&remote, indices))
+        if (remote.start == access->object->start && !(access->writes && is_fortran_statement(&remote)) &&
+            holds(&remote, indices))
             return true;
     return false;
 }

@@ -31,6 +31,16 @@ static void renew(Array *array, Renewal renewal)
     PUSH(lasting_arena(), array->renewals, renewal);
 }
 
+void declare_shadows(const Issued *issued)
+{
+    EACH (clause, issued->directive->clauses)
+        EACH (mention, clause->mentions) {
+            Array *array = clause->kind == CLAUSE_SHADOW_RENEW ? array_at(address_of(issued, mention)) : NULL;
+            for (int i = 0; array && i < mention->subscripts.count; i++)
+                array->shadows[i] = widths_of(issued, &mention->subscripts.items[i], array->shadows[i]);
+        }
+}
+
 void renew_shadows(const Issued *issued, const Clause *clause)
 {
     EACH (mention, clause->mentions) {
@@ -40,18 +50,18 @@ void renew_shadows(const Issued *issued, const Clause *clause)
     }
 }
 
-void create_shadow_group(const Issued *issued, const Clause *clause)
+void create_shadow_group(const Issued *issued, const char *name)
 {
+    const Clause *clause = issued->directive->clauses.items[0];
     int kept = 0;
     EACH (member, members)
-        if (strcmp(member.group, group_of(clause)) != 0)
+        if (strcmp(member.group, name) != 0)
             members.items[kept++] = member;
     members.count = kept;
     EACH (mention, clause->mentions) {
         const Array *array = array_at(address_of(issued, mention));
         if (array)
-            PUSH(lasting_arena(), members,
-                 (Member){group_of(clause), array->start, renewal_of(issued, mention, array)});
+            PUSH(lasting_arena(), members, (Member){name, array->start, renewal_of(issued, mention, array)});
     }
 }
 

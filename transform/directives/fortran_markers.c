@@ -65,7 +65,7 @@ static bool is_usable_address(const Directive *directive, const Mention *mention
            (LLVMIsAArgument(address) && !mention->means_variable);
 }
 
-static LLVMValueRef *gather_operands(Builder *builder, const Directive *directive, Values marker)
+static LLVMValueRef *gather_operands(Builder *builder, const Directive *directive, Values marker, bool is_watched)
 {
     LLVMValueRef *operands = NEW_ARRAY(builder->arena, LLVMValueRef, directive->operand_count);
     for (int i = 1; i < marker.count; i++) {
@@ -75,13 +75,14 @@ static LLVMValueRef *gather_operands(Builder *builder, const Directive *directiv
             operands[number] = is_pointer(value) ? LLVMBuildPtrToInt(builder->ir, value, builder->word, "") : value;
     }
     EACH (mention, directive->mentions)
-        if (operands[mention->operand] && !is_usable_address(directive, mention, operands[mention->operand]))
+        if (!is_watched && operands[mention->operand] &&
+            !is_usable_address(directive, mention, operands[mention->operand]))
             operands[mention->operand] = NULL;
     return operands;
 }
 
 /* `marker` has the calls, the head first. */
-static void adopt(Builder *builder, Values marker)
+static void adopt(Builder *builder, Values marker, bool is_watched)
 {
     Arena *arena = builder->arena;
     LLVMValueRef head = marker.items[0];
@@ -101,7 +102,7 @@ static void adopt(Builder *builder, Values marker)
     annotate(builder, constant_word(builder, 0), build_text(builder, arena_format(arena, MARKER_PREFIX "%s", text)),
              file, position.line);
     build_before(builder, LAST(marker));
-    LLVMValueRef *operands = directive ? gather_operands(builder, directive, marker) : NULL;
+    LLVMValueRef *operands = directive ? gather_operands(builder, directive, marker, is_watched) : NULL;
     for (int i = 0; directive && i < directive->operand_count; i++)
         annotate(builder, operands[i] ? operands[i] : constant_word(builder, 0), is_operand, file, position.line);
     EACH (call, marker)
@@ -126,7 +127,7 @@ static void add_constructor(Builder *builder)
     LLVMSetLinkage(global, LLVMAppendingLinkage);
 }
 
-static void adopt_in_function(LLVMValueRef function)
+static void adopt_in_function(LLVMValueRef function, bool is_watched)
 {
     SCOPED_ARENA *arena = arena_new();
     LIST(Values) markers = {0};
@@ -139,18 +140,18 @@ static void adopt_in_function(LLVMValueRef function)
                 PUSH(arena, LAST(markers), call);
         }
     EACH (marker, markers)
-        adopt(builder_for(arena, function), marker);
+        adopt(builder_for(arena, function), marker, is_watched);
     if (markers.count && strstr(symbol_name(function), MARKER_CONSTRUCTOR))
         add_constructor(builder_for(arena, function));
 }
 
-void adopt_fortran_markers(LLVMModuleRef module)
+void adopt_fortran_markers(LLVMModuleRef module, bool is_watched)
 {
     static const char *const names[] = {FORTRAN_MARKER_HEAD, FORTRAN_MARKER_OPERAND, FORTRAN_MARKER_NAME};
     if (!LLVMGetNamedFunction(module, FORTRAN_MARKER_HEAD))
         return;
     EACH_FUNCTION (function, module)
-        adopt_in_function(function);
+        adopt_in_function(function, is_watched);
     for (int i = 0; i < COUNT(names); i++)
         if (LLVMGetNamedFunction(module, names[i]))
             LLVMDeleteFunction(LLVMGetNamedFunction(module, names[i]));

@@ -135,14 +135,19 @@ static BridgeLoop *do_loop_after(BridgeFlow *flow, const Marker *marker)
     }
 }
 
+BridgeLoop *nest_after(BridgeFlow *flow, const Marker *marker)
+{
+    return is_in_fortran(marker->directive) ? do_loop_after(flow, marker)
+                                            : loop_starting_at(flow, marker->statement.items[0]);
+}
+
 static void assert_nest(Program *program, const Marker *marker, BridgeFlow *flow)
 {
     const Directive *directive = marker->directive;
     int64_t depth = directive->kind == DIRECTIVE_COPY ? MOST_DIMENSIONS : directive->counters.count;
     if (!depth && !is_integer_constant(value_of(marker, directive->numbers.items[0]), &depth))
         depth = 1;
-    BridgeLoop *loop =
-        is_in_fortran(directive) ? do_loop_after(flow, marker) : loop_starting_at(flow, marker->statement.items[0]);
+    BridgeLoop *loop = nest_after(flow, marker);
     /* A single loop cannot be a pipeline. */
     bool is_promise = depth > 1 || !find_clause(directive, CLAUSE_ACROSS);
     const char *obstacle = loop ? reason_to_leave(function_of(marker->head))

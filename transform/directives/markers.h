@@ -29,6 +29,9 @@ LLVMValueRef address_of(const Marker *marker, const Mention *mention);
 /* The bytes that so many subscripts lead to. */
 LLVMValueRef size_of(const Marker *marker, const Mention *mention, int subscript_count);
 
+/* The outermost loop of a directive's nest, or NULL (loops.c). */
+BridgeLoop *nest_after(BridgeFlow *flow, const Marker *marker);
+
 /* Has the marker's code run before its statement, and returns a builder that stands at its end. */
 Builder *activate(Arena *arena, const Marker *marker);
 

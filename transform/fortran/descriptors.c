@@ -13,9 +13,8 @@ static LLVMTypeKind kind_of_field(LLVMTypeRef record, unsigned index)
                                                        : LLVMVoidTypeKind;
 }
 
-int rank_of(LLVMValueRef descriptor)
+int rank_by_type(LLVMTypeRef type)
 {
-    LLVMTypeRef type = LLVMIsAAllocaInst(descriptor) ? LLVMGetAllocatedType(descriptor) : NULL;
     if (!type || LLVMGetTypeKind(type) != LLVMStructTypeKind || !LLVMIsLiteralStruct(type) ||
         kind_of_field(type, 0) != LLVMPointerTypeKind)
         return -1;
@@ -26,6 +25,11 @@ int rank_of(LLVMValueRef descriptor)
     return kind_of_field(type, LEADING_FIELDS) == LLVMArrayTypeKind
                ? (int)LLVMGetArrayLength2(LLVMStructGetTypeAtIndex(type, LEADING_FIELDS))
                : 0;
+}
+
+int rank_of(LLVMValueRef descriptor)
+{
+    return rank_by_type(LLVMIsAAllocaInst(descriptor) ? LLVMGetAllocatedType(descriptor) : NULL);
 }
 
 bool has_addendum(LLVMValueRef descriptor)

@@ -18,6 +18,8 @@ enum {
 
 /* The rank of a descriptor that is a variable, as its type shows it; -1 for any other value. */
 int rank_of(LLVMValueRef descriptor);
+/* The same for a type, which may be NULL. */
+int rank_by_type(LLVMTypeRef type);
 
 /* Whether such a descriptor names a derived type after its dimensions. */
 bool has_addendum(LLVMValueRef descriptor);

@@ -13,6 +13,7 @@ typedef struct {
     bool counts_result; /* and so is its result */
     LLVMValueRef feeds; /* an instruction that writes */
     HeddleUpdate update;
+    LLVMValueRef descriptor; /* that tells the address and the size, in place of `pointer` */
 } Access;
 
 typedef LIST(Access) Accesses;
@@ -21,7 +22,7 @@ static bool is_watched(const Body *body, LLVMValueRef pointer)
 {
     while (LLVMIsAGetElementPtrInst(pointer) || LLVMIsAConstantExpr(pointer))
         pointer = operand(pointer, 0);
-    if (!is_pointer(pointer) || LLVMGetPointerAddressSpace(LLVMTypeOf(pointer)))
+    if (!is_pointer(pointer) || is_descriptor(pointer) || LLVMGetPointerAddressSpace(LLVMTypeOf(pointer)))
         return false;
     return LLVMIsAGlobalVariable(pointer) ? !LLVMIsGlobalConstant(pointer) : !map_get(&body->is_unwatched, pointer);
 }
@@ -29,7 +30,7 @@ static bool is_watched(const Body *body, LLVMValueRef pointer)
 static void add_access(const Body *body, Accesses *accesses, Access access)
 {
     if (body->watch->events & (access.flags & HEDDLE_WRITES ? WATCH_WRITES : WATCH_READS) &&
-        is_watched(body, access.pointer))
+        (access.descriptor || is_watched(body, access.pointer)))
         PUSH(body->arena, *accesses, access);
 }
 
@@ -63,6 +64,18 @@ static bool add_library_call(const Body *body, Accesses *accesses, LLVMValueRef 
                            (Access){call, operand(call, i), effects.extent_factors, effects.extent,
                                     flags | (writes ? HEDDLE_WRITES : 0), is_transfer, writes ? NULL : call});
     return true;
+}
+
+/* Returns whether it is Fortran's input or output of an array. */
+static bool add_described_transfer(const Body *body, Accesses *accesses, LLVMValueRef call)
+{
+    LLVMValueRef input = described_by(call, " ioInputDescriptor ", 1),
+                 descriptor = input ? input : described_by(call, " ioOutputDescriptor ", 1);
+    if (descriptor)
+        add_access(body, accesses,
+                   (Access){call, .flags = HEDDLE_IS_BULK | HEDDLE_IS_TRANSFER | (input ? HEDDLE_WRITES : 0),
+                            .descriptor = descriptor});
+    return descriptor != NULL;
 }
 
 static const char *watched_mark(Arena *arena, LLVMValueRef function)
@@ -100,6 +113,9 @@ static void watch_lending(Body *body, LLVMValueRef call)
     if (!(body->watch->events & WATCH_MARKED) || LLVMGetIntrinsicID(callee) ||
         strncmp(symbol_name(callee), "__kmpc_", strlen("__kmpc_")) == 0 || !bridge_call_effects(call).writes_arguments)
         return;
+    LLVMValueRef assigned = described_by(call, " Assign AssignTemporary CopyOutAssign RandomNumber MatmulDirect ", 0);
+    if (assigned && build_after(body, call))
+        call_hook(builder, "lent", &(LLVMValueRef){build_described_data(builder, assigned)}, 1);
     for (int i = 0; i < (int)LLVMGetNumArgOperands(call); i++)
         if (is_pointer(operand(call, i)) && is_watched(body, operand(call, i)) && build_after(body, call))
             call_hook(builder, "lent",
@@ -138,6 +154,7 @@ static Accesses find_accesses(const Body *body, Values *other_calls)
                                 is_store ? HEDDLE_WRITES : 0, .feeds = store_fed_by(body, instruction),
                                 .update = is_store ? update_of(instruction) : HEDDLE_NO_UPDATE});
         else if (callee_of(instruction) && LLVMIsDeclaration(callee_of(instruction)) &&
+                 !add_described_transfer(body, &accesses, instruction) &&
                  !add_library_call(body, &accesses, instruction))
             PUSH(body->arena, *other_calls, instruction);
     }
@@ -146,6 +163,8 @@ static Accesses find_accesses(const Body *body, Values *other_calls)
 
 static LLVMValueRef build_size(Builder *builder, const Access *access)
 {
+    if (access->descriptor)
+        return build_described_size(builder, access->descriptor);
     LLVMValueRef size = constant_word(builder, access->size);
     for (int i = 0; access->size_factors >> i; i++)
         if (access->size_factors >> i & 1)
@@ -180,12 +199,13 @@ static LLVMValueRef watch_access(Body *body, const Access *access, LLVMValueRef 
     bool writes = access->flags & HEDDLE_WRITES;
     if (!(writes || access->counts_result) || !build_after(body, access->instruction))
         build_before(builder, access->instruction);
-    Path path = path_to(body, access->pointer, access->flags & HEDDLE_IS_BULK ? INT64_MAX : access->size);
+    LLVMValueRef pointer = access->descriptor ? build_described_data(builder, access->descriptor) : access->pointer;
+    Path path = path_to(body, pointer, access->flags & HEDDLE_IS_BULK ? INT64_MAX : access->size);
     LLVMValueRef fields[] = {text_constant(body->watch, builder, path.name),
                              text_constant(body->watch, builder, path.spelling),
                              constant_word(builder, path.subscripts.count),
                              constant_word(builder, path.first_own_subscript),
-                             constant_word(builder, access->flags | path.flags | counter_flag(body, access->pointer)),
+                             constant_word(builder, access->flags | path.flags | counter_flag(body, pointer)),
                              constant_word(builder, kind_of(access, &path)),
                              constant_word(builder, access->update),
                              fed_site ? fed_site : LLVMConstNull(builder->pointer)};
@@ -197,7 +217,7 @@ static LLVMValueRef watch_access(Body *body, const Access *access, LLVMValueRef 
         body->subscripts = build_record(builder, sizeof(int64_t) * HEDDLE_MOST_SUBSCRIPTS);
     for (int i = 0; i < path.subscripts.count; i++)
         store_at(builder, body->subscripts, (int64_t)sizeof(int64_t) * i, path.subscripts.items[i]);
-    LLVMValueRef arguments[] = {site, access->pointer, build_size(builder, access), path.base, body->subscripts};
+    LLVMValueRef arguments[] = {site, pointer, build_size(builder, access), path.base, body->subscripts};
     call_hook(builder, writes ? "write" : "read", arguments, COUNT(arguments));
     return site;
 }

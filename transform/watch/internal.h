@@ -2,6 +2,7 @@
 #define HEDDLE_TRANSFORM_WATCH_INTERNAL_H
 
 #include "bridge/declarations.h"
+#include "bridge/fortran.h"
 #include "bridge/hooks.h"
 #include "runtime/watch_abi.h"
 #include "transform/directives/markers.h"
@@ -34,6 +35,7 @@ typedef struct {
     HeddleLoopKind kind;
     int level, depth;
     bool is_watched;
+    bool counts_trips; /* as a DO loop does, whose `advance` comes first in each iteration */
 } SourceLoop;
 
 /* One function. All is found before anything is added to it. */
@@ -49,7 +51,7 @@ typedef struct {
     LIST(SourceLoop *) loops;
     Map loop_of;      /* BridgeLoop -> SourceLoop */
     Map is_unwatched; /* of accesses, and of local variables */
-    bool has_marks;
+    bool has_marks, is_fortran;
     Map is_edge;             /* of the blocks that were put on edges */
     LLVMValueRef subscripts; /* the record that every access fills in */
 } Body;
@@ -85,10 +87,26 @@ typedef struct {
 
 /* The way to `size` bytes at `pointer`. The subscripts are computed where the builder stands. */
 Path path_to(Body *body, LLVMValueRef pointer, int64_t size);
+/* The same in Fortran (fortran_paths.c). */
+Path fortran_path_to(Body *body, LLVMValueRef pointer, int64_t size);
+bool is_step(LLVMValueRef pointer);
 /* The debug variable that is stored at `address`, or NULL. */
 LLVMMetadataRef variable_at(const Body *body, LLVMValueRef address);
 /* Its name, or an empty one. */
 const char *name_at(const Body *body, LLVMValueRef address);
+
+/* Fortran's descriptors (descriptors.c) */
+
+bool is_descriptor(LLVMValueRef storage);
+/* The one that it is a copy of, or else itself. */
+LLVMValueRef original_descriptor(LLVMValueRef descriptor);
+/* The one that gets a block from `malloc`, or NULL. */
+LLVMValueRef descriptor_given(LLVMValueRef block);
+/* That argument, if it is a descriptor and the callee is among the `names` in Flang's library; or NULL. */
+LLVMValueRef described_by(LLVMValueRef call, const char *names, int argument);
+LLVMValueRef build_described_data(Builder *builder, LLVMValueRef descriptor);
+/* The bytes up to its first gap. */
+LLVMValueRef build_described_size(Builder *builder, LLVMValueRef descriptor);
 
 /* Loops (loops.c) */
 
@@ -122,6 +140,8 @@ HeddleUpdate update_of(LLVMValueRef store);
 
 /* Directives, assertions and OpenMP (marks.c) */
 
+/* Before any function is looked at. */
+void separate_markers(Watch *watch);
 void find_marks(Body *body);
 void watch_marks(Body *body);
 /* When all functions are done. */

@@ -42,7 +42,7 @@ static bool is_fresh(const Body *body, LLVMValueRef variable)
 static bool is_worth_watching(const Body *body, LLVMValueRef variable)
 {
     const char *name = name_at(body, variable);
-    if (!*name || *name == '.' || strncmp(name, "__vla", strlen("__vla")) == 0)
+    if (!*name || *name == '.' || is_descriptor(variable) || strncmp(name, "__vla", strlen("__vla")) == 0)
         return false;
     LLVMMetadataRef declared = variable_at(body, variable);
     if (bridge_type(bridge_declaration(declared).type).kind == BRIDGE_REFERENCE)
@@ -112,13 +112,40 @@ static Birth birth_of(Arena *arena, LLVMMetadataRef variable, HeddleStorage stor
                    storage};
 }
 
+typedef struct {
+    Watch *watch;
+    Builder *builder;
+    LLVMValueRef global;
+    int count;
+} CommonBlock;
+
+/* Where units divide a block in different ways, the last one counts. */
+static void watch_member(void *context, const BridgeCommonMember *member)
+{
+    CommonBlock *block = context;
+    BridgeType type = bridge_type(member->type);
+    uint64_t size = type.kind == BRIDGE_ARRAY ? bridge_type(type.element).size : type.size;
+    for (int i = 0; i < type.rank; i++)
+        size *= bridge_array_extent(type.bare, i);
+    build_birth(block->watch, block->builder,
+                (Birth){text_of(block->watch->arena, member->name), {"", ""}, member->type, HEDDLE_STATIC_STORAGE},
+                offset_pointer(block->builder, block->global, constant_word(block->builder, member->offset)),
+                constant_word(block->builder, (int64_t)size));
+    block->count++;
+}
+
 void watch_globals(Watch *watch, Builder *builder)
 {
     Values globals = {0};
     for (LLVMValueRef global = LLVMGetFirstGlobal(watch->module); global; global = LLVMGetNextGlobal(global))
-        if (!LLVMIsDeclaration(global) && !LLVMIsGlobalConstant(global) && bridge_variable_of_global(global))
+        if (!LLVMIsDeclaration(global) && !LLVMIsGlobalConstant(global) && bridge_variable_of_global(global) &&
+            !is_descriptor(global))
             PUSH(watch->arena, globals, global);
     EACH (global, globals) {
+        CommonBlock block = {watch, builder, global};
+        bridge_members_of(global, watch_member, &block);
+        if (block.count)
+            continue;
         bool is_local = LLVMIsThreadLocal(global);
         build_birth(watch, builder,
                     birth_of(watch->arena, bridge_variable_of_global(global),
@@ -176,6 +203,8 @@ static void watch_allocation(Body *body, LLVMValueRef call, const Allocator *all
     EACH_USER (user, call)
         if (!holder && opcode(user) == LLVMStore && operand(user, 0) == call)
             holder = operand(store = user, 1);
+    if (!holder && body->is_fortran)
+        holder = descriptor_given(call);
     build_before(builder, store);
     Path path = holder ? path_to(body, holder, sizeof(void *)) : (Path){""};
     if (!build_after(body, call))
@@ -188,8 +217,25 @@ static void watch_allocation(Body *body, LLVMValueRef call, const Allocator *all
                                 LLVMBuildLoad2(builder->ir, builder->pointer, holder, ""),
                                 LLVMConstNull(builder->pointer), "");
     Birth birth = {path.name, position_of(body->arena, LLVMInstructionGetDebugLoc(call)),
-                   bridge_type(path.type).element, HEDDLE_HEAP_STORAGE};
+                   body->is_fortran ? path.type : bridge_type(path.type).element, HEDDLE_HEAP_STORAGE};
     build_birth(body->watch, builder, birth, block, size);
+}
+
+static void watch_described_block(Body *body, LLVMValueRef call)
+{
+    Builder *builder = body->builder;
+    LLVMValueRef dying = described_by(call, " AllocatableDeallocate PointerDeallocate ", 0),
+                 born = described_by(call, " AllocatableAllocate AllocatableAllocateSource PointerAllocate ", 0);
+    if (dying) {
+        build_before(builder, call);
+        call_hook(builder, "death", &(LLVMValueRef){build_described_data(builder, dying)}, 1);
+    } else if (born && build_after(body, call)) {
+        Path path = path_to(body, born, INT64_MAX);
+        build_birth(body->watch, builder,
+                    (Birth){path.name, position_of(body->arena, LLVMInstructionGetDebugLoc(call)), path.type,
+                            HEDDLE_HEAP_STORAGE},
+                    build_described_data(builder, born), build_described_size(builder, born));
+    }
 }
 
 static void watch_heap_call(Body *body, LLVMValueRef call)
@@ -206,6 +252,7 @@ static void watch_heap_call(Body *body, LLVMValueRef call)
         " _ZdaPvSt11align_val_t _ZdlPvmSt11align_val_t _ZdaPvmSt11align_val_t ";
     const char *name = symbol_name(callee_of(call));
     int count = (int)LLVMGetNumArgOperands(call);
+    watch_described_block(body, call);
     if (is_word_of(releasers, name) && count && is_pointer(operand(call, 0))) {
         build_before(body->builder, call);
         call_hook(body->builder, "death", &(LLVMValueRef){operand(call, 0)}, 1);

@@ -72,6 +72,20 @@ static void find_counter(const Body *body, SourceLoop *loop)
         }
 }
 
+static void find_do_variable(const Body *body, SourceLoop *loop)
+{
+    LLVMValueRef store = LLVMGetFirstInstruction(body_of(body, loop));
+    while (LLVMIsACastInst(store))
+        store = LLVMGetNextInstruction(store);
+    LLVMValueRef value = opcode(store) == LLVMStore ? without_casts(operand(store, 0)) : NULL;
+    if (!value || !LLVMIsAPHINode(value) || block_of(value) != bridge_loop_header(loop->loop) ||
+        !integer_width(value) || !LLVMIsAICmpInst(LLVMGetCondition(loop->test)))
+        return;
+    loop->counter = operand(store, 1);
+    loop->advance = store;
+    loop->counts_trips = true;
+}
+
 static HeddleLoopKind kind_of(const Body *body, const SourceLoop *loop)
 {
     if (!loop->counter || strcmp(name_at(body, loop->counter), ".omp.iv") != 0)
@@ -94,7 +108,9 @@ void find_loops(Body *body)
             continue;
         SourceLoop *loop = NEW(body->arena, SourceLoop);
         *loop = (SourceLoop){own, .test = find_test(body, own)};
-        if (loop->test)
+        if (loop->test && body->is_fortran)
+            find_do_variable(body, loop);
+        if (loop->test && !loop->counter)
             find_counter(body, loop);
         loop->kind = body->watch->events & WATCH_MARKED ? kind_of(body, loop) : HEDDLE_PLAIN_LOOP;
         loop->is_watched = loop->kind || body->watch->events & WATCH_LOOPS;
@@ -195,7 +211,10 @@ static void watch_iterations(Body *body, const SourceLoop *loop, LLVMValueRef re
     LLVMValueRef arguments[] = {record, constant_word(builder, 0), constant_word(builder, -1)};
     if (!loop->test || !build_on_edge(body, block_of(loop->test), body_of(body, loop)))
         build_after_phis(builder, bridge_loop_header(loop->loop));
-    else if (loop->counter) {
+    else if (loop->counts_trips) {
+        arguments[1] = as_word(builder, without_casts(operand(loop->advance, 0)));
+        arguments[2] = build_sum(builder, as_word(builder, operand(LLVMGetCondition(loop->test), 0)), arguments[2]);
+    } else if (loop->counter) {
         arguments[1] = as_word(builder, LLVMBuildLoad2(builder->ir, accessed_type(loop->advance), loop->counter, ""));
         arguments[2] = build_remaining(builder, loop);
     }

@@ -6,29 +6,57 @@
 #include <llvm-c/DebugInfo.h>
 #include <string.h>
 
-static SourceLoop *loop_after(const Body *body, LLVMBasicBlockRef start)
+/* In Fortran, a loop's header may follow a marker directly. The loop's entry then needs a block after the marker's. */
+void separate_markers(Watch *watch)
 {
-    BridgeLoop *loop = loop_starting_at(body->flow, start);
+    EACH (marker, watch->markers) {
+        LLVMBasicBlockRef start = marker->statement.items[0];
+        if (!is_in_fortran(marker->directive) || !LLVMIsAPHINode(LLVMGetFirstInstruction(start)))
+            continue;
+        BasicBlocks statement = {0};
+        PUSH(watch->arena, statement,
+             bridge_split_edge(block_of(marker->operands.count ? LAST(marker->operands) : marker->head), start));
+        EACH (block, marker->statement)
+            PUSH(watch->arena, statement, block);
+        marker->statement = statement;
+    }
+}
+
+static SourceLoop *source_loop_of(const Body *body, const BridgeLoop *loop)
+{
     return loop ? map_get(&body->loop_of, loop) : NULL;
 }
 
-/* The counters of a nest are its own from their first values on. */
-static void leave_out_counter(Body *body, const Marker *marker, LLVMValueRef counter)
+/* A marker in Fortran only precedes its nest, and Flang stores the counter's last value right behind that. */
+static BasicBlocks blocks_of_nest(Body *body, const Marker *marker, const SourceLoop *outermost)
 {
-    EACH (block, marker->statement)
+    if (!body->is_fortran)
+        return marker->statement;
+    LLVMValueRef last = outermost->test ? LLVMGetFirstInstruction(LLVMGetSuccessor(outermost->test, 1)) : NULL;
+    if (last && opcode(last) == LLVMStore && operand(last, 1) == outermost->counter)
+        map_mark(body->arena, &body->is_unwatched, last);
+    return blocks_in(outermost->loop);
+}
+
+/* The counters of a nest are its own from their first values on. */
+static void leave_out_counter(Body *body, BasicBlocks nest, LLVMValueRef counter)
+{
+    EACH (block, nest)
         EACH_INSTRUCTION (access, block)
             if ((opcode(access) == LLVMLoad || opcode(access) == LLVMStore) && accessed_pointer(access) == counter)
                 map_mark(body->arena, &body->is_unwatched, access);
 }
 
 /* The heads of a nest's loops belong to no iteration. */
-static void leave_out_heads(Body *body, const Marker *marker, const SourceLoop *innermost)
+static void leave_out_heads(Body *body, const Marker *marker, BasicBlocks nest, const SourceLoop *innermost)
 {
-    EACH (block, marker->statement)
+    for (int i = -1; i < nest.count; i++) {
+        LLVMBasicBlockRef block = i < 0 ? marker->statement.items[0] : nest.items[i];
         if (!bridge_dominates(body->flow, LLVMGetSuccessor(innermost->test, 0), block))
             EACH_INSTRUCTION (load, block)
                 if (opcode(load) == LLVMLoad)
                     map_mark(body->arena, &body->is_unwatched, load);
+    }
 }
 
 static void find_nest(Body *body, const Marker *marker)
@@ -37,20 +65,21 @@ static void find_nest(Body *body, const Marker *marker)
     int64_t depth = directive->kind == DIRECTIVE_COPY ? MOST_DIMENSIONS : directive->counters.count;
     if (!depth && !is_integer_constant(value_of(marker, directive->numbers.items[0]), &depth))
         depth = 1;
-    SourceLoop *nest[MOST_DIMENSIONS] = {loop_after(body, marker->statement.items[0])};
+    SourceLoop *nest[MOST_DIMENSIONS] = {source_loop_of(body, nest_after(body->flow, marker))};
     int count = nest[0] != NULL;
     EACH (loop, body->loops)
         if (count && count < depth && count < MOST_DIMENSIONS &&
             bridge_loop_parent(loop->loop) == nest[count - 1]->loop)
             nest[count++] = loop;
+    BasicBlocks blocks = count ? blocks_of_nest(body, marker, nest[0]) : (BasicBlocks){0};
     for (int i = 0; i < count; i++) {
         nest[i]->is_watched = true;
         nest[i]->level = i + 1;
         nest[i]->depth = count;
-        leave_out_counter(body, marker, nest[i]->counter);
+        leave_out_counter(body, blocks, nest[i]->counter);
     }
     if (count && nest[count - 1]->test && body->watch->events & WATCH_MARKED)
-        leave_out_heads(body, marker, nest[count - 1]);
+        leave_out_heads(body, marker, blocks, nest[count - 1]);
 }
 
 static const char *assertion_in(LLVMValueRef call)
@@ -103,7 +132,9 @@ static void watch_assertions(Body *body)
                     PUSH(body->arena, calls, call);
     EACH (call, calls) {
         LLVMBasicBlockRef start = statement_after(body->flow, block_of(call));
-        SourceLoop *loop = is_word_of(" region sequential ", assertion_in(call)) ? NULL : loop_after(body, start);
+        SourceLoop *loop = is_word_of(" region sequential ", assertion_in(call))
+                               ? NULL
+                               : source_loop_of(body, loop_starting_at(body->flow, start));
         if (loop) {
             loop->is_watched = body->has_marks = true;
             watch_assertion(body, call, start, loop);
@@ -174,7 +205,7 @@ void watch_marks(Body *body)
         const Marker *marker = watch->markers.items[i];
         DirectiveKind kind = marker->directive->kind;
         if (function_of(marker->head) == body->builder->function && kind >= DIRECTIVE_PARALLEL &&
-            kind <= DIRECTIVE_REMOTE_ACCESS)
+            kind <= DIRECTIVE_REMOTE_ACCESS && !(body->is_fortran && watch->events & WATCH_MARKED))
             call_at_exits(body, marker->statement, "directive_end", record_of(watch, body->builder, marker));
     }
     EACH (call, body->code)

@@ -27,7 +27,7 @@ const char *name_at(const Body *body, LLVMValueRef address)
     return variable ? text_of(body->arena, bridge_declaration(variable).name) : "";
 }
 
-static bool is_step(LLVMValueRef pointer)
+bool is_step(LLVMValueRef pointer)
 {
     return LLVMIsAGetElementPtrInst(pointer) ||
            (LLVMIsAConstantExpr(pointer) && LLVMGetConstOpcode(pointer) == LLVMGetElementPtr);
@@ -202,5 +202,5 @@ static Path walk_to(Body *body, LLVMValueRef pointer, int64_t size, int depth)
 
 Path path_to(Body *body, LLVMValueRef pointer, int64_t size)
 {
-    return walk_to(body, pointer, size, 0);
+    return body->is_fortran ? fortran_path_to(body, pointer, size) : walk_to(body, pointer, size, 0);
 }

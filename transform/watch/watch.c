@@ -48,6 +48,7 @@ static void watch_function(Watch *watch, LLVMValueRef function)
 {
     SCOPED_ARENA *arena = arena_new();
     Body body = {watch, arena, builder_for(arena, function), flow_of(arena, function)};
+    body.is_fortran = bridge_is_fortran(function);
     find_code(&body);
     find_variables(&body);
     find_loops(&body);
@@ -90,6 +91,7 @@ const char *watch_module(Arena *arena, LLVMModuleRef module, const char *events)
             PUSH(arena, functions, function);
     if (watch.events & WATCH_DIRECTIVES)
         watch.markers = read_markers(arena, &(Program){arena, module});
+    separate_markers(&watch);
     EACH (function, functions) {
         watch_function(&watch, function);
         announce_function(&watch, function);
