@@ -1,5 +1,8 @@
 if(MPI_FOUND)
   file(GLOB programs CONFIGURE_DEPENDS ${CMAKE_CURRENT_LIST_DIR}/programs/*)
+  if(NOT EXISTS ${llvm_bindir}/flang)
+    list(FILTER programs EXCLUDE REGEX "\\.f90$")
+  endif()
   foreach(program ${programs})
     cmake_path(GET program STEM name)
     heddle_python_test(teams.${name} -m teams.program ${program})

@@ -1,9 +1,10 @@
-"""Runs an OpenMP program on ranks, against Clang's build on as many threads.
+"""Runs an OpenMP program on ranks, against a plain build on as many threads.
 
 A comment on the line of each region says `spreads`, or `stays:` and words of the reason.
 """
 import json
 import re
+import shutil
 import sys
 import tempfile
 from pathlib import Path
@@ -13,12 +14,15 @@ from harness import BIN, CLANG, LOCAL_MPI, run
 TCP = {"OMPI_MCA_btl": "self,tcp", "OMPI_MCA_btl_tcp_if_include": "lo"}
 # Ranks, threads on each, and the transport.
 WAYS = [(2, 1, TCP), (3, 2, {})]
+# Heddle's, and the plain one.
+COMPILERS = {".c": ["heddle-cc", CLANG], ".cpp": ["heddle-c++", CLANG, "--driver-mode=g++"],
+             ".f90": ["heddle-fc", Path(shutil.which(CLANG)).resolve().with_name("flang")]}
 
 
 def build(source, program, *flags):
     """Returns the findings of its regions, by line."""
     report = program.with_suffix(".json")
-    run(BIN / ("heddle-c++" if source.suffix == ".cpp" else "heddle-cc"), "-w", "-O2", "-fopenmp", "-fheddle-verify",
+    run(BIN / COMPILERS[source.suffix][0], "-w", "-O2", "-fopenmp", "-fheddle-verify",
         "-fheddle-target=mpi", f"-fheddle-report={report}", source, "-o", program, "-lm", *flags)
     return {region["line"]: region for function in json.loads(report.read_text())["functions"]
             for region in function.get("regions", [])}
@@ -42,8 +46,7 @@ def check(source, folder):
         assert regions[line]["runs_on"] == "cluster", f"line {line}: {regions[line]['why']}"
     for line, words in staying.items():
         assert regions[line]["runs_on"] == "threads" and words in regions[line]["why"], f"line {line}: {regions[line]}"
-    language = ["--driver-mode=g++"] if source.suffix == ".cpp" else []
-    run(CLANG, *language, "-w", "-O2", "-fopenmp", source, "-o", folder / "plain", "-lm")
+    run(*COMPILERS[source.suffix][1:], "-w", "-O2", "-fopenmp", source, "-o", folder / "plain", "-lm")
     for ranks, threads, transport in WAYS:
         expected = run(folder / "plain", cwd=folder, OMP_NUM_THREADS=str(ranks * threads), OMP_WAIT_POLICY="passive")
         output, spread = run_on_ranks(folder / "spread", ranks, threads, transport)

@@ -69,6 +69,18 @@ class Surroundings(unittest.TestCase):
         self.assertEqual(done.returncode, 2)
         self.assertIn("on rank 0 alone, since 'counter' is linked into the executable", done.stderr)
 
+    def test_region_that_only_loses_stays_on_rank_0(self):
+        source = self.folder / "tiny.c"
+        source.write_text("#include <omp.h>\nint main(void) {\nlong sum = 0;\nfor (int i = 0; i < 20000; i++)\n"
+                          "#pragma omp parallel reduction(+ : sum)\nsum += omp_get_thread_num();\n"
+                          "return sum != 20000;\n}\n")
+        build(source, self.folder / "tiny")
+        run("mpirun", "-n", 2, "./tiny", cwd=self.folder, HEDDLE_STATS="tiny.stats", OMP_NUM_THREADS="1",
+            OMP_WAIT_POLICY="passive", **LOCAL_MPI)
+        launches = json.loads((self.folder / "tiny.stats").read_text())["loops"][0]["launches"]
+        self.assertGreaterEqual(launches["cluster"], 2)
+        self.assertGreater(launches["threads"], 0)
+
     def test_profile_names_lines_and_variables(self):
         output = run(BIN / "heddle", "profile", "--ranks", "2", "--threads", "1", INPUTS / "traffic.c", "--", "-O2",
                      "-fopenmp", "-fheddle-target=mpi", cwd=self.folder, **LOCAL_MPI)

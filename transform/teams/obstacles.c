@@ -156,6 +156,31 @@ static const char *foreign_variable(const Teams *teams, LLVMValueRef instruction
     return NULL;
 }
 
+/* Looks into the initializers of variables, but not into those that they name in turn. */
+static LLVMValueRef library_function_in(LLVMValueRef value, bool enters_variables)
+{
+    if (LLVMIsAFunction(value))
+        return LLVMIsDeclaration(value) && !is_generated(value) && !has_prefix(symbol_name(value), "__cxa_") ? value : NULL;
+    if (!LLVMIsAConstant(value) || (LLVMIsAGlobalValue(value) && !enters_variables))
+        return NULL;
+    LLVMValueRef found = NULL;
+    for (int i = 0; !found && i < LLVMGetNumOperands(value); i++)
+        found = library_function_in(operand(value, i), enters_variables && !LLVMIsAGlobalValue(value));
+    return found;
+}
+
+/* Each rank has its libraries at addresses of its own. */
+static const char *foreign_address(const Teams *teams, LLVMValueRef instruction)
+{
+    int count = is_call(instruction) ? (int)LLVMGetNumArgOperands(instruction) : LLVMGetNumOperands(instruction);
+    for (int i = 0; i < count && opcode(instruction) != LLVMLandingPad; i++) {
+        LLVMValueRef function = library_function_in(operand(instruction, i), true);
+        if (function)
+            return arena_format(teams->arena, "uses the address of `%s`", readable_symbol(teams->arena, symbol_name(function)));
+    }
+    return NULL;
+}
+
 static const char *first_obstacle(const Teams *teams, const Reach *reach,
                                   const char *(*obstacle_in)(const Teams *teams, LLVMValueRef instruction))
 {
@@ -172,7 +197,8 @@ const char *obstacle_to_spreading(const Teams *teams, const TeamRegion *region)
     const char *obstacle;
     if ((obstacle = first_obstacle(teams, &region->all, obstacle_anywhere)) ||
         (obstacle = first_obstacle(teams, &region->away, obstacle_away)) ||
-        (obstacle = first_obstacle(teams, &region->away, foreign_variable)))
+        (obstacle = first_obstacle(teams, &region->away, foreign_variable)) ||
+(obstacle = first_obstacle(teams, &region->away, foreign_address)))
         return obstacle;
     LLVMValueRef escape = find_escape(teams, &region->away);
     return escape ? arena_format(teams->arena, "the address of a thread's own variable may reach other threads%s",

@@ -14,6 +14,7 @@ void __kmpc_barrier(void *place, int32_t thread);
 /* NOLINTEND(bugprone-reserved-identifier) */
 int omp_get_dynamic(void);
 int omp_get_level(void);
+int omp_get_max_active_levels(void);
 int omp_get_max_threads(void);
 int omp_get_num_threads(void);
 int omp_get_thread_num(void);
@@ -48,7 +49,7 @@ void heddle_request_team(int64_t size)
 /* Only the main thread's teams span the ranks, so that threadprivate variables keep their owners. */
 static bool can_spread(void)
 {
-    return heddle_threads_before() && omp_get_level() == 0 && gettid() == getpid() && !is_spreading;
+    return heddle_threads_before() && omp_get_level() == 0 && gettid() == getpid() && !is_spreading && omp_get_max_active_levels() > 0;
 }
 
 static int64_t usual_size(void)

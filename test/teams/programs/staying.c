@@ -61,8 +61,12 @@ int main(void)
 #pragma omp parallel // stays: `rand`
 #pragma omp critical
     sum += rand() % 10;
-#pragma omp parallel reduction(+ : sum) // stays: `sqrt` through a pointer
+#pragma omp parallel reduction(+ : sum) // stays: through a pointer
     sum += (int)shape(100.0 * omp_get_thread_num());
+#pragma omp parallel // stays: address of `cbrt`
+    if (omp_get_thread_num() == 1)
+        shape = cbrt;
+    sum += (int)shape(1001);
 #pragma omp parallel reduction(+ : sum) // stays: another parallel region
     {
 #pragma omp parallel reduction(+ : sum)
