@@ -160,7 +160,8 @@ static const char *foreign_variable(const Teams *teams, LLVMValueRef instruction
 static LLVMValueRef library_function_in(LLVMValueRef value, bool enters_variables)
 {
     if (LLVMIsAFunction(value))
-        return LLVMIsDeclaration(value) && !is_generated(value) && !has_prefix(symbol_name(value), "__cxa_") ? value : NULL;
+        return LLVMIsDeclaration(value) && !is_generated(value) && !has_prefix(symbol_name(value), "__cxa_") ? value
+                                                                                                             : NULL;
     if (!LLVMIsAConstant(value) || (LLVMIsAGlobalValue(value) && !enters_variables))
         return NULL;
     LLVMValueRef found = NULL;
@@ -176,7 +177,8 @@ static const char *foreign_address(const Teams *teams, LLVMValueRef instruction)
     for (int i = 0; i < count && opcode(instruction) != LLVMLandingPad; i++) {
         LLVMValueRef function = library_function_in(operand(instruction, i), true);
         if (function)
-            return arena_format(teams->arena, "uses the address of `%s`", readable_symbol(teams->arena, symbol_name(function)));
+            return arena_format(teams->arena, "uses the address of `%s`",
+                                readable_symbol(teams->arena, symbol_name(function)));
     }
     return NULL;
 }
@@ -198,7 +200,7 @@ const char *obstacle_to_spreading(const Teams *teams, const TeamRegion *region)
     if ((obstacle = first_obstacle(teams, &region->all, obstacle_anywhere)) ||
         (obstacle = first_obstacle(teams, &region->away, obstacle_away)) ||
         (obstacle = first_obstacle(teams, &region->away, foreign_variable)) ||
-(obstacle = first_obstacle(teams, &region->away, foreign_address)))
+        (obstacle = first_obstacle(teams, &region->away, foreign_address)))
         return obstacle;
     LLVMValueRef escape = find_escape(teams, &region->away);
     return escape ? arena_format(teams->arena, "the address of a thread's own variable may reach other threads%s",

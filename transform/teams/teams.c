@@ -2,6 +2,7 @@
 #include "transform/teams/teams.h"
 
 #include "analysis/effects.h"
+#include "analysis/host_calls.h"
 #include "analysis/names.h"
 #include "runtime/team_abi.h"
 #include "support/json.h"
@@ -9,9 +10,12 @@
 #include "transform/spans/announcing.h"
 #include "transform/teams/region.h"
 
+#include <stdlib.h>
+
 /* A fork's operands, of which only Flang's have a condition; and the parameters of a body before the shared ones. */
 enum { FORK_PLACE = 0, FORK_BODY = 2, FORK_CONDITION = 3, THREAD_PARAMETERS = 2 };
 
+static const char flangs_place[] = ";FIRModule;"; /* then the function, line and column */
 static const char forks[] = " __kmpc_fork_call __kmpc_fork_call_if __kmpc_fork_teams ";
 
 static Values calls_of(const Teams *teams, const char *names)
@@ -33,10 +37,29 @@ static bool can_be_replaced(const TeamRegion *region)
            LLVMIsAFunction(operand(region->fork, FORK_BODY));
 }
 
+/* Flang gives a fork the position of some statement in its region. The library's record has that of the directive. */
+static void place_at_directive(LLVMValueRef fork)
+{
+    LLVMValueRef place = LLVMIsAGlobalVariable(operand(fork, FORK_PLACE)),
+                 record = place ? LLVMGetInitializer(place) : NULL;
+    LLVMMetadataRef location = LLVMInstructionGetDebugLoc(fork);
+    size_t length;
+    const char *text =
+        LLVMIsAConstantStruct(record) ? constant_text(operand(record, LLVMGetNumOperands(record) - 1), &length) : NULL;
+    if (!text || !location || !has_prefix(text, flangs_place))
+        return;
+    char *end = strchr(text + strlen(flangs_place), ';');
+    unsigned line = (unsigned)strtoul(end + 1, &end, 10), column = (unsigned)strtoul(end + 1, NULL, 10);
+    LLVMInstructionSetDebugLoc(fork, LLVMDIBuilderCreateDebugLocation(LLVMGetValueContext(fork), line, column,
+                                                                      LLVMDILocationGetScope(location),
+                                                                      LLVMDILocationGetInlinedAt(location)));
+}
+
 static void add_region(Teams *teams, LLVMValueRef fork)
 {
     LLVMValueRef body = LLVMIsAFunction(operand(fork, FORK_BODY)),
                  entry = LLVMGetNamedFunction(teams->program->module, "main");
+    place_at_directive(fork);
     TeamRegion *region = NEW(teams->arena, TeamRegion);
     *region = (TeamRegion){fork, reach_of(teams, body, false), reach_of(teams, body, true)};
     PUSH(teams->arena, teams->regions, region);

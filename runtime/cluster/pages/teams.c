@@ -49,7 +49,8 @@ void heddle_request_team(int64_t size)
 /* Only the main thread's teams span the ranks, so that threadprivate variables keep their owners. */
 static bool can_spread(void)
 {
-    return heddle_threads_before() && omp_get_level() == 0 && gettid() == getpid() && !is_spreading && omp_get_max_active_levels() > 0;
+    return heddle_threads_before() && omp_get_level() == 0 && gettid() == getpid() && !is_spreading &&
+           omp_get_max_active_levels() > 0;
 }
 
 static int64_t usual_size(void)
