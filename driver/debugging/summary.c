@@ -69,6 +69,8 @@ static void print_extent(const Debugging *debugging)
         printf("%" PRId64 " value%s within the tolerance %s; the largest relative gap is %.2g, for %s.\n",
                channel->rounded, plural(channel->rounded), channel->corrects ? "took the reference's" : "stayed apart",
                channel->worst_rounding, channel->worst_place);
+    if (channel->rounded && channel->corrects)
+        puts("To see whether that rounding piles up, give --no-correction.");
     if (channel->partial_runs)
         printf("In %" PRId64
                " run%s, first of the loop at %s, some of what a loop writes could not be found. The level "
@@ -117,6 +119,8 @@ int print_comparison(const Debugging *debugging, const char *trace, bool has_out
         fail(STATUS_FAULT, "the trace '%s' is of another program: the two have no value in common", trace);
     if (has_outputs && reference->status)
         print_ending(debugging->arena, reference, "");
+    if (channel->differences && debugging->level == LEVEL_REGIONS && channel->has_reached_end)
+        print_extent(debugging);
     if (channel->differences)
         return STATUS_FAULT;
     if (tested->status || !channel->has_reached_end)

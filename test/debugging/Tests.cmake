@@ -1,0 +1,7 @@
+foreach(part together accesses traces)
+  heddle_python_test(debugging.${part} -m debugging.${part})
+endforeach()
+if(MPI_FOUND)
+  heddle_python_test(debugging.ranks -m debugging.ranks)
+  set_tests_properties(debugging.ranks PROPERTIES RUN_SERIAL ON)
+endif()
