@@ -38,7 +38,7 @@ typedef struct {
     int64_t label; /* the runtime's own; starts as 0 */
     const char *name;
     const char *key; /* the same in both programs */
-    int64_t kind, size, is_written, field_count;
+    int64_t kind, size, is_written, is_left_to_calls, field_count;
     const HeddleField *fields;
     const HeddleShape *shape; /* of what the strides lead to, or NULL */
 } HeddleOperand;
@@ -46,6 +46,7 @@ typedef struct {
 /* Where an array lies in one run of its block. */
 typedef struct {
     HeddleSection section;
+    int64_t is_solid;                         /* all of it lies within its object */
     int64_t strides[HEDDLE_MOST_STRIDES + 1]; /* of its subscripts after those of the tables, and then 0 */
 } HeddleExtent;
 
@@ -61,13 +62,15 @@ typedef struct {
 /* Returns whether this run of the block is compared. If so, heddle_describe_block follows unless a guard fails. */
 int64_t heddle_enter_block(HeddleBlock *block, const int64_t *counters);
 void heddle_describe_block(const HeddleExtent *extents);
+/* Returns whether the caller is to replay the loop before it runs, as below. */
+int64_t heddle_needs_survey(void);
 
 /* The scalars that the block leaves have HEDDLE_SCALAR_BYTES each in `values`, and may be corrected there.
  *
  * Returns whether an array differs and is to be traced to its iteration. Memory is then as it was before the block, and
  * the caller replays the loop in source order, with heddle_replay_store at each store and heddle_end_replay after. */
 int64_t heddle_leave_block(HeddleOperand *const *scalars, int64_t count, void *values);
-void heddle_replay_store(const HeddleStatement *statement, const void *address, const int64_t *counters);
+void heddle_replay_store(const HeddleStatement *statement, const void *address, int64_t size, const int64_t *counters);
 void heddle_end_replay(void);
 
 #endif

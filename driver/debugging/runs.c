@@ -45,7 +45,7 @@ void build_side(const Debugging *debugging, Side *side, bool chooses_blocks)
         write_output(debugging->block_list, (Contents){""});
     Strings flags = {0};
     /* A program that meets no block must still see whether the reference does. */
-    add_words(arena, &flags, instrumentation(debugging, side, chooses_blocks), "-g",
+    add_words(arena, &flags, instrumentation(debugging, side, chooses_blocks), "-g", "-fdebug-compilation-dir=/",
               "-Wl,--undefined=heddle_next_record", "-Xlinker", installed_path(arena, "lib/libheddle_debug.a"), NULL);
     const Call call = with_flags(arena, &side->call, flags);
     side->program = own_path(arena, side, "program");

@@ -66,8 +66,25 @@ void heddle_make_twin(Array *array)
         memcpy(twin_of(array, row), row->base + array->begin, (size_t)array->length);
 }
 
-/* Arrays may overlap, so all are saved before any is overwritten. A byte that would stay the same is left alone, since
- * it may not be the program's to write. */
+/* A byte that would stay the same is left alone, since it may not be the program's to write. */
+static void overwrite(const Array *array, const char *wanted)
+{
+    for (const Row *row = array->rows; array->operand->is_written && row != array->rows + array->row_count; row++) {
+        int64_t start = (row - array->rows) * array->length;
+        char *now = row->base + array->begin;
+        for (int64_t at = 0; at < array->length; at++)
+            if (now[at] != wanted[start + at] && (!array->is_surveyed || array->marks[start + at]))
+                now[at] = wanted[start + at];
+    }
+}
+
+void heddle_restore_twins(const BlockRun *run)
+{
+    for (const Array *array = run->arrays; array != run->arrays + run->array_count; array++)
+        overwrite(array, array->twin);
+}
+
+/* Arrays may overlap, so all are saved before any is overwritten. */
 void heddle_swap_twins(BlockRun *run)
 {
     char *former[run->array_count + 1];
@@ -80,12 +97,7 @@ void heddle_swap_twins(BlockRun *run)
             heddle_make_twin(array);
     }
     for (size_t i = 0; i < run->array_count; i++) {
-        const Array *array = &run->arrays[i];
-        const char *wanted = former[i];
-        for (size_t row = 0; array->operand->is_written && row < array->row_count; row++)
-            for (char *at = array->rows[row].base + array->begin, *end = at + array->length; at != end; at++, wanted++)
-                if (*at != *wanted)
-                    *at = *wanted;
+        overwrite(&run->arrays[i], former[i]);
         free(former[i]);
     }
 }

@@ -9,6 +9,7 @@
 static BlockRun run;
 static _Thread_local int64_t depth;
 static _Thread_local bool is_running;
+static bool is_surveying;
 
 static void announce_entry(HeddleBlock *block)
 {
@@ -79,7 +80,8 @@ void heddle_describe_block(const HeddleExtent *extents)
         Array *array = next_array();
         array->operand = run.block->arrays[i];
         array->extent = extents[i];
-        if (!array->operand->is_written && !wants_inputs)
+        array->is_passed_over = false;
+        if (!array->operand->is_written && !(wants_inputs && array->extent.is_solid))
             continue;
         name_operand(array->operand);
         bool is_found = heddle_find_rows(array);
@@ -90,7 +92,13 @@ void heddle_describe_block(const HeddleExtent *extents)
     }
     if (wants_inputs)
         heddle_compare_inputs(&run);
+    is_surveying = heddle_begin_survey(&run);
     errno = saved_errno;
+}
+
+int64_t heddle_needs_survey(void)
+{
+    return is_surveying;
 }
 
 int64_t heddle_leave_block(HeddleOperand *const *scalars, int64_t count, void *values)
@@ -107,8 +115,10 @@ int64_t heddle_leave_block(HeddleOperand *const *scalars, int64_t count, void *v
     for (int64_t i = 0; i < count; i++)
         name_operand(scalars[i]);
     for (const Array *array = run.arrays; array != run.arrays + run.array_count; array++)
-        if (array->operand->is_written)
+        if (array->operand->is_written) {
             heddle_touch_array(array, false);
+            heddle_drop_foreign_changes(array);
+        }
     if (heddle_is_reference)
         heddle_send_results(&run);
     else
@@ -120,8 +130,21 @@ int64_t heddle_leave_block(HeddleOperand *const *scalars, int64_t count, void *v
     return replays;
 }
 
+void heddle_replay_store(const HeddleStatement *statement, const void *address, int64_t size, const int64_t *counters)
+{
+    if (is_surveying)
+        heddle_mark_store(&run, address, size);
+    else
+        heddle_trace_store(statement, address, counters);
+}
+
 void heddle_end_replay(void)
 {
+    if (is_surveying) {
+        is_surveying = false;
+        heddle_restore_twins(&run);
+        return;
+    }
     depth--;
     heddle_settle_replay(&run);
 }

@@ -31,6 +31,11 @@ typedef struct {
     Intervals bytes;
     char *twin; /* the rows, one after the other */
     size_t twin_capacity;
+    bool is_passed_over; /* it is not solid, and cannot be surveyed */
+    bool is_surveyed;
+    char *marks; /* like the twin: whether the survey has stored to each byte */
+    const Row **by_address;
+    size_t mark_capacity, order_capacity;
 } Array;
 
 typedef struct {
@@ -63,6 +68,8 @@ typedef struct {
 /* Returns false if they cannot be read. */
 bool heddle_find_rows(Array *array);
 void heddle_make_twin(Array *array);
+/* Brings back what the written arrays held before the block. */
+void heddle_restore_twins(const BlockRun *run);
 /* Exchanges what the written arrays hold with their twins, outside any span. */
 void heddle_swap_twins(BlockRun *run);
 /* Before the host reads the rows, or with `will_write` changes them. */
@@ -81,13 +88,21 @@ static inline ValueType type_of(const HeddleOperand *operand)
 
 static inline bool is_compared(const Array *array)
 {
-    return array->operand->is_written && array->operand->kind != HEDDLE_UNCOMPARED;
+    return array->operand->is_written && array->operand->kind != HEDDLE_UNCOMPARED && !array->is_passed_over;
 }
 
 /* Whether the element has the array's type. In an array of structs, it may be a member of another. */
 bool heddle_owns_element(const BlockRun *run, const Array *array, int64_t offset);
 /* Such as `a[3][4].x`. The text lasts until the next call. */
 const char *heddle_element_name(const Array *array, RowKey key, int64_t offset);
+
+/* Surveys (surveys.c) */
+
+/* Returns whether the block is to be replayed for one. */
+bool heddle_begin_survey(BlockRun *run);
+void heddle_mark_store(BlockRun *run, const void *address, int64_t size);
+/* After the block: has the bytes that the survey has not marked count as unchanged. */
+void heddle_drop_foreign_changes(const Array *array);
 
 /* The reference's end (sending.c) */
 
@@ -115,6 +130,7 @@ void heddle_note_difference(Difference difference);
 void heddle_note_checksum_difference(const HeddleOperand *operand);
 /* Returns whether the block is to be replayed. Otherwise reports the differences, if there are any. */
 bool heddle_settle_differences(BlockRun *run);
+void heddle_trace_store(const HeddleStatement *statement, const void *address, const int64_t *counters);
 /* Reports them after the replay. */
 void heddle_settle_replay(BlockRun *run);
 /* Reports the block, and which run of it this is. */

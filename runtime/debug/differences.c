@@ -159,7 +159,7 @@ bool heddle_settle_differences(BlockRun *run)
     return false;
 }
 
-void heddle_replay_store(const HeddleStatement *statement, const void *address, const int64_t *counters)
+void heddle_trace_store(const HeddleStatement *statement, const void *address, const int64_t *counters)
 {
     if (!stores.element) {
         stores.element = bsearch(&(Kept){address}, kept, kept_count, sizeof(Kept), by_address);

@@ -10,10 +10,10 @@ int main(int count, char **words)
 {
     int n = atoi(words[count - 1]);
     long *a = calloc(n + 1, sizeof *a), total = 0;
-    long sum = 0;
-#pragma heddle independent reduction(+: sum)
+    int next = count - 2;
+#pragma heddle independent
     for (int i = 0; i < n; i++)
-        a[i] = sum += SIZE; // carried
+        a[i] = a[(i + next) % n] + SIZE; // carried
     for (int i = 0; i < n; i++)
         total += a[i];
     printf("%ld\\n", total);
@@ -84,6 +84,7 @@ int main(void)
     for (int step = 0; step < 3; step++) {
         for (int i = 0; i < 500; i++) // reader
             b[i] += a[i];
+        printf("step\\n");
         sum += poke(step);
     }
     printf("%g %d\\n", b[7], sum);
@@ -123,8 +124,8 @@ class Together(Session):
 
     def test_try_offers_the_command(self):
         self.write(FALSE_PROMISE, "it's.c")
-        output = self.call("heddle", "try", "--args", "-v 4000", self.source, "--", "-DSIZE=sizeof(int)", status=1,
-                           HEDDLE_FORCE="1")
+        output = self.call("heddle", "try", "--args", "-v 4000", self.source, "--", "-DSIZE=sizeof(int)",
+                           "-fheddle-target=cuda-sim", status=1, HEDDLE_FORCE="1")
         output = self.call("sh", "-c", output.splitlines()[-1], status=1)
         self.assert_has(output, self.place("// carried"), "error: `a[", "the way that it was run")
 

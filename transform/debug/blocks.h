@@ -70,6 +70,8 @@ typedef struct {
 
 ElementNames name_elements(Evaluator *evaluator, const Access *access);
 
+/* Whether it has no effects but on memory, error paths aside (replay.c). */
+bool can_run_twice(const Nest *nest);
 /* A copy of the nest's extract that reports its stores (replay.c). */
 LLVMValueRef build_replay(Nest *nest);
 /* Of `loop` and those around it that have one, the outermost first (replay.c). */

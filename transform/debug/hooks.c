@@ -42,7 +42,7 @@ void add_compared_block(ComparedBlocks *blocks, BridgeLoop *loop, const char *ke
     Operands operands = nest ? describe_operands(nest) : (Operands){0};
     if (operands.describe)
         block.describe = gate_of(arena, nest->extract, operands.describe);
-    if (operands.describe && operands.are_all_writes && !blocks->program->options.is_reference) {
+    if (operands.describe && operands.are_all_writes && can_run_twice(nest)) {
         block.replay = gate_of(arena, nest->extract, build_replay(nest));
         block.result_bytes = (int64_t)nest->extract->carried.count * RESULT_SLOT_BYTES;
     }
@@ -83,19 +83,23 @@ static Builder *call_new_hook(Builder *host, const ComparedBlock *block, Gate ga
     return hook;
 }
 
-/* Ends a hook. If the runtime's `answer` asks for it, that calls the gate's function and then `after`. */
-static void finish_hook(Builder *hook, LLVMValueRef answer, Gate gate, int64_t result_bytes, const char *after)
+/* The hook has the gate's inputs as its first parameters. */
+static void call_from_hook(Builder *hook, Gate gate, int64_t result_bytes)
 {
-    LLVMBasicBlockRef end = begin_if(hook, LLVMBuildIsNotNull(hook->ir, answer, ""));
+    if (!gate.function)
+        return;
     LLVMValueRef *arguments = NEW_ARRAY(hook->arena, LLVMValueRef, gate.inputs.count + 1);
     LLVMGetParams(hook->function, arguments);
     arguments[gate.inputs.count] = build_record(hook, result_bytes);
-    if (gate.function)
-        build_call(hook, gate.function, arguments, gate.inputs.count + 1);
-    if (after)
-        call_span_function(hook, after, LLVMVoidTypeInContext(hook->context), NULL, 0);
+    build_call(hook, gate.function, arguments, gate.inputs.count + 1);
+}
+
+static void replay_if(Builder *hook, const ComparedBlock *block, LLVMValueRef answer)
+{
+    LLVMBasicBlockRef end = begin_if(hook, LLVMBuildIsNotNull(hook->ir, answer, ""));
+    call_from_hook(hook, block->replay, block->result_bytes);
+    call_span_function(hook, "heddle_end_replay", LLVMVoidTypeInContext(hook->context), NULL, 0);
     end_if(hook, end);
-    LLVMBuildRetVoid(hook->ir);
 }
 
 void enter_compared_blocks(const ComparedBlocks *blocks)
@@ -106,8 +110,12 @@ void enter_compared_blocks(const ComparedBlocks *blocks)
         build_before(host, LLVMGetBasicBlockTerminator(block.preheader));
         Builder *hook = call_new_hook(host, &block, block.describe, store_counters(host, block.outer_counters));
         LLVMValueRef arguments[] = {block.descriptor, LLVMGetLastParam(hook->function)};
-        finish_hook(hook, call_span_function(hook, "heddle_enter_block", hook->word, arguments, COUNT(arguments)),
-                    block.describe, 0, NULL);
+        LLVMValueRef answer = call_span_function(hook, "heddle_enter_block", hook->word, arguments, COUNT(arguments));
+        LLVMBasicBlockRef end = begin_if(hook, LLVMBuildIsNotNull(hook->ir, answer, ""));
+        call_from_hook(hook, block.describe, 0);
+        replay_if(hook, &block, call_span_function(hook, "heddle_needs_survey", hook->word, NULL, 0));
+        end_if(hook, end);
+        LLVMBuildRetVoid(hook->ir);
     }
 }
 
@@ -146,8 +154,8 @@ static void leave_by(const ComparedBlocks *blocks, const ComparedBlock *block, L
             load_at(host, LLVMTypeOf(phis.items[i]), values, (int64_t)i * HEDDLE_SCALAR_BYTES);
     LLVMValueRef arguments[] = {pointer_table(hook, scalars), constant_word(hook, scalars.count),
                                 LLVMGetLastParam(hook->function)};
-    finish_hook(hook, call_span_function(hook, "heddle_leave_block", hook->word, arguments, COUNT(arguments)),
-                block->replay, block->result_bytes, "heddle_end_replay");
+    replay_if(hook, block, call_span_function(hook, "heddle_leave_block", hook->word, arguments, COUNT(arguments)));
+    LLVMBuildRetVoid(hook->ir);
 }
 
 /* One block's scalars are another's inputs, so they are replaced only when all calls are in place. */

@@ -21,6 +21,7 @@ typedef struct {
     ElementType type;
     Section section;
     LIST(HeddleField) fields;
+    bool is_left_to_calls;
 } Operand;
 
 typedef LIST(Operand *) OperandList;
@@ -65,6 +66,7 @@ static Operand *operand_for(Nest *nest, OperandList *operands, const Section *se
 
 static void widen(Arena *arena, Section *hull, const Section *section)
 {
+    hull->is_solid = hull->is_solid && section->is_solid ? formula_min(arena, hull->is_solid, section->is_solid) : NULL;
     hull->bytes = interval_hull(arena, hull->bytes, section->bytes);
     for (int level = 0; level < table_count(section->object); level++)
         hull->tables[level] = interval_hull(arena, hull->tables[level], section->tables[level]);
@@ -78,6 +80,7 @@ static void add_section(Nest *nest, OperandList *operands, const Section *sectio
             Operand *operand = operand_for(nest, operands, section, access);
             if (map_mark(nest->arena, &widened, operand) && operand->first != access)
                 widen(nest->arena, &operand->section, section);
+            operand->is_left_to_calls |= is_call(access->instruction);
             HeddleField field = {0, operand->type.size};
             if (access->offset && !is_call(access->instruction))
                 field = (HeddleField){poly_constant_term(access->offset), stride_of(access->offset)};
@@ -107,6 +110,7 @@ static LLVMValueRef build_operand(Builder *builder, const char *name, const Oper
                              constant_word(builder, is_unsigned ? HEDDLE_UNSIGNED_INTEGERS : operand->type.kind),
                              constant_word(builder, operand->type.size),
                              constant_word(builder, operand->section.writes),
+                             constant_word(builder, operand->is_left_to_calls),
                              constant_word(builder, operand->fields.count),
                              constant_global(builder, constant_record(builder, words)),
                              names.shape ? names.shape : LLVMConstNull(builder->pointer)};
@@ -126,6 +130,10 @@ static void store_extent(Evaluator *evaluator, LLVMValueRef extent, const Sectio
 {
     Builder *builder = evaluator->arithmetic.builder;
     store_section_of(evaluator, extent, section);
+    LLVMValueRef is_solid =
+        section->is_solid ? evaluate_test(evaluator, section->is_solid) : constant_truth(builder, false);
+    store_at(builder, extent, offsetof(HeddleExtent, is_solid),
+             LLVMBuildZExt(builder->ir, is_solid, builder->word, ""));
     for (int i = 0; i <= strides.count; i++)
         store_at(builder, extent, (int64_t)(offsetof(HeddleExtent, strides) + ((size_t)i * sizeof(int64_t))),
                  i < strides.count ? strides.items[i] : constant_word(builder, 0));

@@ -1,4 +1,5 @@
 /* The copy of a block that finds which iteration writes an element, and the counters that name an iteration. */
+#include "analysis/effects.h"
 #include "analysis/names.h"
 #include "runtime/block_abi.h"
 #include "transform/debug/blocks.h"
@@ -70,6 +71,18 @@ LLVMValueRef store_counters(Builder *builder, NamedCounters counters)
     return record;
 }
 
+bool can_run_twice(const Nest *nest)
+{
+    EACH_BLOCK (block, nest->extract->function)
+        EACH_INSTRUCTION (instruction, block) {
+            Effects effects = effects_of_instruction(nest->program, instruction);
+            if ((effects.hazard || effects.allocates != effects.frees || effects.may_throw) &&
+                opcode(LLVMGetBasicBlockTerminator(block)) != LLVMUnreachable)
+                return false;
+        }
+    return true;
+}
+
 LLVMValueRef build_replay(Nest *nest)
 {
     Arena *arena = nest->arena;
@@ -87,11 +100,13 @@ LLVMValueRef build_replay(Nest *nest)
         LLVMValueRef arguments[] = {
             describe_statement(builder, access->block->loop ? LLVMInstructionGetDebugLoc(access->instruction) : NULL,
                                counters),
-            accessed_pointer(store), store_counters(builder, counters)};
+            accessed_pointer(store), constant_word(builder, store_size(builder->module, accessed_type(store))),
+            store_counters(builder, counters)};
         call_span_function(builder, "heddle_replay_store", LLVMVoidTypeInContext(builder->context), arguments,
                            COUNT(arguments));
     }
     bridge_strip_locations(builder->function);
     add_attribute(builder->function, LLVMAttributeFunctionIndex, "optsize");
+    add_attribute(builder->function, LLVMAttributeFunctionIndex, "noinline");
     return builder->function;
 }
