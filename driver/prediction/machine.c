@@ -111,7 +111,7 @@ static bool probe(Arena *arena, json_object *description, const char *section, S
 {
     Command command = {launcher, NULL, "/dev/null", scratch_path(arena, section)};
     PUSH(arena, command.words, installed_path(arena, program));
-    show_progress("measuring", section, (int)json_object_object_length(description) > 2, 2);
+    show_progress("measuring", section, json_object_object_length(description) > 2, 2);
     int status = run_command(arena, command);
     end_progress();
     if (status == 0)
