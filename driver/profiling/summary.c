@@ -115,6 +115,8 @@ static const char *place_text(Arena *arena, json_object *place)
 static const char *note_on(Arena *arena, json_object *loop)
 {
     const char *launches = launches_text(arena, loop);
+    if (*launches && costs_at(loop).seconds[SEQUENTIAL] > real_at(loop, "seconds") / 2)
+        return arena_format(arena, "%s, mostly on one thread or rank", launches);
     if (*launches || real_at(loop, "own_seconds") < real_at(loop, "seconds") / 2)
         return launches;
     return *text_at(loop, "blocked_by") ? arena_format(arena, "blocked: %s", text_at(loop, "blocked_by"))

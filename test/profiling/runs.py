@@ -58,6 +58,11 @@ class Threads(ProfileTest):
     def analyze(self, text, *words):
         return self.call("heddle", "analyze", "--profile=heddle-profile.json", *words, self.save("other/heat.c", text))
 
+    def test_launches_that_were_not_shared_are_named(self):
+        loop = {**entry(self.profile, "sweep"), "seconds": 1, "costs": {"sequential": 0.6, "useful": 0.4}}
+        shown = self.call("heddle", "profile", "--show", self.save("alone.json", {**self.profile, "loops": [loop]}))
+        self.assertIn("20 launches on threads, mostly on one thread or rank", shown.stdout)
+
     def test_ranking_follows_loops_that_have_moved(self):
         done = self.analyze("\n\n" + HEAT, "--json")
         timed = sorted((loop for loop in json.loads(done.stdout)["loops"] if "time" in loop),
