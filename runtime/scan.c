@@ -1,5 +1,6 @@
 /* The extremes of an index array, which bound the accesses that go through it. */
 #include "runtime/internal.h"
+#include "runtime/profile/recording.h"
 
 #include <errno.h>
 #include <string.h>
@@ -100,7 +101,9 @@ int64_t heddle_scan(const char *base, const HeddleRange *range, int64_t width, i
     scan.pieces = clamp(scan.count / PIECE_LENGTH, 1, MOST_PIECES);
     int available = scan.pieces >= FEWEST_PIECES_FOR_TEAM ? heddle_reserve_team() : 0;
     scan.threads = (int)clamp(available, 1, scan.pieces);
+    Activity before = available ? heddle_begin_shared_work() : ACTIVITY_UNRECORDED;
     heddle_run_team(scan.threads, scan_pieces, &scan);
+    heddle_end_activity(before);
     if (available)
         heddle_release_team();
     errno = saved_errno;

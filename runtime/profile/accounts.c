@@ -7,7 +7,7 @@
 enum { MANY_THREADS = 1024 };
 
 /* Unwinding takes microseconds, so a stack stands for all launches of a nest that add up to this. */
-static const double seconds_per_stack = 1e-3;
+static const double seconds_per_stack = 4e-3;
 
 /* Of a nest's largest launch. */
 typedef struct {

@@ -114,6 +114,11 @@ Activity heddle_begin_activity(Activity next)
     return before;
 }
 
+Activity heddle_begin_shared_work(void)
+{
+    return heddle_recorder.ranks == 1 ? heddle_begin_activity(ACTIVITY_USEFUL) : ACTIVITY_UNRECORDED;
+}
+
 void heddle_end_activity(Activity before)
 {
     if (before == ACTIVITY_UNRECORDED || !heddle_is_recording)

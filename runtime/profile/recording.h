@@ -34,6 +34,8 @@ extern bool heddle_is_recording;
 
 /* Returns the activity before, which heddle_end_activity takes. */
 Activity heddle_begin_activity(Activity activity);
+/* Likewise, for work outside a launch that one rank's threads share. It is useful unless other ranks wait. */
+Activity heddle_begin_shared_work(void);
 void heddle_end_activity(Activity before);
 
 /* Charges the present episode to a nest, unless it has one. */

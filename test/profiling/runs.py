@@ -114,6 +114,20 @@ class Others(ProfileTest):
         self.call("heddle", "profile", "--recording=recording.json", "--executable=heat", "heat.c")
         self.assertEqual(entry(self.load(), "copy")["launches"], {"threads": 20})
 
+    def test_scans_of_indices_are_parallel_work(self):
+        self.save("gather.c", """#include <stdlib.h>
+            void gather(double *to, double *from, int *index, int n) {
+                for (int i = 0; i < n; i++) to[i] = from[index[i]]; }
+            int main(int count, char **words) {
+                int n = 1 << 18, *index = calloc(n, sizeof(int));
+                double *both = calloc(2 * n, sizeof(double));
+                gather(both + n, both + count - 1, index, n);
+                return both[n]; }""")
+        self.call("heddle", "profile", "--threads=2", "gather.c")
+        profile = self.load()
+        [nest] = profile["nests"]
+        self.assertGreater(profile["costs"]["useful"], nest["costs"]["useful"] * 1.001)
+
     def test_runs_that_fail(self):
         self.save("fails.c", "#include <unistd.h>\nint main(int n, char **w) { if (n > 1) _exit(3); return 4; }")
         self.refuses("ended with status 4", "profile", "-o", "failed.json", "fails.c")
