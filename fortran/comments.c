@@ -29,6 +29,10 @@ static const char *find_sentinel(const char *text, FortranForm form, FortranSent
     const char *sign = text + strspn(text, " \t");
     bool is_comment = *sign == '!' ? !form.is_fixed || sign - text != FIXED_MARGIN - 1
                                    : form.is_fixed && sign == text && *sign && strchr("cC*", *sign);
+    if (after_prefix(sign, CARRIED_SENTINEL)) {
+        *sentinel = SENTINEL_DVM;
+        return sign + strlen(CARRIED_SENTINEL);
+    }
     for (int i = 0; is_comment && i < COUNT(names); i++)
         if (strncasecmp(sign + 1, names[i], strlen(names[i])) == 0) {
             *sentinel = (FortranSentinel)i;
@@ -49,6 +53,8 @@ static bool read_piece(const char *text, FortranForm form, Piece *piece)
         size = field->begin + (int)strcspn(text + field->begin, "!");
         piece->is_cut = field->end + (int)strcspn(text + field->end, "(),") < size;
         field->end = field->end < size ? field->end : size;
+    } else if (*rest == '+' && strstr(text, CARRIED_SENTINEL "+")) {
+        *field = (Field){first + 1, size, true};
     } else {
         piece->is_tight = text[first] == '&';
         *field = (Field){first + piece->is_tight, size, piece->is_tight};

@@ -1,5 +1,7 @@
 #include "fortran/copy.h"
 
+#include "fortran/text.h"
+
 #include <string.h>
 
 FortranCopy *begin_copy(Arena *arena, const FortranSource *source)
@@ -45,6 +47,34 @@ void add_statement(FortranCopy *copy, int line, int origin, const char *statemen
     copy->has_additions = true;
 }
 
+/* The lines are short, so that they stay whole when their macros are expanded. */
+static void carry_directive(FortranCopy *copy, const FortranComment *comment)
+{
+    enum { WIDTH = 40 };
+    AddedLines *lines = &copy->before[comment->first_line];
+    FortranToken last = {0};
+    EACH (token, comment->tokens) {
+        bool is_joined = last.text && token.line == last.line && token.column == last.column + (int)strlen(last.text);
+        bool may_part = last.text && (!is_joined || strchr(",()", *last.text));
+        if (!last.text || (may_part && strlen(LAST(*lines).text) + strlen(token.text) > WIDTH))
+            PUSH(copy->arena, *lines, (AddedLine){last.text ? CARRIED_SENTINEL "+" : CARRIED_SENTINEL, token.line});
+        LAST(*lines).text = arena_format(copy->arena, "%s%s%s", LAST(*lines).text, is_joined ? "" : " ", token.text);
+        last = token;
+    }
+}
+
+void carry_directives(FortranCopy *copy)
+{
+    EACH (comment, copy->source->comments)
+        if (comment->sentinel == SENTINEL_DVM)
+            carry_directive(copy, comment);
+}
+
+static bool is_carried(const FortranLine *line)
+{
+    return after_prefix(line->text + strspn(line->text, " "), CARRIED_SENTINEL) != NULL;
+}
+
 typedef struct {
     Arena *arena;
     Strings lines;
@@ -69,7 +99,7 @@ const char *text_of_copy(const FortranCopy *copy)
     for (int i = 0; i < copy->source->lines.count; i++) {
         EACH (added, copy->before[i])
             print_line(&printer, &lines[added.origin], added.text);
-        print_line(&printer, &lines[i], lines[i].text);
+        print_line(&printer, &lines[i], is_carried(&lines[i]) ? "" : lines[i].text);
         /* The preprocessor passes over a `#line` in a branch that it leaves out. */
         if (preprocessor_command(&lines[i], copy->source->form) && !strchr(lines[i].text, '\\'))
             printer.file = NULL;

@@ -79,6 +79,10 @@ typedef struct {
     int line, column; /* an index into the lines, and bytes from 1 */
 } FortranToken;
 
+/* Flang's preprocessor drops comments, but keeps its own directives. So there this stands for `!dvm$`, and with a `+`
+ * after it for a continuation line. */
+#define CARRIED_SENTINEL "!dir$ dvm$"
+
 typedef enum { SENTINEL_DVM, SENTINEL_OPENMP, SENTINEL_CONDITIONAL /* `!$` */ } FortranSentinel;
 
 /* A comment that is a directive, with its continuation lines. */

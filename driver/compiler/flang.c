@@ -57,22 +57,17 @@ static const char *plain_input(Arena *arena, FortranFile file)
 
 static const char *marked_input(Arena *arena, FortranFile file, bool is_last, bool marks_hints)
 {
-    if (!strings_contain(&file.flags, "-E")) {
-        const char *marked = with_markers(arena, file, !is_last, marks_hints);
-        if (!marked)
-            exit(STATUS_FAULT);
-        return marked;
-    }
-    const FortranSource *source = read_fortran_file(arena, file);
-    if (source && has_dvm_comments(source))
-        tell("warning", "-E drops the directives of '%s'; compile the file itself to have them obeyed", file.path);
-    return file.path;
+    const char *marked = strings_contain(&file.flags, "-E") ? with_carried_directives(arena, file)
+                                                            : with_markers(arena, file, !is_last, marks_hints);
+    if (!marked)
+        exit(STATUS_FAULT);
+    return marked;
 }
 
 static void replace_inputs(Arena *arena, CompilerArguments *arguments)
 {
     Strings words = arguments->for_clang, flags = {0}, marked = {0}, plain = {0};
-    int last = 0;
+    int last = -1;
     for (int i = 0; i < words.count; i++) {
         if (!is_input(&words, i) || *words.items[i] == '@')
             PUSH(arena, flags, words.items[i]);
@@ -83,6 +78,10 @@ static void replace_inputs(Arena *arena, CompilerArguments *arguments)
     }
     const char *watch = find_word(&arguments->settings, "watch=");
     bool obeys = find_word(&arguments->settings, "dvmh=");
+    if (obeys && last >= 0) {
+        PUSH(arena, flags, "-D_DVMH");
+        PUSH(arena, marked, "-D_DVMH");
+    }
     for (int i = 0; i < words.count; i++) {
         FortranFile file = {words.items[i], NULL, flags};
         bool is_source = is_fortran_input(&words, i);

@@ -4,8 +4,9 @@
 #include "fortran/dvmh/dvmh.h"
 
 #include <stdio.h>
+#include <string.h>
 
-bool has_dvm_comments(const FortranSource *source)
+static bool has_dvm_comments(const FortranSource *source)
 {
     EACH (comment, source->comments)
         if (comment->sentinel == SENTINEL_DVM)
@@ -26,7 +27,10 @@ static bool may_have_macros(FortranFile file, const FortranSource *source)
     EACH (line, source->lines)
         if (preprocessor_command(&line, source->form))
             return true;
-    return find_word(&file.flags, "-D") != NULL;
+    EACH (flag, file.flags)
+        if (starts_with(flag, "-D") && strcmp(flag, "-D_DVMH") != 0)
+            return true;
+    return false;
 }
 
 /* Returns whether there are no errors. */
@@ -55,8 +59,22 @@ const char *with_markers(Arena *arena, FortranFile file, bool is_needed_early, b
     if (!show_messages(&dvmh))
         return NULL;
     add_fortran_markers(&dvmh);
-    if (!dvmh.copy->has_additions)
+    if (!dvmh.copy->has_additions && !has_dvm_comments(source))
         return file.path;
     const char *copy = write_fortran_copy(arena, file, text_of_copy(dvmh.copy));
     return !is_needed_early || symbols_of_copy(arena, file, copy) ? copy : NULL;
+}
+
+const char *with_carried_directives(Arena *arena, FortranFile file)
+{
+    const FortranSource *source = read_fortran_file(arena, file);
+    if (!source || !has_dvm_comments(source))
+        return file.path;
+    FortranDvmh dvmh = {arena, source, begin_copy(arena, source)};
+    read_fortran_directives(&dvmh);
+    if (dvmh.has_errors && !show_messages(&dvmh))
+        return NULL;
+    FortranCopy *copy = begin_copy(arena, source);
+    carry_directives(copy);
+    return write_fortran_copy(arena, file, text_of_copy(copy));
 }

@@ -8,7 +8,7 @@
  * its modules now if `is_needed_early`, for the files that are marked before it is compiled. */
 const char *with_markers(Arena *arena, FortranFile file, bool is_needed_early, bool marks_hints);
 
-/* Whether the file has a `!dvm$` comment. */
-bool has_dvm_comments(const FortranSource *source);
+/* Likewise a copy for `-E`, whose output then has the directives. */
+const char *with_carried_directives(Arena *arena, FortranFile file);
 
 #endif
