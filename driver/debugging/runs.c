@@ -2,6 +2,7 @@
 #include "driver/call_options.h"
 #include "driver/debugging/debugging.h"
 #include "driver/installation.h"
+#include "driver/project/fortran_sources.h"
 #include "driver/sandbox.h"
 #include "driver/try_builds.h"
 
@@ -45,8 +46,11 @@ void build_side(const Debugging *debugging, Side *side, bool chooses_blocks)
         write_output(debugging->block_list, (Contents){""});
     Strings flags = {0};
     /* A program that meets no block must still see whether the reference does. */
-    add_words(arena, &flags, instrumentation(debugging, side, chooses_blocks), "-g", "-fdebug-compilation-dir=/",
+    add_words(arena, &flags, instrumentation(debugging, side, chooses_blocks), "-g",
               "-Wl,--undefined=heddle_next_record", "-Xlinker", installed_path(arena, "lib/libheddle_debug.a"), NULL);
+    /* Clang would otherwise name a file from the folder that it shares with the current one. */
+    if (!has_fortran(sources_of(arena, &side->call)))
+        PUSH(arena, flags, "-fdebug-compilation-dir=/");
     const Call call = with_flags(arena, &side->call, flags);
     side->program = own_path(arena, side, "program");
     if (!build_parallel(arena, &call, side->program).count)

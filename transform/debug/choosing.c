@@ -56,9 +56,13 @@ static bool steps_in_time(const Nest *nest)
     return nest->verdict == VERDICT_PIPELINE;
 }
 
-static void add_block(const Host *host, int number, Nest *nest)
+/* The build that has chosen the loop analyses it afresh, since planning changes an extract. */
+static void add_block(const Host *host, int number)
 {
+    SCOPED_ARENA *arena = arena_new();
     Program *program = host->blocks->program;
+    Nest *nest = nest_with_sections(arena, host, host->loops.items[number], analyze_nest);
+    nest = nest ? nest : nest_with_sections(arena, host, host->loops.items[number], analyze_accesses);
     isl_ctx_reset_error(program->isl);
     isl_ctx_set_max_operations(program->isl, 0);
     add_compared_block(host->blocks, host->loops.items[number],
@@ -106,7 +110,7 @@ static bool choose(const Host *host, int number, bool is_sequential)
     Nest *nest = nest_with_sections(arena, host, loop, is_sequential ? analyze_accesses : analyze_nest);
     if (!nest || (!is_sequential && (steps_in_time(nest) || !plan_nest(nest)->rank)))
         return false;
-    add_block(host, number, nest);
+    add_block(host, number);
     return true;
 }
 
@@ -126,13 +130,6 @@ static void choose_all(ComparedBlocks *blocks, Values functions, FILE *list)
     }
 }
 
-static void follow(const Host *host, int number)
-{
-    SCOPED_ARENA *arena = arena_new();
-    Nest *nest = nest_with_sections(arena, host, host->loops.items[number], analyze_nest);
-    add_block(host, number, nest ? nest : nest_with_sections(arena, host, host->loops.items[number], analyze_accesses));
-}
-
 /* Returns how the program differs from the list's line, or NULL. */
 static const char *follow_line(ComparedBlocks *blocks, char *line, bool is_whole_program)
 {
@@ -149,7 +146,7 @@ static const char *follow_line(ComparedBlocks *blocks, char *line, bool is_whole
                             host.loops.count, host.loops.count == 1 ? "" : "s", strlen(marks));
     for (int i = 0; i < host.loops.count; i++)
         if (marks[i] == '+' && bridge_loop_is_simplified(host.loops.items[i]))
-            follow(&host, i);
+            add_block(&host, i);
     return NULL;
 }
 
