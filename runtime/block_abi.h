@@ -31,6 +31,10 @@ typedef struct HeddleShape {
     const char *name; /* of a member, with its `.` or `->`; NULL for an element */
     int64_t offset, size, part_count;
     const struct HeddleShape *const *parts;
+    /* An element of Fortran's has all its subscripts at once: the lower bound and the extent of each, of which the last
+     * extent is not needed. The rank is -1 if they are not known, and 0 in C. */
+    int64_t rank;
+    const int64_t *dimensions;
 } HeddleShape;
 
 /* What a block writes, or reads, of one object with one type. A scalar has no fields. */

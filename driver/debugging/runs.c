@@ -48,9 +48,11 @@ void build_side(const Debugging *debugging, Side *side, bool chooses_blocks)
     /* A program that meets no block must still see whether the reference does. */
     add_words(arena, &flags, instrumentation(debugging, side, chooses_blocks), "-g",
               "-Wl,--undefined=heddle_next_record", "-Xlinker", installed_path(arena, "lib/libheddle_debug.a"), NULL);
-    /* Clang would otherwise name a file from the folder that it shares with the current one. */
+    /* Clang would otherwise name a file from the folder that it shares with the current one, and a scalar whose address
+     * is taken would lose its name when its loop is analysed a second time. */
     if (!has_fortran(sources_of(arena, &side->call)))
-        PUSH(arena, flags, "-fdebug-compilation-dir=/");
+        add_words(arena, &flags, "-fdebug-compilation-dir=/", "-Xclang", "-fexperimental-assignment-tracking=disabled",
+                  NULL);
     const Call call = with_flags(arena, &side->call, flags);
     side->program = own_path(arena, side, "program");
     if (!build_parallel(arena, &call, side->program).count)

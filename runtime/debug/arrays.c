@@ -144,17 +144,37 @@ static int64_t print_subscript(FILE *text, int64_t offset, int64_t stride)
     return within;
 }
 
+static int64_t print_fortran_subscripts(FILE *text, int64_t offset, const HeddleShape *element)
+{
+    int64_t within = modulo(offset, element->size), index = (offset - within) / element->size;
+    if (element->rank < 0)
+        fprintf(text, "(element %" PRId64 ")", index + 1);
+    for (int64_t i = 0; i < element->rank; i++) {
+        int64_t lowest = element->dimensions[2 * i], extent = element->dimensions[(2 * i) + 1];
+        bool is_last = i + 1 == element->rank;
+        fprintf(text, "%c%" PRId64 "%s", i ? ',' : '(', lowest + (is_last ? index : index % extent),
+                is_last ? ")" : "");
+        index /= is_last ? 1 : extent;
+    }
+    return within;
+}
+
 static void print_parts(FILE *text, const HeddleShape *shape, int64_t offset)
 {
-    for (int64_t i = shape ? shape->part_count - 1 : -1; i >= 0; i--) {
-        const HeddleShape *part = shape->parts[i];
-        if (part->name && offset < part->offset)
-            continue;
-        if (part->name)
-            fputs(part->name, text);
-        print_parts(text, part, part->name ? offset - part->offset : print_subscript(text, offset, part->size));
+    const HeddleShape *part = NULL;
+    for (int64_t i = 0; shape && i < shape->part_count; i++)
+        if (!shape->parts[i]->name ||
+            (shape->parts[i]->offset <= offset && (!part || shape->parts[i]->offset > part->offset)))
+            part = shape->parts[i];
+    if (!part)
         return;
-    }
+    if (part->name)
+        fputs(part->name, text);
+    if (part->rank)
+        offset = print_fortran_subscripts(text, offset, part);
+    else
+        offset = part->name ? offset - part->offset : print_subscript(text, offset, part->size);
+    print_parts(text, part, offset);
 }
 
 const char *heddle_element_name(const Array *array, RowKey key, int64_t offset)

@@ -51,6 +51,42 @@ int main(int count, char **words)
 }
 """
 
+FORTRAN = """program shapes
+  real(8) :: a(0:30, -1:30), c(20), d(10, 12)
+  real(8), allocatable :: b(:, :)
+  common /shared/ c, d
+  allocate(b(30, 30))
+  do j = 1, 10
+    do i = 1, 10
+      a(i, j) = merge(1, 0, WRONG == 1 .and. i == 5 .and. j == 7)
+      b(i, j) = merge(1, 0, WRONG == 2 .and. i == 5 .and. j == 7)
+      d(i, j) = merge(1, 0, WRONG == 3 .and. i == 5 .and. j == 7)
+    end do
+    c(j) = j
+  end do
+  print *, a(5, 5), b(5, 5), c(5), d(5, 5)
+end
+"""
+
+# By their types the indices could reach far beyond `counts`, into frames that differ from run to run.
+NARROW_INDICES = """#include <stdio.h>
+__attribute__((noinline)) void count(long *counts, const unsigned char *keys, int n)
+{
+    for (int i = 0; i < n; i++)
+        counts[keys[i]] += 1 + (i == WRONG);
+}
+int main(int argc, char **argv)
+{
+    long counts[4] = {0};
+    static unsigned char keys[900];
+    for (int i = 0; i < 900; i++)
+        keys[i] = i % 4;
+    void (*volatile call)(long *, const unsigned char *, int) = count;
+    call(counts, keys, 900);
+    printf("%ld\\n", counts[2]);
+}
+"""
+
 STRAYING = """#include <stdio.h>
 #include <stdlib.h>
 #include <unistd.h>
@@ -115,6 +151,20 @@ class Together(Session):
         for which, name in enumerate(["p[7].v[1]", "rows[7][5]", "grid[7][2]", "top"], 1):
             output = self.debug("--tested-flags", f"-DWRONG={which}", "--reference-flags", "-DWRONG=0", status=1)
             self.assertIn(f"`{name}` differs", output)
+
+    def test_names_in_fortran(self):
+        self.write(FORTRAN, "p.F90")
+        for which, name in enumerate(["a(5,7)", "b(element 185)", "d(5,7)"], 1):
+            output = self.debug("--tested-flags", f"-DWRONG={which}", "--reference-flags", "-DWRONG=0", status=1)
+            self.assert_has(output, f"`{name}` differs", "j = 7, i = 5")
+
+    def test_section_beyond_its_array(self):
+        self.write(NARROW_INDICES)
+        output = self.debug(flags=["-DWRONG=-1"])
+        self.assertNotIn("could not be found", output)
+        output = self.debug("--tested-flags", "-DWRONG=6", "--reference-flags", "-DWRONG=-1", status=1)
+        self.assert_has(output, "`counts[2]` differs", "this run   226", "reference  225")
+        self.assertNotIn("besides", output)
 
     def test_correction_of_reductions(self):
         self.write(CHAOS)

@@ -3,6 +3,7 @@
 #include "analysis/names.h"
 #include "analysis/symbols.h"
 #include "bridge/declarations.h"
+#include "bridge/fortran.h"
 #include "runtime/block_abi.h"
 #include "transform/debug/blocks.h"
 
@@ -10,12 +11,50 @@
 
 enum { DEEPEST_SHAPE = 8, MOST_MEMBERS = 64, LONGEST_PADDING = 64 };
 
-static LLVMValueRef build_shape(Builder *builder, const char *name, uint64_t offset, uint64_t size, Values parts)
+typedef struct {
+    const char *name;
+    uint64_t offset, size;
+    Values parts;
+    int rank;
+    Values dimensions;
+} Shape;
+
+static LLVMValueRef build_shape(Builder *builder, Shape shape)
 {
-    LLVMValueRef fields[] = {name ? text_global(builder, name) : LLVMConstNull(builder->pointer),
-                             constant_word(builder, (int64_t)offset), constant_word(builder, (int64_t)size),
-                             constant_word(builder, parts.count), pointer_table(builder, parts)};
+    LLVMValueRef fields[] = {shape.name ? text_global(builder, shape.name) : LLVMConstNull(builder->pointer),
+                             constant_word(builder, (int64_t)shape.offset),
+                             constant_word(builder, (int64_t)shape.size),
+                             constant_word(builder, shape.parts.count),
+                             pointer_table(builder, shape.parts),
+                             constant_word(builder, shape.rank),
+                             constant_global(builder, constant_record(builder, shape.dimensions))};
     return constant_global(builder, constant_record(builder, (Values){fields, COUNT(fields)}));
+}
+
+static Values only_part(Builder *builder, Shape shape)
+{
+    Values parts = {0};
+    PUSH(builder->arena, parts, build_shape(builder, shape));
+    return parts;
+}
+
+/* What follows the first selection of a member, which in C may be by `->`. */
+static const char *later_separator(const char *separator)
+{
+    return *separator == '%' ? "%" : ".";
+}
+
+static Shape fortran_element(Builder *builder, BridgeType array, Values parts)
+{
+    Shape element = {.size = bridge_type(array.element).size, parts, array.rank};
+    for (int i = 0; i < array.rank; i++) {
+        int64_t lowest = 1, extent = (int64_t)bridge_array_extent(array.bare, i);
+        if (!bridge_lower_bound(array.bare, i, &lowest) || (!extent && i + 1 < array.rank))
+            element.rank = -1;
+        PUSH(builder->arena, element.dimensions, constant_word(builder, lowest));
+        PUSH(builder->arena, element.dimensions, constant_word(builder, extent));
+    }
+    return element;
 }
 
 static Values parts_of(Builder *builder, LLVMMetadataRef source_type, const char *separator, int depth);
@@ -30,8 +69,9 @@ static Values members_of(Builder *builder, BridgeType record, const char *separa
         uint64_t size = bridge_type(member.type).size;
         const char *name = arena_format(builder->arena, "%s%.*s", member.name.length ? separator : "",
                                         (int)member.name.length, member.name.length ? member.name.bytes : "");
-        Values parts = parts_of(builder, member.type, member.name.length ? "." : separator, depth + 1);
-        PUSH(builder->arena, members, build_shape(builder, name, member.offset, size, parts));
+        Values parts =
+            parts_of(builder, member.type, member.name.length ? later_separator(separator) : separator, depth + 1);
+        PUSH(builder->arena, members, build_shape(builder, (Shape){name, member.offset, size, parts}));
         at = end = size ? member.offset + size : record.size;
     }
     return members;
@@ -44,12 +84,12 @@ static Values parts_of(Builder *builder, LLVMMetadataRef source_type, const char
         return members_of(builder, type, separator, depth);
     if (depth >= DEEPEST_SHAPE || type.kind != BRIDGE_ARRAY)
         return (Values){0};
-    Values parts = parts_of(builder, type.element, ".", depth + 1);
+    Values parts = parts_of(builder, type.element, later_separator(separator), depth + 1);
     uint64_t size = bridge_type(type.element).size;
+    if (*separator == '%' && size)
+        return only_part(builder, fortran_element(builder, type, parts));
     for (int dimension = type.rank - 1; dimension >= 0 && size; dimension--) {
-        LLVMValueRef element = build_shape(builder, NULL, 0, size, parts);
-        parts = (Values){0};
-        PUSH(builder->arena, parts, element);
+        parts = only_part(builder, (Shape){.size = size, parts});
         size *= bridge_array_extent(type.bare, dimension);
     }
     return parts;
@@ -89,6 +129,14 @@ static bool leaves_first_element(const Access *access, int64_t size)
     return false;
 }
 
+static LLVMValueRef fortran_shape(Builder *builder, const Access *access, LLVMMetadataRef type)
+{
+    Shape unknown = {.size = (uint64_t)store_size(builder->module, accessed_type(access->instruction)), .rank = -1};
+    bool is_known = type && !access->reference->object->table;
+    return build_shape(builder,
+                       (Shape){.parts = is_known ? parts_of(builder, type, "%", 0) : only_part(builder, unknown)});
+}
+
 ElementNames name_elements(Evaluator *evaluator, const Access *access)
 {
     Nest *nest = evaluator->arithmetic.nest;
@@ -101,6 +149,8 @@ ElementNames name_elements(Evaluator *evaluator, const Access *access)
         return names;
     bool is_variable;
     LLVMMetadataRef type = object_type(nest, root, &is_variable);
+    if (is_fortran_nest(nest))
+        return (ElementNames){names.array, .shape = fortran_shape(builder, access, type)};
     for (const Object *level = object; level->table; level = level->table, is_variable = false)
         type = bridge_pointee_type(without_arrays(type));
     BridgeType element = bridge_type(without_arrays(type));
@@ -114,7 +164,7 @@ ElementNames name_elements(Evaluator *evaluator, const Access *access)
     }
     if (!is_variable && (bridge_type(type).kind != BRIDGE_RECORD || leaves_first_element(access, (int64_t)size)))
         PUSH(nest->arena, names.strides, constant_word(builder, (int64_t)size));
-    names.shape = build_shape(builder, NULL, 0, size,
-                              parts_of(builder, type, names.strides.count || is_variable ? "." : "->", 0));
+    const char *separator = names.strides.count || is_variable ? "." : "->";
+    names.shape = build_shape(builder, (Shape){.size = size, parts_of(builder, type, separator, 0)});
     return names;
 }
