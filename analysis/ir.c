@@ -17,6 +17,11 @@ bool is_among(const Values *values, LLVMValueRef value)
     return false;
 }
 
+bool has_one_use(LLVMValueRef value)
+{
+    return LLVMGetFirstUse(value) && !LLVMGetNextUse(LLVMGetFirstUse(value));
+}
+
 bool is_floating(LLVMTypeRef type)
 {
     LLVMTypeKind kind = LLVMGetTypeKind(type);

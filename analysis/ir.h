@@ -67,6 +67,7 @@ static inline bool is_call(LLVMValueRef value)
 }
 
 bool is_among(const Values *values, LLVMValueRef value);
+bool has_one_use(LLVMValueRef value);
 bool is_floating(LLVMTypeRef type);
 bool is_division(LLVMValueRef value);
 bool is_conditional_branch(LLVMValueRef terminator);

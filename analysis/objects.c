@@ -1,3 +1,4 @@
+#include "analysis/commons.h"
 #include "analysis/effects.h"
 #include "analysis/footprint.h"
 #include "analysis/indirection.h"
@@ -189,7 +190,9 @@ int64_t object_size(const Nest *nest, const Object *object)
 {
     if (object->table || object->is_unknown)
         return 0;
-    return (int64_t)bridge_object_size(nest->program->module, host_value(nest, object->pointer));
+    LLVMValueRef variable = host_value(nest, object->pointer);
+    /* The first variable of a COMMON block is not all of it. */
+    return member_at(variable, 0, NULL).name.length ? 0 : (int64_t)bridge_object_size(nest->program->module, variable);
 }
 
 const Poly *object_extent(Nest *nest, const Object *object)

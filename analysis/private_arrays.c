@@ -148,6 +148,10 @@ static bool reads_own_values(Nest *nest, Copy *copy, Reference *read, const Refe
     if (map_is_empty(exposed))
         return true;
     copy->copies_in = true;
+    int guard_count = nest->guards.count;
+    bool is_read_first = true;
+    EACH (write, *writes)
+        is_read_first &= read->position < write->position;
     const char *text = arena_format(nest->arena, "each iteration writes the part of `%s` that it reads",
                                     object_name(nest, copy->object));
     EACH (write, copy->references) {
@@ -160,7 +164,9 @@ static bool reads_own_values(Nest *nest, Copy *copy, Reference *read, const Refe
         if (!require_outside(nest, isl_map_params(pairs), text))
             return false;
     }
-    return true;
+    /* Nothing ties the bounds in Fortran's descriptors to each other, so the state of a time loop might pass for
+     * scratch. */
+    return !(is_read_first && nest->guards.count > guard_count && is_fortran_nest(nest));
 }
 
 bool last_iteration_writes_all(Nest *nest, const Copy *copy, const Loop *innermost)

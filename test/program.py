@@ -61,8 +61,9 @@ def check_marks(sources, loops, launched):
 
 
 def read_program(path):
-    """Its sources, its flags and its arguments."""
+    """Its sources with modules first, its flags and its arguments."""
     sources = sorted(file for file in path.rglob("*") if file.suffix in LANGUAGES) if path.is_dir() else [path]
+    sources.sort(key=lambda source: not re.search("^module ", source.read_text(), re.M))
     given = re.search(r"^(?: \*|!) small:(.*)", "".join(source.read_text() for source in sources), re.M)
     return sources, ["-O2", *{f"-I{header.parent}" for header in path.rglob("*.h")}], given[1].split() if given else []
 
@@ -80,7 +81,7 @@ def check(path, scratch):
     for threads in 1, 3, 8:
         assert run_forced(parallel, arguments, threads)[0] == output, f"the output changes with {threads} threads"
 
-    loops = json.loads(run(BIN / "heddle", "analyze", "--json", *sources, "--", *flags))["loops"]
+    loops = json.loads(run(BIN / "heddle", "analyze", "--json", *sorted(sources), "--", *flags))["loops"]
     is_planned = any(decision["runs_on"] == "threads" for loop in loops for decision in loop["decisions"])
     assert bool(threaded) == is_planned, "the findings and the counters disagree on whether threads ran"
     check_marks(sources, loops, threaded)

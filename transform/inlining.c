@@ -1,17 +1,38 @@
 #include "analysis/effects.h"
 #include "analysis/liveness.h"
+#include "bridge/fortran.h"
 #include "transform/calls.h"
 #include "transform/extract.h"
+#include "transform/target.h"
+
+#include <string.h>
 
 /* In instructions. A callee with side effects is worth inlining only for the chance that a guard rules them out. */
 enum { INLINING_BUDGET = 20000, LARGEST_HAZARDOUS_CALLEE = 300, DEEPEST_INLINING = 12, DEEPEST_FLAG = 4 };
 
+static bool agree_on(LLVMValueRef caller, LLVMValueRef callee, const char *key)
+{
+    return LLVMGetStringAttributeAtIndex(caller, LLVMAttributeFunctionIndex, key, (unsigned)strlen(key)) ==
+           LLVMGetStringAttributeAtIndex(callee, LLVMAttributeFunctionIndex, key, (unsigned)strlen(key));
+}
+
+static bool is_portable(LLVMValueRef function)
+{
+    EACH_BLOCK (block, function)
+        EACH_INSTRUCTION (instruction, block)
+            if (LLVMGetTypeKind(LLVMTypeOf(instruction)) == LLVMVectorTypeKind ||
+                calls_intrinsic(instruction, "llvm.x86.") || calls_intrinsic(instruction, "llvm.aarch64."))
+                return false;
+    return true;
+}
+
 static bool has_same_features(LLVMValueRef caller, LLVMValueRef callee)
 {
-    static const char key[] = "target-features";
-    return LLVMGetStringAttributeAtIndex(caller, LLVMAttributeFunctionIndex, key, sizeof key - 1) ==
-               LLVMGetStringAttributeAtIndex(callee, LLVMAttributeFunctionIndex, key, sizeof key - 1) ||
-           has_attribute(callee, "alwaysinline");
+    if (agree_on(caller, callee, "target-features") || has_attribute(callee, "alwaysinline"))
+        return true;
+    /* Clang lists the features that a processor implies, and Flang does not. */
+    return bridge_is_fortran(caller) != bridge_is_fortran(callee) && agree_on(caller, callee, "target-cpu") &&
+           fuses_products(caller) == fuses_products(callee) && is_portable(callee);
 }
 
 static bool has_side_effects(Program *program, LLVMValueRef instruction)

@@ -1,4 +1,5 @@
 #include "transform/kernel.h"
+#include "transform/deferred_extremes.h"
 
 #include "analysis/footprint.h"
 #include "transform/target.h"
@@ -209,6 +210,7 @@ Kernel *build_kernel(const Plan *plan, bool is_for_ranks)
         report_bad_root(kernel);
     LLVMBuildRetVoid(builder->ir);
     bridge_tidy_blocks(builder->function);
+    defer_extremes(nest, builder->function);
     /* An earlier kernel of the same extract has taken its subprogram. */
     LLVMMetadataRef location = LLVMInstructionGetDebugLoc(LLVMGetBasicBlockTerminator(nest->root->header->ir));
     if (location && !LLVMGetSubprogram(builder->function))

@@ -73,6 +73,21 @@ static LLVMValueRef build_open_select(Builder *builder, LLVMValueRef condition, 
     return LLVMBuildSelect(builder->ir, condition, placeholder, placeholder, "");
 }
 
+static LLVMValueRef flags_of(Flags *flags, LLVMValueRef value);
+
+/* A block's first candidate and every NaN are taken, so after a select the flags need not wait for its comparison. */
+static LLVMValueRef flags_after_select(Flags *flags, LLVMValueRef select, int candidate)
+{
+    LLVMValueRef before = flags_of(flags, operand(select, candidate == 1 ? 2 : 1));
+    LLVMValueRef copy = copy_of(flags->instance, select), known = map_get(&flags->of_value, select);
+    if (known)
+        return known;
+    build_before(flags->builder, copy);
+    LLVMValueRef own = flags_after_taking(flags, operand(copy, candidate), before);
+    map_put(flags->builder->arena, &flags->of_value, select, own);
+    return own;
+}
+
 /* The flags that go with a value of the scalar: a second web of phis and selects beside the scalar's own. */
 static LLVMValueRef flags_of(Flags *flags, LLVMValueRef value)
 {
@@ -85,6 +100,9 @@ static LLVMValueRef flags_of(Flags *flags, LLVMValueRef value)
     if (LLVMIsACastInst(value))
         return flags_of(flags, operand(value, 0));
     bool is_phi = opcode(value) == LLVMPHI;
+    for (int i = 1; scalar->kind == SCALAR_REDUCTION && !is_phi && i <= 2; i++)
+        if (!in_web(&scalar->web, operand(value, i)))
+            return flags_after_select(flags, value, i);
     LLVMPositionBuilderBeforeInstrAndDbgRecords(builder->ir, copy);
     own = is_phi ? LLVMBuildPhi(builder->ir, byte, "") : build_open_select(builder, operand(copy, 0), byte);
     map_put(builder->arena, &flags->of_value, value, own);
@@ -92,9 +110,8 @@ static LLVMValueRef flags_of(Flags *flags, LLVMValueRef value)
         LLVMBasicBlockRef from = is_phi ? LLVMGetIncomingBlock(copy, (unsigned)i) : NULL;
         LLVMValueRef input = flags_of(flags, operand(value, i));
         if (scalar->kind == SCALAR_REDUCTION && !in_web(&scalar->web, operand(value, i))) {
-            LLVMValueRef comparison = scalar->comparison ? scalar->comparison : operand(value, 0);
-            input = flags_of(flags, operand(comparison, in_web(&scalar->web, operand(comparison, 1))));
-            build_before(builder, is_phi ? LLVMGetBasicBlockTerminator(from) : own);
+            input = flags_of(flags, operand(scalar->comparison, in_web(&scalar->web, operand(scalar->comparison, 1))));
+            build_before(builder, LLVMGetBasicBlockTerminator(from));
             input = flags_after_taking(flags, operand(copy, i), input);
         }
         if (is_phi)

@@ -12,7 +12,7 @@
 static const char instructions[] =
     " fma fabs sqrt floor ceil trunc rint nearbyint roundeven copysign minnum maxnum smin smax umin umax abs"
     " ctpop ctlz cttz bswap bitreverse fshl fshr memcpy memmove memset lifetime is sadd uadd ssub usub smul umul "
-    "expect experimental scmp ucmp ";
+    "expect experimental scmp ucmp fptosi ";
 static const char in_libdevice[] =
     " acos acosh asin asinh atan atan2 atanh cbrt cos cosh erf erfc exp exp2 exp10 expm1 fdim fmod hypot ldexp"
     " log log10 log1p log2 logb pow remainder scalbn sin sinh tan tanh tgamma j0 j1 y0 y1 round fmin fmax ";
@@ -79,6 +79,9 @@ static LLVMValueRef replacement_for(Kernel *kernel, Builder *builder, LLVMValueR
                                    arguments[2], "");
     if (is_intrinsic && is_word_of(instructions, name))
         return strcmp(name, "experimental") != 0 || is_annotation(call) ? call : NULL;
+    /* The back end multiplies it out. */
+    if (is_intrinsic && strcmp(name, "powi") == 0 && LLVMIsAConstantInt(arguments[1]))
+        return call;
     if (!count || !is_floating(LLVMTypeOf(arguments[0])) ||
         LLVMGetTypeKind(LLVMTypeOf(arguments[0])) == LLVMVectorTypeKind || LLVMGetTypeKind(type) == LLVMStructTypeKind)
         return NULL;
@@ -90,8 +93,11 @@ static LLVMValueRef replacement_for(Kernel *kernel, Builder *builder, LLVMValueR
         return NULL;
     if (kernel->nest->program->surroundings.device == DEVICE_SIMULATED)
         return call;
-    return call_external(builder, arena_format(builder->arena, "__nv_%s%s", name, is_single(arguments[0]) ? "f" : ""),
-                         type, arguments, count);
+    const char *symbol = arena_format(builder->arena, "__nv_%s%s", name, is_single(arguments[0]) ? "f" : "");
+    /* Fortran's `nint` is narrower. */
+    bool is_wide = strncmp(name, "ll", 2) == 0;
+    LLVMValueRef result = call_external(builder, symbol, is_wide ? builder->word : type, arguments, count);
+    return is_wide ? LLVMBuildTrunc(builder->ir, result, type, "") : result;
 }
 
 const char *port_call(Kernel *kernel, LLVMValueRef call, bool reports_errno)
@@ -118,8 +124,8 @@ const char *port_call(Kernel *kernel, LLVMValueRef call, bool reports_errno)
         LLVMIsDeclaration(callee_of(call)) ? replacement_for(kernel, builder, call, name, arguments) : NULL;
     if (!result)
         return arena_format(nest->arena, "a device has no `%s`", shown);
-    if (callee_of(result) && strncmp(symbol_name(callee_of(result)), "__nv_", strlen("__nv_")) == 0 &&
-        !find_libdevice(nest->arena))
+    LLVMValueRef callee = callee_of(opcode(result) == LLVMTrunc ? operand(result, 0) : result);
+    if (callee && strncmp(symbol_name(callee), "__nv_", strlen("__nv_")) == 0 && !find_libdevice(nest->arena))
         return arena_format(nest->arena, "`%s` needs libdevice from the CUDA Toolkit; install that, or set CUDA_HOME",
                             shown);
     if (notes_errno && !is_word_of(" fma logb ", name))

@@ -18,6 +18,7 @@ static void separate_storage(Arena *arena, const Canonicalizer *canonicalizer, E
     separate_commons(arena, extract);
     simplify_extract(canonicalizer, extract->function);
     fold_descriptors(canonicalizer, extract->function);
+    settle_stack(arena, extract->function);
     /* A host's variable may be in a COMMON block. */
     if (resolve_host_variables(arena, extract))
         separate_commons(arena, extract);

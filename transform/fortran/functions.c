@@ -11,11 +11,6 @@ Values instructions_of(Arena *arena, LLVMValueRef function)
     return instructions;
 }
 
-bool has_one_use(LLVMValueRef value)
-{
-    return LLVMGetFirstUse(value) && !LLVMGetNextUse(LLVMGetFirstUse(value));
-}
-
 void mark_instruction(LLVMValueRef instruction, const char *name)
 {
     LLVMContextRef context = LLVMGetValueContext(instruction);

@@ -8,8 +8,6 @@
 /* The instructions of a function as they are now, for a walk that changes them (functions.c). */
 Values instructions_of(Arena *arena, LLVMValueRef function);
 
-bool has_one_use(LLVMValueRef value);
-
 /* Gives an instruction empty metadata of that name (functions.c). */
 void mark_instruction(LLVMValueRef instruction, const char *name);
 
@@ -58,6 +56,9 @@ void expect_unit_strides(Arena *arena, Extract *extract);
 /* Leaves inlined code only the tags that tell descriptors from data, in the tree of the host. Returns whether
  * the extract has any of Flang's tags (alias_tags.c). */
 bool join_alias_tags(Arena *arena, const Extract *extract);
+
+/* Keeps small temporary arrays on the stack, and drops needless restores of its pointer (stack.c). */
+void settle_stack(Arena *arena, LLVMValueRef function);
 
 /* Makes an input of each variable of a COMMON block, so that they are objects of their own (storage.c). */
 bool separate_commons(Arena *arena, Extract *extract);

@@ -174,6 +174,20 @@ static bool is_expected(const Extract *extract, LLVMValueRef value)
     return false;
 }
 
+/* Passes on to the analysis the strides that a condition fixes, which `whole` expects to hold. */
+static void expect_equalities(Arena *arena, Extract *extract, LLVMValueRef condition, Expectation whole)
+{
+    LLVMOpcode code = opcode(condition);
+    int64_t constant;
+    if (code == LLVMZExt || code == LLVMFreeze || code == LLVMAnd)
+        for (int i = 0; i < LLVMGetNumOperands(condition); i++)
+            expect_equalities(arena, extract, operand(condition, i), whole);
+    else if (whole.constant && code == LLVMICmp && LLVMGetICmpPredicate(condition) == LLVMIntEQ &&
+             integer_width(operand(condition, 0)) == 64 && is_integer_constant(operand(condition, 1), &constant))
+        PUSH(arena, extract->expectations,
+             (Expectation){operand(condition, 0), constant, whole.text, .is_doubtful = true});
+}
+
 /* Whether the loop is the one that Flang keeps for other strides. */
 static bool is_for_other_strides(Arena *arena, const Extract *extract)
 {
@@ -186,10 +200,17 @@ void expect_unit_strides(Arena *arena, Extract *extract)
     Values instructions =
         is_for_other_strides(arena, extract) ? (Values){0} : instructions_of(arena, extract->function);
     EACH (element, instructions) {
+        if (LLVMGetMetadata(element, metadata_kind(element, EXPECTATION_MARK)))
+            expect_equalities(arena, extract, operand(element, 0),
+                              extract->expectations.items[LLVMConstIntGetSExtValue(operand(element, 1))]);
         if (!noted_size(element))
             continue;
         Search search = {arena, LLVMGetGlobalParent(extract->host), extract};
-        Field field = origin_of(&search, operand(element, 0));
+        /* A section starts somewhere within its array. */
+        LLVMValueRef array = operand(element, 0);
+        while (opcode(input_for(extract, array)) == LLVMGetElementPtr)
+            array = operand(input_for(extract, array), 0);
+        Field field = origin_of(&search, array);
         field.offset += FIRST_STRIDE;
         LLVMValueRef stride = field.base ? find_stride(&search, operand(element, 1), field, DEEPEST_SEARCH) : NULL;
         if (!stride || is_expected(extract, stride))
