@@ -1,4 +1,5 @@
-/* Jacobi iteration in three usual styles of OpenMP. Arguments: the side, the steps, and `loops`, `region` or `merge`. */
+/* Jacobi iteration in three usual styles of OpenMP. Arguments: the side, the steps, and `loops`, `region` or `merge`.
+ */
 #include <math.h>
 #include <omp.h>
 #include <stdio.h>

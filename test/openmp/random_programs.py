@@ -38,7 +38,7 @@ class Program:
         kind, step = self.random.choice(["", "", "int ", "long "]), self.random.choice([1, 1, 1, 2, 3])
         forms = [f"{counter} = 2; {counter} < n - 2; {counter} += {step}",
                  f"{counter} = 2; {counter} <= N - 3; ++{counter}", f"{counter} = 2; n - 2 > {counter}; {counter}++",
-                 f"{counter} = n - 3; {counter} >= 2; {counter} -= {step}"]
+                 f"{counter} = n - 3; {counter} >= 2; {counter} -= {step if counter == 'j' else 1}"]
         return f"for ({kind}{self.random.choice(forms)})", "" if kind else f"private({counter})"
 
     def loop(self, directive, clauses, body):
@@ -47,8 +47,8 @@ class Program:
         return (f"#pragma omp {directive} {clauses} {collapse} {self.random.choice(SCHEDULES)}\n"
                 f"{outer} // launched\n{inner} {{\n{body}\n}}")
 
-    def work(self, directive):
-        """A loop that may read the variable `factor`."""
+    def work(self, directive, repeats=False):
+        """A loop that may read the variable `factor`. One that `repeats` in its region could inherit a last value."""
         x, y = self.random.sample("abc", 2)
         own = self.at(x, "i", "j")
         return self.loop(directive, *self.random.choice([
@@ -56,8 +56,8 @@ class Program:
             ("", f"if ((i ^ j) & 1) {own} ^= {self.at(y, 'j', 'i')};"),
             ("private(t)", f"t = {self.near(y)} >> 3; {own} -= t * t;"),
             ("firstprivate(weights)", f"{own} += weights[j & 3] * {self.near(y)};"),
-            ("private(pair)", f"for (int k = 0; k < 2; k++) pair[k] = {self.near(y)} >> k; {own} += pair[0] ^ pair[1];"),
-            ("lastprivate(last)", f"last = {self.near(y)} + i; {own} += last;"),
+            ("private(pair)", f"for (int k = 0; k < 2; k++) pair[k] = {self.near(y)} + k; {own} += pair[0] ^ pair[1];"),
+            ("private(last)" if repeats else "lastprivate(last)", f"last = {self.near(y)} + i; {own} += last;"),
             ("reduction(+: total)", f"total += {own} += {self.near(y)} + factor;"),
             ("reduction(^: total) reduction(max: top)", f"total ^= {own}; if ({own} > top) top = {own};"),
             ("", f"#pragma omp atomic\ntotal += {self.near(y)};"),
@@ -78,7 +78,7 @@ class Program:
         """A statement of a region, after which all its threads agree."""
         kind = self.random.random()
         if kind < 0.5:
-            return self.work("for")
+            return self.work("for", depth > 0)
         if kind < 0.6:
             return self.merge()
         if kind < 0.7:

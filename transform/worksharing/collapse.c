@@ -14,8 +14,8 @@ typedef struct {
 static bool is_remainder(const Merged *merged, LLVMValueRef value)
 {
     if (opcode(value) == LLVMURem)
- return operand(value, 0) == merged->counter && operand(value, 1) == merged->length;
- LLVMValueRef product = opcode(value) == LLVMSub && operand(value, 0) == merged->counter ? operand(value, 1) : NULL;
+        return operand(value, 0) == merged->counter && operand(value, 1) == merged->length;
+    LLVMValueRef product = opcode(value) == LLVMSub && operand(value, 0) == merged->counter ? operand(value, 1) : NULL;
     return product && opcode(product) == LLVMMul && operand(product, 0) == merged->quotient &&
            operand(product, 1) == merged->length;
 }

@@ -41,15 +41,16 @@ static void simplify_calls(Draft *draft)
     bridge_tidy_blocks(draft->function);
     canonicalize(draft->worksharing->canonicalizer, draft->function);
     LLVMValueRef reader = sole_user(LLVMGetParam(draft->function, 0));
-if (reader)
- bridge_delete_if_dead(reader);
-calls = calls_in_draft(draft, "__kmpc_global_thread_num");
+    if (reader)
+        bridge_delete_if_dead(reader);
+    calls = calls_in_draft(draft, "__kmpc_global_thread_num");
     EACH (call, calls)
         if (!LLVMGetFirstUse(call))
- LLVMInstructionEraseFromParent(call);
- calls = calls_in_draft(draft, "__kmpc_dispatch_deinit").count ? (Values){0} : calls_in_draft(draft, "__kmpc_dispatch_next_");
- EACH (call, calls)
-   supply_finish(draft, call);
+            LLVMInstructionEraseFromParent(call);
+    calls = calls_in_draft(draft, "__kmpc_dispatch_deinit").count ? (Values){0}
+                                                                  : calls_in_draft(draft, "__kmpc_dispatch_next_");
+    EACH (call, calls)
+        supply_finish(draft, call);
 }
 
 /* Gives the zone to the code that runs if `answer` is 1, which it then always is. */
@@ -209,7 +210,8 @@ bool begins_loop(LLVMValueRef call)
     LLVMValueRef place = LLVMIsAGlobalVariable(operand(call, 0));
     int64_t flags;
     return place && LLVMGetInitializer(place) &&
-           is_integer_constant(LLVMGetAggregateElement(LLVMGetInitializer(place), 1), &flags) && !(flags & PLACE_IS_SECTIONS);
+           is_integer_constant(LLVMGetAggregateElement(LLVMGetInitializer(place), 1), &flags) &&
+           !(flags & PLACE_IS_SECTIONS);
 }
 
 static bool read_zones(Draft *draft)

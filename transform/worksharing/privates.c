@@ -116,8 +116,7 @@ static bool ends_value(LLVMValueRef instruction, LLVMValueRef variable)
 
 static bool only_writes(LLVMValueRef user)
 {
-    return opcode(user) == LLVMStore ||
-           (LLVMIsAMemCpyInst(user) && LLVMIsAConstant(operand(user, 1)));
+    return opcode(user) == LLVMStore || (LLVMIsAMemCpyInst(user) && LLVMIsAConstant(operand(user, 1)));
 }
 
 /* Whether anything but the construct's own reductions and last values can see what it has left in the variable. */

@@ -6,7 +6,7 @@
 static bool may_rely_on_order(const Draft *draft, const Construct *construct)
 {
     int64_t chunk = INT64_MAX;
-is_integer_constant(operand(construct->init, (int)LLVMGetNumArgOperands(construct->init) - 1), &chunk);
+    is_integer_constant(operand(construct->init, (int)LLVMGetNumArgOperands(construct->init) - 1), &chunk);
     int carried = 0;
     EACH_PHI (phi, bridge_loop_header(construct->loop)) {
         bool is_read = false;
