@@ -197,7 +197,7 @@ Strings observation_texts(Arena *arena, json_object *loop)
         const char *kind = text_at(conflict, "kind");
         PUSH(arena, texts,
              arena_format(
-                 arena, "%s dependence on `%s`: %s, and %s", kind, text_at(conflict, "name"),
+                 arena, "%s dependence on `%s`: %s, and %s", kind, text_at(conflict, "element"),
                  access_text(arena, loop, json_object_object_get(conflict, "first"), strcmp(kind, "anti") != 0),
                  access_text(arena, loop, json_object_object_get(conflict, "second"), strcmp(kind, "flow") != 0)));
     }

@@ -6,7 +6,7 @@ enum { DEFAULT_SHADOW = 1, DIGEST_FACTOR = 1000003 };
 
 bool has_distributed_arrays;
 
-static Map arrays; /* by their starts; the record of a dead one serves the next that is born there */
+static Map arrays; /* by their starts; a dead one stays, for those that are aligned with it */
 static Strings names;
 
 static uint64_t serial_at(uintptr_t start)
@@ -39,9 +39,8 @@ static Array *array_for(uintptr_t start)
     Array *array = array_at(start);
     if (array || !start)
         return array;
-    if (!(array = map_get(&arrays, (const void *)start)))
-        map_put(lasting_arena(), &arrays, (const void *)start, array = NEW(lasting_arena(), Array));
-    *array = (Array){start, serial_at(start), "", .renewals = {array->renewals.items, 0, array->renewals.capacity}};
+    map_put(lasting_arena(), &arrays, (const void *)start, array = NEW(lasting_arena(), Array));
+    *array = (Array){start, serial_at(start), ""};
     for (int i = 0; i < MOST_DIMENSIONS; i++)
         array->shadows[i] = (Widths){DEFAULT_SHADOW, DEFAULT_SHADOW};
     be_own_root(array);
@@ -139,8 +138,10 @@ void map_array(const Issued *issued)
     uintptr_t start = address_of(issued, directive->subject);
     Object *object = object_at(start);
     Array *array = array_for(start);
-    if (!array)
+    /* The declaration of a static array comes again with each call. */
+    if (!array || (directive->kind == DIRECTIVE_ARRAY && array->declaration == directive))
         return;
+    array->declaration = directive->kind == DIRECTIVE_ARRAY ? directive : array->declaration;
     if (directive->kind == DIRECTIVE_TEMPLATE) {
         array->rank = directive->numbers.count;
         for (int i = 0; i < array->rank; i++)

@@ -51,6 +51,7 @@ typedef struct {
     uintptr_t start;
     uint64_t serial; /* of its object */
     const char *name;
+    const Directive *declaration;
     int rank; /* 0 until it is mapped, and where its shape is unknown */
     int64_t extents[MOST_DIMENSIONS], strides[MOST_DIMENSIONS];
     Placement placement;

@@ -120,7 +120,8 @@ static void name_in_region(const Mention *mention, ClauseKind intent)
     if (!object)
         return;
     Facts *facts = facts_of(object);
-    facts->is_read_only = intent == CLAUSE_IN && (facts->region != region.serial || facts->is_read_only);
+    bool is_read_only = intent == CLAUSE_IN && (facts->region != region.serial || facts->read_only_base);
+    facts->read_only_base = is_read_only ? address_of(&region.issued, mention) : 0;
     facts->region = region.serial;
     if (intent != CLAUSE_OUT && intent != CLAUSE_LOCAL && !region.is_on_host)
         change_mentioned(&region.issued, mention, to_device);
@@ -156,7 +157,7 @@ void set_host_section(bool is_open)
     region.is_in_host_section = is_open;
 }
 
-static bool is_in_region(void)
+bool is_in_region(void)
 {
     return region.is_open && !region.is_in_host_section;
 }
@@ -168,7 +169,7 @@ static void use_in_region(Object *object)
     if (facts->region == region.serial)
         return;
     facts->region = region.serial;
-    facts->is_read_only = false;
+    facts->read_only_base = 0;
     if (!region.is_on_host)
         change(object, object->start, object->size, to_device);
 }
@@ -240,14 +241,16 @@ void check_copies(const Access *access)
         return;
     use_in_region(object);
     const Facts *facts = object->state;
-    if (access->writes && facts->is_read_only)
+    /* A heap block may hold several arrays. */
+    if (access->writes && facts->read_only_base &&
+        (object->variable->storage != HEDDLE_HEAP_STORAGE || facts->read_only_base == access->base))
         report(access, READ_ONLY_WRITE, "is written in a region that names it only as `in`");
     if (!access->writes && region.is_on_host)
         check_on_host(access, false);
     else if (!access->writes)
         check_on_device(access);
-    else if (facts->array && !dvmh_frame && !region.is_on_host)
-        set_states(object, access->cells, DEVICE_HOLDS); /* its owner assigns it in both copies */
+    else if ((facts->array || access->site->flags & HEDDLE_IS_COUNTER) && !dvmh_frame && !region.is_on_host)
+        set_states(object, access->cells, DEVICE_HOLDS); /* it is assigned in both copies */
     else
         note_result(object, access->cells);
 }

@@ -8,18 +8,26 @@ static bool is_fresh(const Object *object)
            object->variable->storage != HEDDLE_COPY_STORAGE;
 }
 
+/* Whether this is sequential code, and no directive has said anything about the object. */
+static bool is_plain(const Object *object)
+{
+    return !frame_count && !has_distributed_arrays && !object->state &&
+           object->variable->storage != HEDDLE_COPY_STORAGE && !is_in_region();
+}
+
 static void check(Access *access)
 {
     Object *object = access->object = object_accessed(access->site, access->address);
-    if (object && is_fresh(object))
+    if (object && (is_fresh(object) || is_plain(object)))
         return;
-    if (!check_bounds(access) || !access->size)
+    if ((has_distributed_arrays && !check_bounds(access)) || !access->size)
         return;
     if (object)
         access->cells = cells_of(object, access->address, access->size);
     if (dvmh_frame && dvmh_frame->crossing_count && object)
         note_crossing(dvmh_frame, access);
-    check_locality(access);
+    if (has_distributed_arrays)
+        check_locality(access);
     if (!object)
         return;
     Role role = check_in_frames(access);

@@ -99,7 +99,7 @@ typedef struct {
     const HeddlePlace *lost_in;  /* the last loop in which it was private */
     const char *reduction_group; /* that it waits for, or NULL */
     uint64_t region;             /* the last one that has used or named it */
-    bool is_read_only;           /* in that region */
+    uintptr_t read_only_base;    /* of what that region names only as `in`, or 0 */
     bool is_all_on_device;
 } Facts;
 
@@ -229,6 +229,8 @@ void check_shadow_read(const Access *access, const int64_t *offsets);
 void begin_region(const Issued *issued);
 void end_region(void);
 void set_host_section(bool is_open);
+/* And not in one of its host sections. */
+bool is_in_region(void);
 /* `actual` and `get_actual`. */
 void move_data(const Issued *issued);
 void check_copies(const Access *access);

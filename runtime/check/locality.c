@@ -36,8 +36,6 @@ static const int64_t *written_subscripts(const Access *access, const Array *arra
 
 bool check_bounds(const Access *access)
 {
-    if (!has_distributed_arrays)
-        return true;
     const Object *object = access->object;
     if (!object || access->base - object->start >= object->size)
         object = object_at(access->base);

@@ -17,20 +17,21 @@ static Object *unused;
 static const HeddleSite **sites;
 static uint32_t site_count;
 
-void *allocate(size_t size)
+static void *exists(void *block)
 {
-    void *block = calloc(1, size ? size : 1);
     if (!block)
         give_up("there is not enough memory to watch this run; try a smaller input");
     return block;
 }
 
+void *allocate(size_t size)
+{
+    return exists(calloc(1, size ? size : 1));
+}
+
 void *reallocate(void *block, size_t size)
 {
-    block = realloc(block, size ? size : 1);
-    if (!block)
-        give_up("there is not enough memory to watch this run; try a smaller input");
-    return block;
+    return exists(realloc(block, size ? size : 1));
 }
 
 void heddle_watch_unit(int64_t version, HeddleSite *const *own, int64_t count)
@@ -60,18 +61,12 @@ static int compare(const void *left, const void *right)
     return (a->start >= b->start + b->size) - (b->start >= a->start + a->size);
 }
 
-static Object *object_within(uintptr_t start, uintptr_t size)
-{
-    static Object key;
-    key.start = start;
-    key.size = size;
-    Object **found = (Object **)tfind(&key, &tree, compare);
-    return found ? *found : NULL;
-}
-
 Object *object_at(uintptr_t address)
 {
-    return object_within(address, 1);
+    static Object key = {.size = 1};
+    key.start = address;
+    Object **found = (Object **)tfind(&key, &tree, compare);
+    return found ? *found : NULL;
 }
 
 typedef struct {
@@ -111,8 +106,6 @@ void heddle_watch_birth(HeddleVariable *variable, void *address, int64_t size)
 {
     if (!is_watched_thread || !address || size <= 0)
         return;
-    for (Object *old; (old = object_within((uintptr_t)address, (uintptr_t)size));)
-        bury(old);
     Object *object = unused ? unused : allocate(sizeof *object);
     unused = object->next_unused;
     object->start = (uintptr_t)address;
@@ -120,8 +113,9 @@ void heddle_watch_birth(HeddleVariable *variable, void *address, int64_t size)
     object->variable = variable;
     object->serial = ++birth_count;
     object->shift = __builtin_ctzll((uint64_t)size | WIDEST_CELL);
-    if (!tsearch(object, &tree, compare))
-        give_up("there is not enough memory to watch this run; try a smaller input");
+    /* What it overlaps has died without notice. */
+    for (Object *found; (found = *(Object **)exists(tsearch(object, &tree, compare))) != object;)
+        bury(found);
 }
 
 void heddle_watch_death(void *address)

@@ -21,7 +21,7 @@ def main():
     marks = sorted((number, code) for number, line in enumerate(source.read_text().splitlines(), 1)
                    for code in re.findall(r"fault: ([\w-]+)", line))
     faulty = check(source, 1)
-    if "install" in faulty.stderr and "flang" in faulty.stderr:
+    if "Fortran needs Flang" in faulty.stderr:
         return SKIPPED
     found = sorted((int(line), code) for line, code in
                    re.findall(rf"^{re.escape(str(source))}:(\d+):[1-9]\d*: error: .* \[([\w-]+)\]$", faulty.stderr, re.M))

@@ -1,3 +1,3 @@
-foreach(part runs choosing predicting)
+foreach(part runs dependences choosing predicting)
   heddle_python_test(profiling.${part} profiling/${part}.py)
 endforeach()

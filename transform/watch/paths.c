@@ -47,7 +47,7 @@ static void add_terms(Walk *walk, LLVMValueRef step)
         }
         type = i > 1 ? LLVMGetElementType(type) : type;
         int64_t scale = (int64_t)LLVMABISizeOfType(layout, type);
-        if (is_constant && (scale == 1 || !number))
+        if (is_constant && ((scale == 1 && i == 1) || !number))
             walk->offset += number;
         else if (integer_width(operand(step, i)))
             PUSH(walk->body->arena, walk->terms, (Term){operand(step, i), scale});
