@@ -14,9 +14,9 @@ INPUTS = Path(__file__).resolve().parent / "inputs"
 
 
 def attempt(program, *arguments):
+    variables = {"OMP_NUM_THREADS": "1", "OMPI_MCA_odls_base_sigkill_timeout": "0"}
     return subprocess.run(["mpirun", "-n", "2", program, *arguments], cwd=program.parent, stdin=subprocess.DEVNULL,
-                          env={**os.environ, **LOCAL_MPI, "OMP_NUM_THREADS": "1", "OMPI_MCA_odls_base_sigkill_timeout": "0"},
-                          capture_output=True, text=True, timeout=120)
+                          env=os.environ | LOCAL_MPI | variables, capture_output=True, text=True, timeout=120)
 
 
 class Surroundings(unittest.TestCase):
@@ -50,6 +50,11 @@ class Surroundings(unittest.TestCase):
         self.assertIn("0\nthread 1 gives up\n", done.stdout)
         self.assertIn("for good\n", done.stderr)
 
+    def test_assertion_on_another_rank(self):
+        done = attempt(self.program, "asserts")
+        self.assertEqual(done.returncode, 128 + signal.SIGABRT)
+        self.assertRegex(done.stderr, "system: .*go_wrong.*Assertion")
+
     def test_only_spread_regions_ask_for_equal_addresses(self):
         source = self.folder / "printing.c"
         source.write_text('#include <stdio.h>\nint main(void) {\n#pragma omp parallel\nputs("one");\n}\n')
@@ -68,6 +73,15 @@ class Surroundings(unittest.TestCase):
         done = attempt(self.folder / "user")
         self.assertEqual(done.returncode, 2)
         self.assertIn("on rank 0 alone, since 'counter' is linked into the executable", done.stderr)
+
+    def test_threadprivate_variable_of_another_file(self):
+        (self.folder / "owner.c").write_text("int own = 3;\n#pragma omp threadprivate(own)\n")
+        source = self.folder / "borrower.c"
+        source.write_text("#include <omp.h>\n#include <stdio.h>\nextern int own;\n#pragma omp threadprivate(own)\n"
+                          "int main(void) {\nint sum = 0;\n#pragma omp parallel reduction(+ : sum)\n"
+                          'sum += own += omp_get_thread_num();\nprintf("%d %d", sum, own);\n}\n')
+        build(source, self.folder / "borrower", self.folder / "owner.c")
+        self.assertEqual(run_on_ranks(self.folder / "borrower", 2, 1, {}), ("7 3", {7}))
 
     def test_region_that_only_loses_stays_on_rank_0(self):
         source = self.folder / "tiny.c"

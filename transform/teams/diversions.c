@@ -33,6 +33,7 @@ static const Diversion diversions[] = {
     {IN_TEAM, " __kmpc_end_master __kmpc_end_masked __kmpc_end_single __kmpc_for_static_fini __kmpc_dispatch_deinit ",
      "nothing"},
     {AWAY, " malloc calloc realloc aligned_alloc posix_memalign free ", NULL, ALL},
+    {AWAY, " usleep sleep sched_yield ", NULL, ALL},
     {AWAY, " memalign ", "aligned_alloc", ALL},
     {AWAY, " _Znwm _Znam ", "new", ALL},
     {AWAY, " _ZnwmRKSt9nothrow_t _ZnamRKSt9nothrow_t ", "malloc", 1},

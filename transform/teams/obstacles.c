@@ -9,7 +9,7 @@
 static const char harmless_in_openmp[] =
     " __kmpc_global_thread_num omp_get_level omp_get_wtime omp_get_wtime_ omp_get_wtick ";
 static const char stateless[] =
-    " __errno_location usleep sleep sched_yield erand48 nrand48 jrand48 drand48_r srand48_r lrand48_r memrchr sincosl"
+    " __errno_location erand48 nrand48 jrand48 drand48_r srand48_r lrand48_r memrchr sincosl"
     " modfl __isnan __isinf __finite __signbit __stack_chk_fail ";
 /* Nothing catches what the C++ library throws before it ends the program, or else it stays within the thread. */
 static const char failing[] = " __assert_fail abort _ZSt9terminatev __cxa_begin_catch __cxa_end_catch __cxa_rethrow"
@@ -101,7 +101,7 @@ static const char *obstacle_in_call(const Teams *teams, LLVMValueRef call)
         return "has inline assembly, or a function that is chosen at start-up";
     if (callee && LLVMGetIntrinsicID(callee))
         return is_synchronizing(call) ? "copies volatile memory" : NULL;
-    if (is_part_of_failure(call))
+    if (is_part_of_failure(call) || (callee && is_placeholder(callee)))
         return NULL;
     if (is_input_or_output(name))
         return "does input or output";
@@ -160,8 +160,7 @@ static const char *foreign_variable(const Teams *teams, LLVMValueRef instruction
 static LLVMValueRef library_function_in(LLVMValueRef value, bool enters_variables)
 {
     if (LLVMIsAFunction(value))
-        return LLVMIsDeclaration(value) && !is_generated(value) && !has_prefix(symbol_name(value), "__cxa_") ? value
-                                                                                                             : NULL;
+        return LLVMIsDeclaration(value) && !is_generated(value) && !is_placeholder(value) ? value : NULL;
     if (!LLVMIsAConstant(value) || (LLVMIsAGlobalValue(value) && !enters_variables))
         return NULL;
     LLVMValueRef found = NULL;

@@ -49,7 +49,7 @@ Values functions_pointed_to(Arena *arena, LLVMModuleRef module)
 {
     Values functions = {0};
     EACH_FUNCTION (function, module)
-        if (!is_generated(function) && !has_prefix(symbol_name(function), "__cxa_") && is_pointed_to(function))
+        if (!is_generated(function) && !is_placeholder(function) && is_pointed_to(function))
             PUSH(arena, functions, function);
     return functions;
 }

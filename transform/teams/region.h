@@ -46,6 +46,14 @@ static inline bool is_users_code(LLVMValueRef function)
     return !is_generated(function) || strstr(symbol_name(function), ".in_span");
 }
 
+/* A virtual table's fillers end the program. Clang looks for the initializer of any thread-local variable of another
+ * file, and calls it only if there is one. */
+static inline bool is_placeholder(LLVMValueRef function)
+{
+    return has_prefix(symbol_name(function), "__cxa_pure") || has_prefix(symbol_name(function), "__cxa_deleted") ||
+           (has_prefix(symbol_name(function), "_ZTH") && LLVMGetLinkage(function) == LLVMExternalWeakLinkage);
+}
+
 /* reach.c */
 
 Values functions_pointed_to(Arena *arena, LLVMModuleRef module);

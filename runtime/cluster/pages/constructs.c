@@ -1,6 +1,9 @@
 /* OpenMP's constructs for a team that spans the ranks. `place` and `thread` are the OpenMP library's. */
 #include "runtime/cluster/pages/pages.h"
 
+#include <sched.h>
+#include <unistd.h>
+
 /* The library uses only the start of the variable that names a critical section. */
 typedef struct {
     uint64_t library[3], lock;
@@ -72,4 +75,23 @@ int32_t heddle_team_reduce(void *place, int32_t thread, int32_t count, size_t si
     (void)count, (void)size, (void)values, (void)combine;
     heddle_team_critical(place, thread, name);
     return 1;
+}
+
+/* A thread that pauses may be polling a plain variable, which works among the threads of one process. */
+int heddle_team_sched_yield(void)
+{
+    heddle_team_flush();
+    return sched_yield();
+}
+
+int heddle_team_usleep(useconds_t microseconds)
+{
+    heddle_team_flush();
+    return usleep(microseconds);
+}
+
+unsigned heddle_team_sleep(unsigned seconds)
+{
+    heddle_team_flush();
+    return sleep(seconds);
 }

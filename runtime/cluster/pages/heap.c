@@ -44,7 +44,7 @@ void heddle_serve_allocation(Message *letter, Message *answer)
     for (int64_t i = 0; i < wanted->count; i++) {
         void *block = wanted->alignment   ? memalign(wanted->alignment, wanted->size)
                       : wanted->is_zeroed ? calloc(1, wanted->size)
-                                          : realloc(wanted->old, wanted->size);
+                                          : realloc(i ? NULL : wanted->old, wanted->size);
         heddle_put(answer, (const void *)&block, sizeof block);
     }
 }

@@ -1,4 +1,5 @@
 // Meets the system in the way that its argument names, after other ranks have taken part in a region.
+#include <assert.h>
 #include <fcntl.h>
 #include <omp.h>
 #include <setjmp.h>
@@ -82,11 +83,12 @@ static void use_handlers(void)
     puts("rung");
 }
 
-static void go_wrong(int exits)
+static void go_wrong(const char *way)
 {
 #pragma omp parallel
     if (omp_get_thread_num() == omp_get_num_threads() - 1) {
-        if (exits) {
+        assert(strcmp(way, "asserts") != 0);
+        if (strcmp(way, "exits") == 0) {
             printf("thread %d gives up\n", omp_get_thread_num());
             fprintf(stderr, "for %s\n", "good");
             exit(5);
@@ -108,5 +110,5 @@ int main(int count, char **words)
     }
     if (strcmp(way, "catches") == 0)
         signal(SIGSEGV, give_up);
-    go_wrong(strcmp(way, "exits") == 0);
+    go_wrong(way);
 }

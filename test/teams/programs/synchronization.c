@@ -2,6 +2,7 @@
 #include <omp.h>
 #include <stdatomic.h>
 #include <stdio.h>
+#include <unistd.h>
 
 enum { N = 120 };
 
@@ -70,6 +71,11 @@ static void relay(void)
         message = message * 11 + (unsigned)me;
 #pragma omp flush
         returning = returning + 1;
+#pragma omp barrier
+        while (turn != omp_get_num_threads() + me)
+            usleep(100);
+        turn++;
+#pragma omp flush
     }
     printf("message %u\n", message);
 }
