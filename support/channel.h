@@ -69,6 +69,8 @@ typedef struct {
     int64_t label_bytes;
     int32_t loop_count;
 
+    /* From both. */
+    bool has_met_team;    /* the program has parallel regions of its own */
     Coverage coverage[2]; /* the second is the reference's */
 
     /* From the run that is compared. */

@@ -63,7 +63,8 @@ static int record(Debugging *debugging)
     Arena *arena = debugging->arena;
     const char *path = prepare_output(debugging, "--record", option_value(debugging->call, "--loops"));
     int64_t size = record_trace(debugging, path);
-    printf("The trace is in %s: %s, and %s before compression.\n", path, size_in_words(arena, size),
+    printf("The trace is in %s: %s, and %s before compression.\n", path,
+           size < 0 ? "streamed" : size_in_words(arena, size),
            size_in_words(arena, recorded_bytes(debugging->channel)));
     return conclude_reference(debugging);
 }

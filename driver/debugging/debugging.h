@@ -63,7 +63,7 @@ bool run_together(Debugging *debugging);
 
 /* Traces (traces.c) */
 
-/* Runs the reference into the file. Returns the file's size. */
+/* Runs the reference into the file. Returns the file's size, or -1 for a pipe. */
 int64_t record_trace(Debugging *debugging, const char *path);
 /* Takes the level, the arguments and the blocks from a trace. Ends the process unless it is whole, and of this program.
  */

@@ -65,6 +65,8 @@ static void print_launches(Arena *arena, const Side *side)
 static void print_extent(const Debugging *debugging)
 {
     const Channel *channel = debugging->channel;
+    if (!channel->values)
+        puts("Nothing was compared at this level. The level 'writes' follows every assignment.");
     if (channel->rounded)
         printf("%" PRId64 " value%s within the tolerance %s; the largest relative gap is %.2g, for %s.\n",
                channel->rounded, plural(channel->rounded), channel->corrects ? "took the reference's" : "stayed apart",
@@ -76,6 +78,8 @@ static void print_extent(const Debugging *debugging)
                " run%s, first of the loop at %s, some of what a loop writes could not be found. The level "
                "'writes' sees it.\n",
                channel->partial_runs, plural(channel->partial_runs), channel->partial_place);
+    if (channel->has_met_team)
+        puts("What ran in the program's OpenMP regions was not compared; '-- -fno-openmp' has it compared.");
     print_coverage(&channel->coverage[false]);
     if (follows_accesses(debugging->level))
         return;

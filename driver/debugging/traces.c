@@ -11,6 +11,7 @@
 #include <stdio.h>
 #include <stdlib.h>
 #include <string.h>
+#include <sys/stat.h>
 #include <zstd.h>
 
 #define TRACE_MARK "heddle-trace "
@@ -83,12 +84,14 @@ static bool drain_channel(Debugging *debugging, ZSTD_CCtx *context, FILE *file)
     }
 }
 
-/* An earlier trace of that name stays until the new one is whole. */
+/* An earlier trace of that name stays until the new one is whole. A link, a pipe or a device is written through. */
 int64_t record_trace(Debugging *debugging, const char *path)
 {
+    struct stat status;
+    bool is_special = lstat(path, &status) == 0 && !S_ISREG(status.st_mode);
     const char *partial = arena_format(debugging->arena, "%s.%d.part", path, getpid()),
                *heading = heading_of(debugging);
-    FILE *file = fopen(partial, "wxe");
+    FILE *file = fopen(is_special ? path : partial, is_special ? "we" : "wxe");
     ZSTD_CCtx *context = ZSTD_createCCtx();
     if (!file || !context)
         fail(STATUS_FAULT, "cannot write '%s': %s", path, strerror(errno));
@@ -100,7 +103,7 @@ int64_t record_trace(Debugging *debugging, const char *path)
                       drain_channel(debugging, context, file) && compress(context, file, NULL, 0, ZSTD_e_end);
     int64_t size = ftell(file);
     ZSTD_freeCCtx(context);
-    if (fclose(file) == 0 && is_written && rename(partial, path) == 0)
+    if (fclose(file) == 0 && is_written && (is_special || rename(partial, path) == 0))
         return size;
     const char *cause = strerror(errno);
     remove(partial);

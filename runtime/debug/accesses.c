@@ -46,16 +46,18 @@ static void name_site(SiteState *state)
                       place->column);
 }
 
+/* With its backquotes. */
 static const char *element_name(const HeddleSite *site, const int64_t *subscripts)
 {
-    static char name[PLACE_BYTES];
+    static char name[PLACE_BYTES], quoted[PLACE_BYTES + 2];
     spell_access(name, sizeof name, site, subscripts);
-    return *name ? name : "memory";
+    snprintf(quoted, sizeof quoted, "`%s`", name);
+    return *name ? quoted : "an unnamed element";
 }
 
 static void begin_report(const HeddleSite *site, const int64_t *subscripts, const char *before, const char *after)
 {
-    heddle_report("%s:%" PRId64 ":%" PRId64 ": error: %s`%s` %s\n", site->place.file, site->place.line,
+    heddle_report("%s:%" PRId64 ":%" PRId64 ": error: %s%s %s\n", site->place.file, site->place.line,
                   site->place.column, before, element_name(site, subscripts), after);
     heddle_report_iteration();
 }
@@ -64,7 +66,7 @@ static _Noreturn void stop_at_stray_write(const SiteState *state, const int64_t 
 {
     begin_report(state->site, subscripts, "this run writes ", "where the reference does not");
     if (record->kind == RECORD_WRITE && heddle_is_about(record, state->label))
-        heddle_report("  reference  writes `%s`\n", element_name(state->site, record->words));
+        heddle_report("  reference  writes %s\n", element_name(state->site, record->words));
     else
         heddle_report_other_way();
     heddle_stop_at_difference();
@@ -81,6 +83,8 @@ static bool judge(const SiteState *state, const int64_t *subscripts, const void 
                      site->flags & HEDDLE_WRITES ? "differs from the reference"
                                                  : "differs from the reference when it is read");
         heddle_report_values(state->type, own, reference);
+        if (!(site->flags & HEDDLE_WRITES))
+            heddle_report("  It is unset, or was set by what is not compared. For a time or a seed, give --ignore.\n");
         heddle_stop_at_difference();
     }
     if (heddle_note_rounding(state->type, own, reference))
@@ -89,7 +93,7 @@ static bool judge(const SiteState *state, const int64_t *subscripts, const void 
     return heddle_channel->corrects;
 }
 
-/* What is only read may be constant, so only writes are corrected. */
+/* What is read may be constant, so it is replaced only at the user's word. */
 static void compare_access(const SiteState *state, RecordKind kind, void *address, const int64_t *subscripts)
 {
     int64_t count = state->site->subscript_count;
@@ -103,7 +107,7 @@ static void compare_access(const SiteState *state, RecordKind kind, void *addres
     heddle_channel->values++;
     size_t size = (size_t)state->type.size;
     if (memcmp(address, record->words + count, size) != 0 && judge(state, subscripts, address, record->words + count) &&
-        kind == RECORD_WRITE)
+        (kind == RECORD_WRITE || state->is_ignored))
         memcpy(address, record->words + count, size);
     heddle_skip_record();
 }

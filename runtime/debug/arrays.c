@@ -47,7 +47,7 @@ bool heddle_find_rows(Array *array)
     if (array->length && !add_rows(array, section->base, (RowKey){0}, 0))
         return false;
     heddle_normalize(&array->bytes);
-    return heddle_are_readable(&array->bytes);
+    return array->extent.is_solid || heddle_are_readable(&array->bytes);
 }
 
 void heddle_touch_array(const Array *array, bool will_write)

@@ -44,7 +44,10 @@ bool heddle_takes_part(void)
 {
     if (role == ROLE_UNKNOWN)
         role = gettid() == getpid() && join() ? ROLE_ACTIVE : ROLE_IDLE;
-    return role == ROLE_ACTIVE && omp_get_level() == 0;
+    if (role != ROLE_ACTIVE || omp_get_level() == 0)
+        return role == ROLE_ACTIVE;
+    heddle_channel->has_met_team = true;
+    return false;
 }
 
 ChannelLoop *heddle_tally_of(int64_t *slot, const char *file, int64_t line, int64_t column)
@@ -72,11 +75,16 @@ void *heddle_allocate_state(size_t size)
     return state;
 }
 
-bool heddle_is_ignored(const char *name)
+static bool is_listed(const char *name, size_t length)
 {
     char listed[PLACE_BYTES];
-    return *heddle_channel->ignored && snprintf(listed, sizeof listed, ",%s,", name) > 2 &&
-           strstr(heddle_channel->ignored, listed);
+    snprintf(listed, sizeof listed, ",%.*s,", (int)length, name);
+    return length && strstr(heddle_channel->ignored, listed);
+}
+
+bool heddle_is_ignored(const char *name)
+{
+    return *heddle_channel->ignored && (is_listed(name, strlen(name)) || is_listed(name, strcspn(name, ".-%")));
 }
 
 void heddle_report(const char *format, ...)

@@ -24,7 +24,7 @@ ChannelLoop *heddle_tally_of(int64_t *slot, const char *file, int64_t line, int6
 /* Zeroed, and never freed. */
 void *heddle_allocate_state(size_t size);
 
-/* Whether the user has excused that variable, which then takes the reference's values. */
+/* Whether the user has excused that variable or its struct. It then takes the reference's values. */
 bool heddle_is_ignored(const char *name);
 
 /* Appends to the report. */

@@ -63,6 +63,13 @@ class Accesses(Session):
         self.assert_has(self.debug(*sides), "No difference", "100 values within the tolerance took the reference's")
         self.assertIn("`x` differs", self.debug(*sides, "--no-correction", status=1))
 
+    def test_ignored_struct(self):
+        self.write("#include <time.h>\nint main(void)\n{\nstruct timespec now;\n"
+                   "clock_gettime(CLOCK_MONOTONIC, &now);\nlong start = now.tv_sec * 1000000000 + now.tv_nsec;\n"
+                   "return start == 0;\n}\n")
+        self.assert_has(self.debug("--level", "everything", status=1), "`now.tv_", "give --ignore")
+        self.assertIn("No difference", self.debug("--level", "everything", "--ignore", "other, now"))
+
     def test_boundaries(self):
         self.write("double a[10][10][10];\nint main(void)\n{\nfor (int i = 0; i < 10; i++)\n"
                    "for (int j = 9; j >= 0; j--)\nfor (int k = 0; k <= 18; k += 2)\n"

@@ -1,4 +1,5 @@
 """Two programs that run together, and are compared at the ends of blocks."""
+import json
 import os
 import unittest
 
@@ -140,6 +141,17 @@ class Together(Session):
         self.write(JACOBI)
         output = self.debug("--tested-flags", "-DPLANT", "--absolute", "0.002", "--reference-flags", "-O0")
         self.assert_has(output, "No difference", "13 runs of loops", "1 value within the tolerance", "loops on threads")
+
+    def test_unoptimized_project(self):
+        self.write(JACOBI)
+        entry = {"directory": str(self.folder), "file": "p.c", "arguments": ["cc", "-c", "p.c"]}
+        (self.folder / "compile_commands.json").write_text(json.dumps([entry]))
+        output = self.call("heddle", "debug", "-p", ".", "--tested-flags", "-O0 -DPLANT", status=1)
+        self.assertIn("error: `b[13][20]` differs", output)
+
+    def test_own_teams_are_passed_over(self):
+        self.write(JACOBI.replace("        change = 0;\n", "#pragma omp parallel for reduction(max : change)\n"))
+        self.assert_has(self.debug(flags=["-fopenmp"]), "No difference", "7 runs", "OpenMP regions was not compared")
 
     def test_checksums(self):
         self.write(JACOBI)

@@ -47,7 +47,9 @@ class Traces(Session):
 
     def test_another_program_of_the_same_name(self):
         self.write(JACOBI)
+        (self.folder / "t").symlink_to("elsewhere")
         self.debug("--record", "t", "--corners", "1")
+        self.assertTrue((self.folder / "t").is_symlink())
         self.write(CHAOS)
         self.assertIn("is of another program", self.debug("--against", "t", status=1))
 

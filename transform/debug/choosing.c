@@ -114,10 +114,19 @@ static bool choose(const Host *host, int number, bool is_sequential)
     return true;
 }
 
+/* Code that is not optimized gets no launches, but can be compared. */
+static bool has_canonical_form(const ComparedBlocks *blocks, LLVMValueRef function)
+{
+    if (!has_attribute(function, "optnone") || has_attribute(function, "naked"))
+        return !reason_to_leave(function);
+    canonicalize(blocks->canonicalizer, function);
+    return true;
+}
+
 static void choose_all(ComparedBlocks *blocks, Values functions, FILE *list)
 {
     EACH (function, functions) {
-        if (reason_to_leave(function) || LLVMGetLinkage(function) == LLVMAvailableExternallyLinkage)
+        if (LLVMGetLinkage(function) == LLVMAvailableExternallyLinkage || !has_canonical_form(blocks, function))
             continue;
         Host host = host_of(blocks, function);
         char *marks = memset(NEW_ARRAY(blocks->program->arena, char, host.loops.count + 1), '-', host.loops.count);
