@@ -133,6 +133,8 @@ LLVMValueRef store_launch(Evaluator *evaluator, const Kernel *kernel, LLVMValueR
     EACH (partial, kernel->partials.list) {
         LLVMValueRef before = evaluate_value(evaluator, initial_value(kernel->nest->root, partial.scalar->phi));
         store_at(builder, total, partial.offset, before);
+        if (partial.keeps_nan)
+            store_at(builder, total, partial.flag_offset, LLVMConstNull(LLVMInt8TypeInContext(builder->context)));
         if (partial.scalar->reduction.subtracts)
             store_at(builder, start, partial.offset, before);
     }

@@ -3,6 +3,7 @@
 #include "analysis/assertions.h"
 #include "analysis/copies.h"
 #include "analysis/counting.h"
+#include "analysis/names.h"
 #include "analysis/relations.h"
 #include "analysis/structure.h"
 #include "analysis/symbols.h"
@@ -106,6 +107,12 @@ static const char *plan_collapse(Plan *plan)
                              "loop inside if they are few";
 }
 
+bool keeps_any_nan(const Nest *nest, const Scalar *scalar)
+{
+    return scalar->kind == SCALAR_REDUCTION && takes_unordered(scalar->reduction, LLVMTypeOf(scalar->phi)) &&
+           nest->verdict == VERDICT_PIPELINE && is_fortran_nest(nest) && !nest->program->options.strict_floating_point;
+}
+
 /* Tiles change the order of iterations, which only exact arithmetic and permitted sums can bear. */
 bool can_be_tiled(const Nest *nest, const Scalar *scalar)
 {
@@ -114,7 +121,8 @@ bool can_be_tiled(const Nest *nest, const Scalar *scalar)
     if (!scalar->reduction.predicate || integer_width(scalar->phi))
         return true;
     LLVMValueRef comparison = scalar->comparison;
-    return comparison && !takes_unordered(scalar->reduction, LLVMTypeOf(scalar->phi)) &&
+    return comparison &&
+           (!takes_unordered(scalar->reduction, LLVMTypeOf(scalar->phi)) || keeps_any_nan(nest, scalar)) &&
            bridge_never_negative_zero(nest->program->module,
                                       operand(comparison, in_web(&scalar->web, operand(comparison, 0))));
 }

@@ -1,6 +1,7 @@
 #include "driver/reports/colouring.h"
 
 #include "driver/arguments.h"
+#include "driver/compiler/flang.h"
 #include "driver/project/sources.h"
 #include "rewrite/syntax/tokens.h"
 
@@ -40,6 +41,8 @@ static StyledTokens tokens_in(Arena *arena, CXTranslationUnit unit, CXFile file,
 
 StyledTokens styled_tokens(Arena *arena, const SourceText *text)
 {
+    if (is_fortran_file(text->name))
+        return (StyledTokens){0};
     const char *name = is_cpp_file(text->name) ? "listing.cpp" : "listing.c";
     struct CXUnsavedFile file = {name, text->contents.bytes, text->contents.size};
     CXIndex index = clang_createIndex(0, 0);

@@ -36,6 +36,8 @@ config.substitutions += [
     ("%exits", f"bash {here}/Inputs/exits"),
     ("%terminal", f"{sys.executable} {here}/Inputs/terminal.py"),
 ]
+if shutil.which("flang", path=lit_config.params["llvm"]):
+    config.available_features.add("flang")
 if shutil.which("dpkg-deb"):
     config.available_features.add("dpkg")
 if os.path.exists(f"{cuda}/include/cudaTypedefs.h"):

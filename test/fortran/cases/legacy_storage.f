@@ -22,6 +22,10 @@ C     STATEMENT FUNCTIONS, ADJUSTABLE ARRAYS AND WORK ARRAYS.
         CALL COLS(U, V, NX, M, N)
         WRITE (*, 900) RESID, TMP
    20 CONTINUE
+      CALL SOR(U, NX, NY)
+      V(9, 9) = DSQRT(-OMEGA)
+      CALL SOR(V, NX, NY)
+      V = U
       DO 30 K = 1, NX * NY ! expect: parallel
         FLAT(K) = MOD(K * K, 31)
    30 CONTINUE
@@ -79,6 +83,17 @@ C     STATEMENT FUNCTIONS, ADJUSTABLE ARRAYS AND WORK ARRAYS.
           U(I, J) = SHARE * (U(I - 1, J) + U(I, J - 1) + U(I + 1, J))
      &            + 0.1D0 * V(I, J)
    10 CONTINUE
+      END
+
+      SUBROUTINE SOR(A, M, N)
+      DOUBLE PRECISION A(M, N), EPS, OLD
+      EPS = 0
+      DO 10 J = 2, N - 1 ! expect: pipeline reduction(max:eps)
+        DO 10 I = 2, M - 1 ! hot
+          OLD = A(I, J)
+          A(I, J) = 0.3D0 * (A(I - 1, J) + A(I, J - 1) + A(I, J + 1))
+   10 EPS = MAX(EPS, ABS(OLD - A(I, J)))
+      WRITE (*, '(ES18.9)') EPS
       END
 
       SUBROUTINE COLS(A, B, LD, M, N)
