@@ -81,12 +81,23 @@ typedef struct {
     bool are_objects;
 } Parts;
 
+/* One call of `clang++` would take the C for C++. */
+static bool mixes_c_and_cpp(Sources sources)
+{
+    bool has_c = false, has_cpp = false;
+    EACH (source, sources) {
+        has_cpp |= source->is_cpp;
+        has_c |= strrchr(source->file, '.') && strcmp(strrchr(source->file, '.'), ".c") == 0;
+    }
+    return has_c && has_cpp;
+}
+
 static Parts sequential_parts(Arena *arena, const Call *call)
 {
     Sources sources = sources_of(arena, call);
     bool is_project = option_value(call, "-p");
     /* Flang compiles no C, and takes modules only in their order. */
-    if (!is_project && !has_fortran(sources))
+    if (!is_project && !has_fortran(sources) && !mixes_c_and_cpp(sources))
         return (Parts){sources, call->files};
     EACH (source, sources)
         source->flags = after_defaults(arena, source->flags);

@@ -108,6 +108,12 @@ static inline Facts *facts_of(Object *object)
     return object->state ? object->state : (object->state = allocate(sizeof(Facts)));
 }
 
+/* NULL unless the object is a distributed array. */
+static inline Array *array_of(const Object *object)
+{
+    return object && object->state ? ((const Facts *)object->state)->array : NULL;
+}
+
 typedef enum { DVMH_FRAME, OPENMP_FRAME, ASSERTED_FRAME } FrameKind;
 
 /* A parallel loop or nest that is under way. */
@@ -196,8 +202,10 @@ void enter_shared_loop(const HeddleLoop *loop);
 Role role_in_shared_loop(const Frame *frame, const Access *access);
 void enter_asserted_loop(const HeddleLoop *loop);
 
-/* Owners of elements (locality.c) */
+/* Elements and their owners (bounds.c, locality.c) */
 
+/* The access's own, or NULL if they are those of another shape. */
+const int64_t *written_subscripts(const Access *access, const Array *array);
 /* Returns whether the access lies within its array, if that is distributed. */
 bool check_bounds(const Access *access);
 /* For every access, since own computations need the writes. */

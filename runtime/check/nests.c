@@ -61,6 +61,8 @@ void iterate_nest_loop(const HeddleLoop *loop, int64_t counter)
         return;
     frame->execution.names[loop->level - 1] = loop->counter_count ? loop->counters[0] : "?";
     frame->execution.counters[loop->level - 1] = counter;
+    if (!loop->counter_count || loop->depth != frame->issued.directive->counters.count)
+        frame->placement.root = NULL;
     if (loop->level < loop->depth)
         return;
     next_iteration(frame);

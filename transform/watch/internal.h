@@ -35,7 +35,7 @@ typedef struct {
     HeddleLoopKind kind;
     int level, depth;
     bool is_watched;
-    bool counts_trips; /* as a DO loop does, whose `advance` comes first in each iteration */
+    bool counts_trips; /* as a DO loop does, whose `advance` may come first in an iteration */
 } SourceLoop;
 
 /* One function. All is found before anything is added to it. */
@@ -118,8 +118,17 @@ Values derived_counters(const Body *body, const SourceLoop *loop);
 void watch_loop_exits(Body *body, Map *records);
 void watch_loop_entries(Body *body, const Map *records);
 
-/* Variables and heap blocks (lifetimes.c) */
+/* Variables and heap blocks (lifetimes.c, heap.c) */
 
+typedef struct {
+    const char *name;
+    Position position;
+    LLVMMetadataRef type; /* of a heap block, that of one element */
+    HeddleStorage storage;
+} Birth;
+
+void build_birth(Watch *watch, Builder *builder, Birth birth, LLVMValueRef address, LLVMValueRef size);
+void watch_heap_call(Body *body, LLVMValueRef call);
 void find_variables(Body *body);
 void choose_variables(Body *body);
 void watch_lifetimes(Body *body);
@@ -138,8 +147,12 @@ void announce_function(Watch *watch, LLVMValueRef function);
 LLVMValueRef store_fed_by(const Body *body, LLVMValueRef access);
 HeddleUpdate update_of(LLVMValueRef store);
 
-/* Directives, assertions and OpenMP (marks.c) */
+/* Directives, assertions and OpenMP (marks.c, assertions.c, teams.c) */
 
+/* NULL for NULL. */
+SourceLoop *source_loop_of(const Body *body, const BridgeLoop *loop);
+void watch_assertions(Body *body);
+void watch_team_call(Body *body, LLVMValueRef call);
 /* Before any function is looked at. */
 void separate_markers(Watch *watch);
 void find_marks(Body *body);

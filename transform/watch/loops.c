@@ -86,6 +86,18 @@ static void find_do_variable(const Body *body, SourceLoop *loop)
     loop->counts_trips = true;
 }
 
+/* Where it has jumps, a DO loop keeps its trips in memory, and steps its variable after them. */
+static void find_stepped_variable(const Body *body, SourceLoop *loop)
+{
+    LLVMValueRef store = LLVMGetPreviousInstruction(LLVMGetBasicBlockTerminator(block_of(loop->advance)));
+    if (*name_at(body, loop->counter) || opcode(store) != LLVMStore || store == loop->advance ||
+        !integer_width(operand(store, 0)) || !LLVMIsAICmpInst(LLVMGetCondition(loop->test)))
+        return;
+    loop->counter = operand(store, 1);
+    loop->advance = store;
+    loop->counts_trips = true;
+}
+
 static HeddleLoopKind kind_of(const Body *body, const SourceLoop *loop)
 {
     if (!loop->counter || strcmp(name_at(body, loop->counter), ".omp.iv") != 0)
@@ -112,6 +124,8 @@ void find_loops(Body *body)
             find_do_variable(body, loop);
         if (loop->test && !loop->counter)
             find_counter(body, loop);
+        if (loop->counter && body->is_fortran && !loop->counts_trips)
+            find_stepped_variable(body, loop);
         loop->kind = body->watch->events & WATCH_MARKED ? kind_of(body, loop) : HEDDLE_PLAIN_LOOP;
         loop->is_watched = loop->kind || body->watch->events & WATCH_LOOPS;
         PUSH(body->arena, body->loops, loop);
@@ -211,12 +225,13 @@ static void watch_iterations(Body *body, const SourceLoop *loop, LLVMValueRef re
     LLVMValueRef arguments[] = {record, constant_word(builder, 0), constant_word(builder, -1)};
     if (!loop->test || !build_on_edge(body, block_of(loop->test), body_of(body, loop)))
         build_after_phis(builder, bridge_loop_header(loop->loop));
-    else if (loop->counts_trips) {
-        arguments[1] = as_word(builder, without_casts(operand(loop->advance, 0)));
-        arguments[2] = build_sum(builder, as_word(builder, operand(LLVMGetCondition(loop->test), 0)), arguments[2]);
-    } else if (loop->counter) {
-        arguments[1] = as_word(builder, LLVMBuildLoad2(builder->ir, accessed_type(loop->advance), loop->counter, ""));
-        arguments[2] = build_remaining(builder, loop);
+    else if (loop->counter) {
+        LLVMValueRef value = without_casts(operand(loop->advance, 0)), test = LLVMGetCondition(loop->test);
+        if (!LLVMIsAPHINode(value))
+            value = LLVMBuildLoad2(builder->ir, accessed_type(loop->advance), loop->counter, "");
+        arguments[1] = as_word(builder, value);
+        arguments[2] = loop->counts_trips ? build_sum(builder, as_word(builder, operand(test, 0)), arguments[2])
+                                          : build_remaining(builder, loop);
     }
     call_hook(builder, "iteration", arguments, COUNT(arguments));
 }

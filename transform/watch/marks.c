@@ -1,9 +1,8 @@
+/* Reports DVMH's directives, and finds the loops that are marked as parallel. */
 #include "transform/watch/internal.h"
 
-#include "analysis/effects.h"
 #include "transform/pragmas.h"
 
-#include <llvm-c/DebugInfo.h>
 #include <string.h>
 
 /* In Fortran, a loop's header may follow a marker directly. The loop's entry then needs a block after the marker's. */
@@ -22,7 +21,7 @@ void separate_markers(Watch *watch)
     }
 }
 
-static SourceLoop *source_loop_of(const Body *body, const BridgeLoop *loop)
+SourceLoop *source_loop_of(const Body *body, const BridgeLoop *loop)
 {
     return loop ? map_get(&body->loop_of, loop) : NULL;
 }
@@ -82,67 +81,6 @@ static void find_nest(Body *body, const Marker *marker)
         leave_out_heads(body, marker, blocks, nest[count - 1]);
 }
 
-static const char *assertion_in(LLVMValueRef call)
-{
-    static const char prefix[] = "heddle:";
-    const char *text = calls_intrinsic(call, "llvm.annotation.") ? annotation_text(call, ANNOTATION_TEXT) : "";
-    return strncmp(text, prefix, strlen(prefix)) == 0 ? text + strlen(prefix) : NULL;
-}
-
-static bool is_stored_in(const Body *body, const SourceLoop *loop, LLVMValueRef variable)
-{
-    EACH_USER (user, variable)
-        if (opcode(user) == LLVMStore && operand(user, 1) == variable && function_of(user) == body->builder->function &&
-            loop_holds(body->flow, loop->loop, block_of(user)))
-            return true;
-    return false;
-}
-
-/* The marker's code is never run, so what leads to the variable is repeated before the loop. */
-static void watch_assertion(Body *body, LLVMValueRef call, LLVMBasicBlockRef start, const SourceLoop *loop)
-{
-    Builder *builder = body->builder;
-    build_after_phis(builder, start);
-    LLVMValueRef integer = operand(call, ANNOTATION_VALUE), address = LLVMConstNull(builder->pointer);
-    bool is_table = false;
-    if (!LLVMIsAConstantInt(integer) && !LLVMIsAFunction(operand(integer, 0))) {
-        LLVMValueRef variable = operand(integer, 0);
-        bool is_computed = LLVMIsAInstruction(variable) && block_of(variable) == block_of(call);
-        address = is_computed ? build_copy(builder, variable) : variable;
-        BridgeType type = bridge_type(path_to(body, address, INT64_MAX).type);
-        if (type.kind == BRIDGE_POINTER && !is_stored_in(body, loop, variable))
-            address = LLVMBuildLoad2(builder->ir, builder->pointer, address, "");
-        is_table = bridge_type(type.element).kind == BRIDGE_POINTER;
-    }
-    LLVMValueRef fields[] = {text_constant(body->watch, builder, assertion_in(call)), constant_word(builder, -1)};
-    LLVMValueRef arguments[] = {place_record(body->watch, builder,
-                                             position_of(body->arena, LLVMInstructionGetDebugLoc(call)), fields,
-                                             COUNT(fields)),
-                                address, constant_word(builder, is_table)};
-    call_hook(builder, "assertion", arguments, COUNT(arguments));
-}
-
-static void watch_assertions(Body *body)
-{
-    Values calls = {0};
-    EACH_BLOCK (block, body->builder->function)
-        if (map_get(&body->is_marker, block))
-            EACH_INSTRUCTION (call, block)
-                if (assertion_in(call))
-                    PUSH(body->arena, calls, call);
-    EACH (call, calls) {
-        LLVMBasicBlockRef start = statement_after(body->flow, block_of(call));
-        SourceLoop *loop = is_word_of(" region sequential ", assertion_in(call))
-                               ? NULL
-                               : source_loop_of(body, loop_starting_at(body->flow, start));
-        if (loop) {
-            loop->is_watched = body->has_marks = true;
-            watch_assertion(body, call, start, loop);
-        }
-        LLVMInstructionEraseFromParent(call);
-    }
-}
-
 void find_marks(Body *body)
 {
     EACH (marker, body->watch->markers) {
@@ -171,31 +109,6 @@ static LLVMValueRef record_of(Watch *watch, Builder *builder, const Marker *mark
                 place_record(watch, builder, marker->position, fields, COUNT(fields)));
     }
     return map_get(&watch->directives, marker);
-}
-
-static void watch_team_call(Body *body, LLVMValueRef call)
-{
-    static const char *const names[] = {
-        [HEDDLE_TEAM_BEGINS] = " __kmpc_fork_call ",
-        [HEDDLE_LONE_TEAM_BEGINS] = " __kmpc_serialized_parallel ",
-        [HEDDLE_TEAM_ENDS] = " __kmpc_fork_call __kmpc_end_serialized_parallel ",
-        [HEDDLE_LOCKS] = (" __kmpc_critical __kmpc_critical_with_hint __kmpc_ordered omp_set_lock omp_set_nest_lock"
-                          " pthread_mutex_lock "),
-        [HEDDLE_UNLOCKS] =
-            " __kmpc_end_critical __kmpc_end_ordered omp_unset_lock omp_unset_nest_lock pthread_mutex_unlock ",
-        [HEDDLE_SHARES_LOOP] = (" __kmpc_for_static_init_4 __kmpc_for_static_init_4u __kmpc_for_static_init_8"
-                                " __kmpc_for_static_init_8u __kmpc_dispatch_init_4 __kmpc_dispatch_init_4u"
-                                " __kmpc_dispatch_init_8 __kmpc_dispatch_init_8u "),
-        [HEDDLE_ORDERS_ITERATIONS] = " __kmpc_doacross_init ",
-        [HEDDLE_ENDS_ORDER] = " __kmpc_doacross_fini ",
-        [HEDDLE_ASKS_THREAD_NUMBER] = " omp_get_thread_num "};
-    for (int event = 0; event < COUNT(names); event++) {
-        if (!is_word_of(names[event], symbol_name(callee_of(call))))
-            continue;
-        if (event != HEDDLE_TEAM_ENDS || !build_after(body, call))
-            build_before(body->builder, call);
-        call_hook(body->builder, "team", &(LLVMValueRef){constant_word(body->builder, event)}, 1);
-    }
 }
 
 void watch_marks(Body *body)

@@ -27,6 +27,22 @@ program regions
       a(i) = work(3) ! fault: uninitialized-private
       most = max(most, a(i)) ! fault: stale-device
     end do
+!dvm$ parallel (i) on b(i), private(k)
+    do i = 0, n
+      do k = 1, 3
+        if (k > i) exit
+        if (k == 2) then
+          b(i) = 0
+          cycle
+        end if
+        b(i) = k
+      end do
+      if (i == 3) then
+        b(i) = 1
+        cycle
+      end if
+      b(i) = b(i) + a(i)
+    end do
 !dvm$ parallel (i)
     do i = 2, n
       plain(i) = i
