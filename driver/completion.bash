@@ -25,10 +25,12 @@ _heddle() {
             -Rpass=heddle -Rpass-missed=heddle
         [[ $typed != -fheddle-report=* && $typed != -fheddle-profile=* ]] || COMPREPLY=()
     elif [[ ${#before[@]} == 1 ]]; then
-        _heddle_offer "$typed" analyze try annotate rewrite check profile predict config --help --version
+        _heddle_offer "$typed" analyze try annotate rewrite check debug profile predict config --help --version
     elif [[ ${before[-1]} == -p ]]; then
         compopt -o filenames 2>/dev/null
         mapfile -t COMPREPLY < <(compgen -d -- "$typed")
+    elif [[ ${before[-1]} == --level ]]; then
+        _heddle_offer "$typed" ends checksums regions iterations distributed writes everything
     elif [[ ${before[-1]} == --do ]]; then
         _heddle_offer "$typed" interchange reverse distribute fuse {expand,privatize}-array substitute-induction \
             while-to-for inline propagate rename split-struct remove-dead-code
@@ -39,6 +41,10 @@ _heddle() {
         check) _heddle_offer "$typed" -p --args --input ;;
         annotate) _heddle_offer "$typed" -p --model={openmp,dvmh} --distribute --at -o --diff --in-place --json ;;
         rewrite) _heddle_offer "$typed" -p --do --at --suggest -o --diff --in-place --json ;;
+        debug)
+            _heddle_offer "$typed" -p --args --input --ranks --tested-flags --reference-{flags,ranks,files} --level \
+                --faces --corners --loops --absolute --relative --no-correction --ignore --estimate --record --against
+            ;;
         profile)
             _heddle_offer "$typed" -p --args --input --threads --ranks --scaling --dependences -o --trace --recording \
                 --executable --show

@@ -1,4 +1,4 @@
-/* Jacobi's iteration for benchmarks/debugging. With -DPLANT, one interior element goes wrong in the last step but one. */
+/* Jacobi's iteration for benchmarks/debugging. -DPLANT spoils one interior element in the last step but one. */
 #include <math.h>
 #include <stdio.h>
 
