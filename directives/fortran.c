@@ -77,28 +77,7 @@ static Mention *read_fortran_reduction(Reader *reader)
 
 static Mention *read_item(Reader *reader, ClauseKind kind)
 {
-    Mention *mention;
-    switch (kind) {
-    case CLAUSE_PRIVATE:
-        return read_variable(reader);
-    case CLAUSE_REDUCTION:
-        return read_fortran_reduction(reader);
-    case CLAUSE_SHADOW_RENEW:
-    case CLAUSE_SHADOW_COMPUTE:
-        mention = read_mention(reader, as_range);
-        read_corner(reader, mention);
-        return mention;
-    case CLAUSE_ACROSS:
-        if (comes(reader, 1, ":") && (take(reader, "out") || take(reader, "in")))
-            expect(reader, ":");
-        return read_subscripted(reader, as_range);
-    case CLAUSE_REMOTE_ACCESS:
-        return read_mention(reader, as_position);
-    case CLAUSE_TIE:
-        return read_subscripted(reader, as_tie);
-    default:
-        return read_mention(reader, as_section);
-    }
+    return kind == CLAUSE_REDUCTION ? read_fortran_reduction(reader) : read_clause_item(reader, kind, as_section);
 }
 
 static void read_items(Reader *reader, Clause *clause)

@@ -269,6 +269,30 @@ Mention *read_reduction(Reader *reader, const char *const *names)
     return mention;
 }
 
+Mention *read_clause_item(Reader *reader, ClauseKind kind, SubscriptForm *otherwise)
+{
+    Mention *mention;
+    switch (kind) {
+    case CLAUSE_PRIVATE:
+        return read_variable(reader);
+    case CLAUSE_SHADOW_RENEW:
+    case CLAUSE_SHADOW_COMPUTE:
+        mention = read_mention(reader, as_range);
+        read_corner(reader, mention);
+        return mention;
+    case CLAUSE_ACROSS:
+        if (comes(reader, 1, ":") && (take(reader, "out") || take(reader, "in")))
+            expect(reader, ":");
+        return read_subscripted(reader, as_range);
+    case CLAUSE_REMOTE_ACCESS:
+        return read_mention(reader, as_position);
+    case CLAUSE_TIE:
+        return read_subscripted(reader, as_tie);
+    default:
+        return read_mention(reader, otherwise);
+    }
+}
+
 Clause *begin_clause(Reader *reader, ClauseKind kind, const Word *first)
 {
     Clause *clause = NEW(reader->arena, Clause);

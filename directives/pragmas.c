@@ -20,27 +20,8 @@ static const char *const region_clauses[] = {
 
 static Mention *read_item(Reader *reader, ClauseKind kind)
 {
-    Mention *mention;
-    switch (kind) {
-    case CLAUSE_PRIVATE:
-        return read_variable(reader);
-    case CLAUSE_REDUCTION:
-        return read_reduction(reader, reductions);
-    case CLAUSE_SHADOW_RENEW:
-        mention = read_mention(reader, as_range);
-        read_corner(reader, mention);
-        return mention;
-    case CLAUSE_ACROSS:
-        if (comes(reader, 1, ":") && (take(reader, "out") || take(reader, "in")))
-            expect(reader, ":");
-        return read_subscripted(reader, as_range);
-    case CLAUSE_REMOTE_ACCESS:
-        return read_mention(reader, as_position);
-    case CLAUSE_TIE:
-        return read_subscripted(reader, as_tie);
-    default:
-        return read_mention(reader, reader->directive->kind == DIRECTIVE_INHERIT ? NULL : as_range);
-    }
+    SubscriptForm *form = reader->directive->kind == DIRECTIVE_INHERIT ? NULL : as_range;
+    return kind == CLAUSE_REDUCTION ? read_reduction(reader, reductions) : read_clause_item(reader, kind, form);
 }
 
 static void read_target(Reader *reader, Clause *clause)

@@ -58,6 +58,9 @@ void read_alignment(Reader *reader, const char *with);
 /* `names` go by ReductionKind. */
 Mention *read_reduction(Reader *reader, const char *const *names);
 
+/* One item of a clause other than a reduction. In a plain list, its subscripts have the form `otherwise`. */
+Mention *read_clause_item(Reader *reader, ClauseKind kind, SubscriptForm *otherwise);
+
 /* A clause that starts at `first`. */
 Clause *begin_clause(Reader *reader, ClauseKind kind, const Word *first);
 void end_clause(Reader *reader, Clause *clause);

@@ -163,7 +163,7 @@ static void check_threads(Printout *printout)
     if (printout->callees.uses_thread_local)
         obstruct(printout, "it uses a thread-local variable, of which each thread would see another");
     EACH (phi, nest->extract->carried)
-        if (is_counter(nest->extract, phi) &&
+        if (is_counter(nest->extract, phi) && !bridge_is_fortran(nest->extract->host) &&
             may_be_overwritten(printout, incoming_from(phi, bridge_loop_preheader(nest->extract->host_loop))))
             obstruct(printout, "it may overwrite what its start is read from, and each thread reads that anew");
 }

@@ -108,8 +108,9 @@ static bool add_directive(FortranDvmh *dvmh, const FortranComment *comment, cons
     ParseFault fault;
     Directive *directive = parse_directive(dvmh->arena, DIALECT_FORTRAN, words, &fault);
     if (!directive) {
-        tell_at(dvmh, comment, fault.word < words.count ? (int)words.items[fault.word].place : comment->tokens.count,
-                "error", fault.message);
+        bool is_at_word = words.items && fault.word < words.count;
+        tell_at(dvmh, comment, is_at_word ? (int)words.items[fault.word].place : comment->tokens.count, "error",
+                fault.message);
         return false;
     }
     PlacedDirective *placed = NEW(dvmh->arena, PlacedDirective);

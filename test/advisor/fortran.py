@@ -88,7 +88,8 @@ class Fortran(EditorTest):
         results = {action["title"]: edited(text, action["edit"]["changes"][uri]) for action in self.actions(uri, text)}
         self.assertIn(f"  !dvm$ parallel (j, i), reduction(sum(total)){line_end}  do j",
                       results["Insert the DVMH directives"])
-        self.assertIn(f"  !$omp parallel do reduction(+:total){line_end}  do j", results["Insert the OpenMP directives"])
+        self.assertIn(f"  !$omp parallel do reduction(+:total){line_end}  do j",
+                      results["Insert the OpenMP directives"])
         self.save("main.f90", results["Insert the OpenMP directives"])
         run(FLANG, "-fopenmp", "kinds.f90", "fields.f90", "main.f90", cwd=self.folder)
         self.assertEqual(float(run(self.folder / "a.out", OMP_NUM_THREADS="3")), 198 * (450 + 45150))

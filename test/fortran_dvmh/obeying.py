@@ -1,4 +1,4 @@
-"""obeying.py FILE TARGET...: each nest under a `parallel` must be launched on each target, with the sequential output."""
+"""obeying.py FILE TARGET...: each `parallel` nest must be launched on each target, and print as before."""
 import sys
 import tempfile
 from pathlib import Path

@@ -64,9 +64,9 @@ class Nest:
     def statement(self, i):
         value = self.value(i)
         plain = self.pick([f"{self.element(i)} = {value}"] * 6 + [
-            f"t = {value}", f"u = {self.pick([value, 'k', '5'])}", f"total = total + {value}", f"top = max(top, {value})",
-            f"last = {value}", f"bins(iand({value}, 7)) = bins(iand({value}, 7)) + 1", f"call mix(t, {value})",
-            f"call bump(a({i}, j), {self.pick(['1', 'k', '9'])})"])
+            f"t = {value}", f"u = {self.pick([value, 'k', '5'])}", f"total = total + {value}",
+            f"top = max(top, {value})", f"last = {value}", f"bins(iand({value}, 7)) = bins(iand({value}, 7)) + 1",
+            f"call mix(t, {value})", f"call bump(a({i}, j), {self.pick(['1', 'k', '9'])})"])
         return self.pick([plain] * 5 + [f"if ({self.value(i)} > 50) {plain}", f"if (k > 1) {plain}"])
 
     def inner_loop(self):
@@ -98,8 +98,9 @@ def check(seeds, scratch):
     count = 0
     for model, check_model in ("openmp", check_openmp), ("dvmh", check_dvmh):
         run(BIN / "heddle", "annotate", f"--model={model}", "-o", scratch / model, source, HEDDLE_FORCE="1")
-        check_model(scratch / model / source.name, expected)
-        count += (scratch / model / source.name).read_text().count("$ parallel (" if model == "dvmh" else "omp parallel")
+        annotated = scratch / model / source.name
+        check_model(annotated, expected)
+        count += annotated.read_text().count("$ parallel (" if model == "dvmh" else "omp parallel")
     return count
 
 

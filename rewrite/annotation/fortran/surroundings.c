@@ -63,15 +63,17 @@ bool is_used_outside_loop(const DoChoice *choice, const FortranSymbol *symbol)
     return !owner;
 }
 
-static bool calls_internal_procedure(const DoChoice *choice)
+/* Marks the procedures inside `host` that the references may lead to. A dummy procedure may be any of them. */
+static void mark_called(const DoChoice *choice, const FortranUnit *host, FortranReferences references, Map *called)
 {
-    EACH (reference, choice->references)
-        EACH (unit, choice->file->source->units)
-            if (is_procedure(reference.symbol) && unit->host &&
-                !scope_of_unit(choice->file->global, unit->host)->is_module &&
-                (strcmp(unit->name, reference.name) == 0 || reference.symbol->is_dummy))
-                return true;
-    return false;
+    EACH (reference, references)
+        for (int i = 0; is_procedure(reference.symbol) && i < choice->file->source->units.count; i++) {
+            const FortranUnit *unit = choice->file->source->units.items[i];
+            bool may_be_meant = strcmp(unit->name, reference.name) == 0 || reference.symbol->is_dummy ||
+                                is_fortran_pointer(reference.symbol);
+            if (unit->host == host && may_be_meant && map_mark(choice->arena, called, unit))
+                mark_called(choice, host, references_of_unit(choice, unit), called);
+        }
 }
 
 /* The name of the statement function that a statement defines, unless `name` is one of its arguments; or NULL. */
@@ -91,15 +93,15 @@ const char *check_other_names(const DoChoice *choice, const DoCopy *copy)
     const FortranUnit *own = choice->loop->head->unit, *outermost = own;
     if (own->host && own->host->kind != FORTRAN_MODULE && own->host->kind != FORTRAN_SUBMODULE)
         outermost = own->host;
-    bool calls_internal = outermost->contains && calls_internal_procedure(choice);
+    Map called = {0};
+    mark_called(choice, outermost, choice->references, &called);
     FortranReferences all = references_of_unit(choice, outermost);
     EACH (reference, all) {
         if (reference.symbol != copy->symbol)
             continue;
         const FortranUnit *unit = reference.statement->unit;
-        const char *user = calls_internal && unit != own && unit != outermost
-                               ? unit->name
-                               : function_around_name(choice, reference.statement, reference.name);
+        const char *user =
+            map_get(&called, unit) ? unit->name : function_around_name(choice, reference.statement, reference.name);
         if (user)
             return arena_format(choice->arena, "`%s` uses `%s` too, and would miss a thread's copy", user, copy->name);
     }

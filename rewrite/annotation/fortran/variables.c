@@ -223,6 +223,25 @@ static void add_written(DoChoice *choice)
     }
 }
 
+static bool may_share_storage(const FortranSymbol *symbol)
+{
+    return is_fortran_pointer(symbol) || has_fortran_attribute(symbol, "TARGET") || symbol->is_equivalenced;
+}
+
+/* The analysis takes a loop's head as read before it, so it has no guard against this. */
+static bool may_change_under_other_name(const DoChoice *choice, const FortranReference *reference)
+{
+    const FortranSymbol *symbol = reference->symbol;
+    bool is_shared = may_share_storage(symbol), may = false;
+    EACH (component, reference->components)
+        is_shared |= has_pointer_component(choice->file->global, component);
+    EACH (other, choice->written)
+        may |=
+            is_shared && other != symbol && (may_share_storage(other) || after_any_prefix(other->type, "TYPE CLASS"));
+    may |= choice->writes_unnamed && (is_shared || has_fortran_attribute(symbol, "InCommonBlock"));
+    return may && !reference->is_inquired;
+}
+
 static const char *check_reference(const DoChoice *choice, const FortranReference *reference)
 {
     Arena *arena = choice->arena;
@@ -239,8 +258,8 @@ static const char *check_reference(const DoChoice *choice, const FortranReferenc
         return NULL;
     if (is_procedure(symbol) && !has_fortran_attribute(symbol, "PURE"))
         return arena_format(arena, "its head calls `%s`, as each thread would do anew", name);
-    return has_varying_value(choice, reference)
-               ? arena_format(arena, "its head uses `%s`, which it changes, and each thread reads that anew", name)
+    return has_varying_value(choice, reference) || may_change_under_other_name(choice, reference)
+               ? arena_format(arena, "its head uses `%s`, which it may change, and each thread reads that anew", name)
                : NULL;
 }
 

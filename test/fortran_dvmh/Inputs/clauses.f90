@@ -72,6 +72,26 @@ contains
       g%u(i) = g%v(i - 1) + g%v(i)
     end do
   end subroutine
+
+  subroutine through_host()
+    integer :: i, j
+    call weigh()
+  contains
+    subroutine weigh()
+      ! openmp: parallel do
+      ! dvmh: parallel (j
+      do j = 1, size(heat, 2)
+        do i = 1, size(heat, 1)
+          heat(i, j) = weighted(heat(i, j))
+        end do
+      end do
+    end subroutine
+
+    real(dp) function weighted(x)
+      real(dp), intent(in) :: x
+      weighted = x * size(heat)
+    end function
+  end subroutine
 end module
 
 program clauses
@@ -190,6 +210,7 @@ program clauses
       v(j) = own + 1
     end block
   end do columns
-  print '(6es17.9)', change, total, sum(a), sum(cube), sum(g%u), sum(v), sum(plate), final, best, wave
+  call through_host()
+  print '(6es17.9)', change, total, sum(a + heat), sum(cube), sum(g%u), sum(v), sum(plate), final, best, wave
   print *, counts, bits, positive, at, last
 end program
