@@ -82,7 +82,8 @@ static double relax(const char *style, int n, int steps, double *first, double *
 
 int main(int argc, char **argv)
 {
-    int n = argc == 4 ? atoi(argv[1]) : 0, steps = argc == 4 ? atoi(argv[2]) / 2 * 2 : 0;
+    int n = argc == 4 ? (int)strtol(argv[1], NULL, 10) : 0,
+        steps = argc == 4 ? (int)strtol(argv[2], NULL, 10) / 2 * 2 : 0;
     if (n < 3 || steps < 2) {
         fprintf(stderr, "usage: %s side steps loops|region|merge\n", argv[0]);
         return 2;

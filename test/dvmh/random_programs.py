@@ -1,10 +1,8 @@
 """Runs random DVMH programs, which remap their arrays between nests, against their sequential builds."""
-import argparse
 import random
-import tempfile
-from pathlib import Path
 
 from harness import build_parallel, build_sequential, run, run_counted
+from seeded import check_seeded
 
 BATCH, STEPS, SIDE = 4, 12, 36
 WAYS = {"threads": ("threads", [None]), "cuda-sim": ("device", [None]), "mpi": ("cluster", [3, 4]),
@@ -124,21 +122,5 @@ def check(seeds, targets, scratch):
             assert not missing, f"{seeds} on {target}: lines {missing} have no launch under '{counter}'"
 
 
-def main():
-    parser = argparse.ArgumentParser(description=__doc__)
-    parser.add_argument("targets", nargs="+", choices=WAYS)
-    parser.add_argument("--first", type=int, default=0, help="the first seed")
-    parser.add_argument("--count", type=int, default=BATCH)
-    parser.add_argument("--show", action="store_true", help="only print the program")
-    options = parser.parse_args()
-    seeds = range(options.first, options.first + options.count)
-    if options.show:
-        print(program(seeds))
-        return
-    with tempfile.TemporaryDirectory() as directory:
-        for k in range(0, len(seeds), BATCH):
-            check(seeds[k:k + BATCH], options.targets, Path(directory))
-
-
 if __name__ == "__main__":
-    main()
+    check_seeded(__doc__, WAYS, BATCH, program, check)

@@ -42,8 +42,8 @@ def check(source, targets, scratch):
     report = scratch / "findings.json"
     for target in targets:
         program = build_parallel(scratch / "parallel", f"-fheddle-target={target}", f"-fheddle-report={report}", *flags)
-        for force, threads, ranks in ("0", 3, None), ("1", 2, TARGETS[target][2]):
-            output, counters = run_counted(program, [], threads, force, ranks)
+        for force in "01":
+            output, counters = run_counted(program, [], 2, force, TARGETS[target][2])
             assert differ_only_by_rounding(output, expected), f"{target}, force {force}:\n{expected}\ngot:\n{output}"
         check_marks(source, target, json.loads(report.read_text())["loops"], counters)
 

@@ -1,17 +1,16 @@
 """Runs random OpenMP programs against their builds by Clang alone. Each of their worksharing loops must be launched."""
-import argparse
 import random
-import tempfile
-from pathlib import Path
 
 from openmp.programs import TARGETS, check
+from seeded import check_seeded
 
 BATCH, STEPS = 3, 6
+# At the larger side, the cost model launches some loops and leaves others to their teams.
+SIDES = 37, 151
 PRELUDE = """#include <omp.h>
 #include <stdio.h>
 #include <stdlib.h>
 typedef unsigned long word;
-enum { N = 37 };
 word total, top;
 """
 SCHEDULES = ["", "", "schedule(static)", "schedule(static, 1)", "schedule(static, 3)", "schedule(guided)",
@@ -64,7 +63,7 @@ class Program:
             ("", f"#pragma omp critical\nif ({own} > top) top = {own};")]))
 
     def sequential(self):
-        row, column = self.random.sample(range(37), 2)
+        row, column = self.random.sample(range(min(SIDES)), 2)
         return self.random.choice([f"{self.at(self.random.choice('abc'), row, column)} += total;",
                                    f"total += {self.at(self.random.choice('abc'), row, column)};",
                                    '{ printf("%lu %lu %lu\\n", total, top, last); top = 0; }'])
@@ -117,34 +116,23 @@ class Program:
             f"static void case{self.seed}(int n) {{", self.random.choice(["", "word total = 0, top = 0;"]),
             "int i, j;\nword t, pair[2], weights[4] = {3, 1, 4, 1}, last = 0, factor = n;",
             *map(self.storage.format, "abc"), f"{whole} {cells[0]} = i * j, {cells[1]} = i + j, {cells[2]} = i ^ j;",
-            "for (int pass = 0; pass < 2; pass++) {", *(self.step() for _ in range(STEPS)), "}",
+            "for (int pass = 0; pass < n / 18; pass++) {", *(self.step() for _ in range(STEPS)), "}",
             f"{whole} total = total * 31 + {cells[0]} + 3 * {cells[1]} + 5 * {cells[2]};",
             'printf("%lu %lu %lu\\n", total, top, last);', "}"])
 
 
 def program(seeds):
+    side = SIDES[seeds[0] % 2]
     calls = "".join(f"case{seed}(N - 1 + argc);\n" for seed in seeds)
     cases = "\n".join(Program(seed).text() for seed in seeds)
-    return f"{PRELUDE}{cases}\nint main(int argc, char **argv) {{\n{calls}}}\n"
+    return f"{PRELUDE}enum {{ N = {side} }};\n{cases}\nint main(int argc, char **argv) {{\n{calls}}}\n"
 
 
-def main():
-    parser = argparse.ArgumentParser(description=__doc__)
-    parser.add_argument("targets", nargs="+", choices=TARGETS)
-    parser.add_argument("--first", type=int, default=0, help="the first seed")
-    parser.add_argument("--count", type=int, default=BATCH)
-    parser.add_argument("--show", action="store_true", help="only print the program")
-    options = parser.parse_args()
-    seeds = range(options.first, options.first + options.count)
-    if options.show:
-        print(program(seeds))
-        return
-    with tempfile.TemporaryDirectory() as directory:
-        for k in range(0, len(seeds), BATCH):
-            source = Path(directory) / f"from_seed_{seeds[k]}.c"
-            source.write_text(program(seeds[k:k + BATCH]))
-            check(source, options.targets, Path(directory))
+def check_batch(seeds, targets, scratch):
+    source = scratch / f"from_seed_{seeds[0]}.c"
+    source.write_text(program(seeds))
+    check(source, targets, scratch)
 
 
 if __name__ == "__main__":
-    main()
+    check_seeded(__doc__, TARGETS, BATCH, program, check_batch)

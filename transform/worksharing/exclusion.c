@@ -152,6 +152,7 @@ bool merges_partial_result(Draft *draft, const Construct *construct, LLVMValueRe
 
 void drop_exclusion(Draft *draft, const Construct *construct)
 {
+    construct->shared->has_tail = construct->tail.count > 0;
     Values found = {0};
     EACH (block, construct->blocks)
         EACH_INSTRUCTION (instruction, block)

@@ -16,6 +16,7 @@ static const char *name_construct(Draft *draft, LLVMValueRef callee)
         {"__kmpc_omp_task", "tasks"},
         {"__kmpc_", "a construct other than `for`, `single`, `master` and `barrier`"},
         {"llvm.threadlocal", "a thread-local variable"},
+        {"_ZTH", "a thread-local variable"},
         {"heddle.", "one of Heddle's pragmas"}};
     for (int i = 0; i < COUNT(names); i++)
         if (strncmp(symbol_name(callee), names[i][0], strlen(names[i][0])) == 0)

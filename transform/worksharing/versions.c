@@ -121,7 +121,7 @@ static void fall_back(const SharedLoop *shared, const Spans *spans)
     LLVMBasicBlockRef forking = LLVMGetSuccessor(dispatch, 1);
     BasicBlocks entries = predecessors_of(arena, shared->header);
     LLVMValueRef entry = LLVMGetBasicBlockTerminator(entries.items[entries.items[0] == shared->latch]);
-    if (!map_get(&spans->announced, shared->header))
+    if (shared->has_tail || !map_get(&spans->announced, shared->header))
         end_span_before(builder, entry);
     build_before(builder, entry);
     LLVMBuildCondBr(builder->ir, constant_truth(builder, true), forking, shared->header);

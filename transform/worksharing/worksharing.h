@@ -14,6 +14,7 @@ typedef struct {
     LLVMValueRef team, task; /* the function that forks, and what the threads run */
     bool *written_operands;  /* of `team`: it may write what they point to */
     LLVMBasicBlockRef header, latch;
+    bool has_tail;           /* its team goes on to merge results, which touches more than the loop does */
     bool has_lost_exclusion; /* its `critical` and `atomic` constructs are only in its team */
     const char *obstacle;    /* to its leaving the host's threads, or NULL */
 } SharedLoop;

@@ -112,6 +112,26 @@ static void tails(int n)
     printf("%.9e %ld %ld %ld\n", difference, bins[0], bins[3], total);
 }
 
+/* Only the first loop pays, so the second one's team merges into what that has left elsewhere. */
+static void merge_after_launch(int n)
+{
+    static double sums[N * 400];
+#pragma omp parallel
+    for (int step = 0; step < 20; step++) {
+        double part = 0;
+#pragma omp for
+        for (int i = 0; i < n * 400; i++) // launched
+            sums[i] += sqrt(i + step);
+#pragma omp for nowait
+        for (int i = 0; i < n; i++) // launched
+            part += a[i];
+#pragma omp atomic
+        sums[n * 399] += part;
+#pragma omp barrier
+    }
+    printf("%.9e\n", sums[n * 399]);
+}
+
 static void visible_teams(int n)
 {
     int threads = 0, size = 0;
@@ -159,6 +179,7 @@ int main(int argc, char **argv)
     within(n);
     tails(n);
     tails(argc - 1);
+    merge_after_launch(n);
     visible_teams(n);
     add_all(n);
 #pragma omp parallel num_threads(3)
