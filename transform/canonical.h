@@ -9,6 +9,8 @@ typedef struct Canonicalizer Canonicalizer;
 /* The steps that the conventions of a front end add. */
 typedef struct {
     void (*prepare)(LLVMValueRef function);
+    /* Returns whether it has made a call of the extract direct. */
+    bool (*resolve_calls)(Arena *arena, Extract *extract);
     /* It may replace the extract's function. */
     void (*after_inlining)(Arena *arena, const Canonicalizer *canonicalizer, Extract *extract);
     void (*after_promotion)(Arena *arena, const Canonicalizer *canonicalizer, Extract *extract);

@@ -356,6 +356,8 @@ Extract *extract_loop(Arena *arena, Program *program, const Canonicalizer *canon
 
     drop_foreign_lifetimes(extract->function);
     inline_calls(arena, program, extract);
+    if (canonicalizer->conventions->resolve_calls(arena, extract))
+        inline_calls(arena, program, extract);
     hoist_thread_locals(extract->function);
     canonicalizer->conventions->after_inlining(arena, canonicalizer, extract);
     simplify_extract(canonicalizer, extract->function);

@@ -37,4 +37,4 @@ static void respell(Arena *arena, const Canonicalizer *canonicalizer, Extract *e
     expect_unit_strides(arena, extract);
 }
 
-const Conventions fortran_conventions = {prepare_function, separate_storage, respell};
+const Conventions fortran_conventions = {prepare_function, assume_bindings, separate_storage, respell};

@@ -91,6 +91,7 @@ void prepare_fortran(Program *program, const Canonicalizer *canonicalizer, Value
         unpack_temporaries(function);
         expand_assignments(function);
         expand_library_calls(function);
+        guess_bindings(function);
         test_do_variables(function);
         fold_descriptors(canonicalizer, function);
         bridge_tidy_blocks(function);

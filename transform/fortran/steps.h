@@ -31,6 +31,12 @@ LLVMValueRef build_usual(Builder *builder, LLVMValueRef condition);
 /* Takes such conditions as true, and expects that of them (library_calls.c). */
 bool assume_usual(Arena *arena, Extract *extract);
 
+/* Has a call through a type's table name the procedure for the usual case, if only one can be meant (bindings.c). */
+void guess_bindings(LLVMValueRef function);
+
+/* Makes such calls direct, and expects the guesses to be right (bindings.c). */
+bool assume_bindings(Arena *arena, Extract *extract);
+
 /* Gives each element of a masked WHERE or FORALL its own place in the temporary array (masks.c). */
 void unpack_temporaries(LLVMValueRef function);
 

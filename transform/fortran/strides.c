@@ -174,6 +174,19 @@ static bool is_expected(const Extract *extract, LLVMValueRef value)
     return false;
 }
 
+/* Each use of an array may load its stride anew, or have it from the host. */
+static void expect_field(const Search *search, Field field, const char *text)
+{
+    Values values = instructions_of(search->arena, search->extract->function);
+    for (int i = 0; i < search->extract->inputs.count; i++)
+        PUSH(search->arena, values, LLVMGetParam(search->extract->function, (unsigned)i));
+    EACH (value, values) {
+        Field origin = origin_of(search, value);
+        if (origin.base == field.base && origin.offset == field.offset && integer_width(value) == 64)
+            PUSH(search->arena, search->extract->expectations, (Expectation){value, search->element_size, text});
+    }
+}
+
 /* Passes on to the analysis the strides that a condition fixes, which `whole` expects to hold. */
 static void expect_equalities(Arena *arena, Extract *extract, LLVMValueRef condition, Expectation whole)
 {
@@ -221,6 +234,6 @@ void expect_unit_strides(Arena *arena, Extract *extract)
         Nest unanalysed = {.arena = arena, .program = &(Program){.module = search.module}, .extract = extract};
         const char *text = arena_format(arena, "`%s` is contiguous in its first dimension",
                                         object_name(&unanalysed, &(Object){.pointer = operand(element, 0)}));
-        PUSH(arena, extract->expectations, (Expectation){stride, search.element_size, text});
+        expect_field(&search, field, text);
     }
 }

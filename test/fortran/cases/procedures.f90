@@ -5,6 +5,11 @@ module vectors
   type vector
     real(dp) :: x, y
   end type
+  type law
+    real(dp) :: gamma = 1.4_dp
+  contains
+    procedure :: pressure
+  end type
   type row
     real(dp), allocatable :: v(:)
   end type
@@ -16,6 +21,21 @@ contains
     type(vector), intent(in) :: a, b
     add = vector(a%x + b%y, a%y - b%x)
   end function
+
+  pure real(dp) function pressure(self, energy)
+    class(law), intent(in) :: self
+    real(dp), intent(in) :: energy
+    pressure = (self%gamma - 1) * energy
+  end function
+
+  subroutine apply(gas, x)
+    class(law), intent(in) :: gas
+    real(dp), intent(inout) :: x(:)
+    integer :: i
+    do i = 1, size(x) ! expect: parallel
+      x(i) = gas%pressure(x(i)) + sum(x(i) * [1, 2]) ! hot
+    end do
+  end subroutine
 
   pure function turned(a) result(c)
     real(dp), intent(in) :: a(3)
@@ -110,6 +130,8 @@ program procedures
     a(1:10, 2:n - 1) = b(1:10, 2:n - 1) ! hot
   end do
   call by_columns(a, r)
+  call apply(law(), r)
+  history(1) = r(3)
   call by_columns(a(::2, :), r)
   print '(4es24.16)', history, r(1), r(7), r(n), a(2, 9), a(3, 9)
 
