@@ -44,6 +44,8 @@ void find_motions(Nest *nest);
 /* The offset by which a reference goes through one of its tables, the outermost first, or after them into its row. */
 const Poly *offset_at_level(Nest *nest, const Reference *reference, int level);
 bool is_bounded_section(const Section *section);
+/* Sets whether a bounded section is solid and covered, which an analysis for the host leaves out. */
+void find_certainty(Nest *nest, Section *section);
 
 /* What the host function has for an argument of the extract; any other value as it is. */
 LLVMValueRef input_for(const Extract *extract, LLVMValueRef value);

@@ -84,7 +84,7 @@ static const Formula *leaves_no_gaps(Arena *arena, const Reference *reference, c
     return test;
 }
 
-static void find_certainty(Nest *nest, Section *section)
+void find_certainty(Nest *nest, Section *section)
 {
     Arena *arena = nest->arena;
     const Formula *all = formula_constant(arena, 0);

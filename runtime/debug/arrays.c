@@ -66,15 +66,27 @@ void heddle_make_twin(Array *array)
         memcpy(twin_of(array, row), row->base + array->begin, (size_t)array->length);
 }
 
-/* A byte that would stay the same is left alone, since it may not be the program's to write. */
+/* `marks` may be NULL for all. A byte that would stay the same is left alone, since it may not be the program's to
+ * write. */
+static void overwrite_row(char *now, const char *wanted, const char *marks, int64_t length)
+{
+    static const char all_marked[] = {1, 1, 1, 1, 1, 1, 1, 1};
+    for (int64_t at = 0; at < length; at++)
+        if (marks && at + (int64_t)sizeof all_marked <= length &&
+            memcmp(marks + at, all_marked, sizeof all_marked) == 0) {
+            memcpy(now + at, wanted + at, sizeof all_marked);
+            at += sizeof all_marked - 1;
+        } else if ((!marks || marks[at]) && now[at] != wanted[at]) {
+            now[at] = wanted[at];
+        }
+}
+
 static void overwrite(const Array *array, const char *wanted)
 {
     for (const Row *row = array->rows; array->operand->is_written && row != array->rows + array->row_count; row++) {
         int64_t start = (row - array->rows) * array->length;
-        char *now = row->base + array->begin;
-        for (int64_t at = 0; at < array->length; at++)
-            if (now[at] != wanted[start + at] && (!array->is_surveyed || array->marks[start + at]))
-                now[at] = wanted[start + at];
+        overwrite_row(row->base + array->begin, wanted + start, array->is_surveyed ? array->marks + start : NULL,
+                      array->length);
     }
 }
 

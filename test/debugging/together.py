@@ -2,6 +2,7 @@
 import json
 import os
 import unittest
+from pathlib import Path
 
 from debugging.session import CHAOS, JACOBI, Session
 
@@ -152,6 +153,13 @@ class Together(Session):
     def test_own_teams_are_passed_over(self):
         self.write(JACOBI.replace("        change = 0;\n", "#pragma omp parallel for reduction(max : change)\n"))
         self.assert_has(self.debug(flags=["-fopenmp"]), "No difference", "7 runs", "OpenMP regions was not compared")
+
+    def test_edited_source(self):
+        good = (Path(__file__).resolve().parents[2] / "benchmarks/programs/jacobi2d.c").read_text()
+        self.write(good, "good.c")
+        self.write(good.replace("double d =", "if (iter == 3 && i == 4 && j == 5) unew[IDX(i, j)]++;\ndouble d ="))
+        output = self.debug("--args", "8 9 0", "--reference-files", "good.c", status=1)
+        self.assert_has(output, self.place("iter == 3"), "`unew[45]` differs", "iter = 3", "i = 4, j = 5", "2 times")
 
     def test_checksums(self):
         self.write(JACOBI)

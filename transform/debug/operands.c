@@ -139,11 +139,35 @@ static void store_extent(Evaluator *evaluator, LLVMValueRef extent, const Sectio
                  i < strides.count ? strides.items[i] : constant_word(builder, 0));
 }
 
+static const Formula *either(Arena *arena, const Formula *test, const Formula *other)
+{
+    return test && other ? formula_max(arena, test, other) : test ? test : other;
+}
+
+/* A section is solid too if solid ones of its object reach as far, as in `if (a[i] < 0) a[i] = 0`. */
+static void borrow_solidity(const Nest *nest, Section *own)
+{
+    Arena *arena = nest->arena;
+    const Formula *low = NULL, *high = NULL;
+    EACH (other, nest->sections) {
+        if (other.object != own->object || other.object->table || !other.is_solid)
+            continue;
+        low = either(arena, low,
+                     formula_min(arena, other.is_solid, formula_subtract(arena, own->bytes.low, other.bytes.low)));
+        high = either(arena, high,
+                      formula_min(arena, other.is_solid, formula_subtract(arena, other.bytes.high, own->bytes.high)));
+    }
+    own->is_solid = either(arena, own->is_solid, low && high ? formula_min(arena, low, high) : NULL);
+}
+
 /* Only a program with a device needs what is read. */
 static OperandList find_operands(Nest *nest, bool *are_all_writes)
 {
     OperandList all = {0}, bounded = {0};
     *are_all_writes = !calls_unknown_code(nest);
+    for (Section *section = nest->sections.items; section != nest->sections.items + nest->sections.count; section++)
+        if (nest->is_for_host && !section->is_solid && !section->object->is_unknown && is_bounded_section(section))
+            find_certainty(nest, section);
     EACH (section, nest->sections)
         if (section.object->is_unknown || !is_bounded_section(&section))
             *are_all_writes &= !section.writes;
@@ -154,6 +178,8 @@ static OperandList find_operands(Nest *nest, bool *are_all_writes)
             PUSH(nest->arena, bounded, operand);
         else
             *are_all_writes &= !operand->section.writes;
+    EACH (operand, bounded)
+        borrow_solidity(nest, &operand->section);
     return bounded;
 }
 
