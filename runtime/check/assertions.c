@@ -64,8 +64,8 @@ static void apply(Frame *frame, Asserted asserted)
         PUSH(lasting_arena(), frame->functions, assertion->name);
     else if (!table)
         claim_as(frame, asserted.address, assertion);
-    for (uintptr_t row = asserted.address; table && row + sizeof row <= table->start + table->size; row += sizeof row)
-        claim_as(frame, *(const uintptr_t *)row, assertion);
+    for (int64_t i = 0; table && i < rows_in(table, asserted.address); i++)
+        claim_as(frame, row_at(asserted.address, i), assertion);
 }
 
 void enter_asserted_loop(const HeddleLoop *loop)

@@ -88,8 +88,8 @@ static void change_mentioned(const Issued *issued, const Mention *mention, Trans
     change(object, object->start, object->size, transition);
     /* A table of pointers stands for its rows too. */
     bool is_table = object->variable->kind == HEDDLE_POINTER_VALUE && object->variable->rank;
-    for (uintptr_t at = object->start; is_table && at + sizeof at <= object->start + object->size; at += sizeof at) {
-        Object *row = object_at(*(const uintptr_t *)at);
+    for (int64_t i = 0; is_table && i < rows_in(object, object->start); i++) {
+        Object *row = object_at(row_at(object->start, i));
         if (row)
             change(row, row->start, row->size, transition);
     }

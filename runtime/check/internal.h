@@ -114,6 +114,17 @@ static inline Array *array_of(const Object *object)
     return object && object->state ? ((const Facts *)object->state)->array : NULL;
 }
 
+/* The pointers that a table has from `address` on. */
+static inline int64_t rows_in(const Object *table, uintptr_t address)
+{
+    return address ? (int64_t)((table->start + table->size - address) / sizeof address) : 0;
+}
+
+static inline uintptr_t row_at(uintptr_t address, int64_t index)
+{
+    return ((const uintptr_t *)address)[index];
+}
+
 typedef enum { DVMH_FRAME, OPENMP_FRAME, ASSERTED_FRAME } FrameKind;
 
 /* A parallel loop or nest that is under way. */
@@ -199,6 +210,8 @@ extern int lock_depth;
 extern bool knows_thread_number;
 
 void enter_shared_loop(const HeddleLoop *loop);
+/* The scalar that a clause has made the copy for, or NULL. */
+Object *original_of(const Object *copy);
 Role role_in_shared_loop(const Frame *frame, const Access *access);
 void enter_asserted_loop(const HeddleLoop *loop);
 

@@ -1,6 +1,8 @@
 /* OpenMP's loops, of which one thread runs all iterations. */
 #include "runtime/check/internal.h"
 
+#include <string.h>
+
 enum { DEEPEST_TEAM = 64 };
 
 typedef struct {
@@ -66,6 +68,39 @@ void enter_shared_loop(const HeddleLoop *loop)
         frame->shared_births = team->births;
         resumable = loop;
     }
+}
+
+typedef struct {
+    const HeddleVariable *copy;
+    const Object **best;
+} Search;
+
+static void consider(Object *object, const void *context)
+{
+    const Search *search = context;
+    const HeddleVariable *variable = object->variable;
+    bool is_visible = variable->storage == HEDDLE_STATIC_STORAGE ||
+                      (variable->storage == HEDDLE_LOCAL_STORAGE &&
+                       strcmp(variable->place.function, search->copy->place.function) == 0);
+    if (is_visible && !variable->rank && strcmp(variable->name, search->copy->name) == 0 &&
+        (!*search->best || object->serial > (*search->best)->serial))
+        *search->best = object;
+}
+
+Object *original_of(const Object *copy)
+{
+    static Map originals;
+    const HeddleVariable *variable = map_get(&originals, copy->variable);
+    if (!variable) {
+        const Object *best = NULL;
+        visit_objects(consider, &(Search){copy->variable, &best});
+        /* A static variable of another function or file may have the name too. */
+        bool is_meant = best && (best->variable->storage == HEDDLE_LOCAL_STORAGE ||
+                                 strcmp(best->variable->place.file, copy->variable->place.file) == 0);
+        map_put(lasting_arena(), &originals, copy->variable, variable = is_meant ? best->variable : copy->variable);
+    }
+    Object *object = variable->state;
+    return object != copy && object->variable == variable && object->size == copy->size ? object : NULL;
 }
 
 Role role_in_shared_loop(const Frame *frame, const Access *access)

@@ -11,6 +11,20 @@ static bool is_faulty(const Access *access, uintptr_t unset_count)
                : unset_count > 0;
 }
 
+/* OpenMP's copies are variables of their own, and the write that the original misses counts as lost. */
+static void lose_value(const Frame *frame, const Access *access)
+{
+    Object *object = access->object;
+    Cells cells = access->cells;
+    if (frame->kind == OPENMP_FRAME) {
+        if (object->variable->rank || !(object = original_of(object)))
+            return;
+        cells = cells_of(object, object->start + (access->address - access->object->start), access->size);
+    }
+    memset((char *)table_of(object, LOST_TABLE, 1) + cells.first, true, cells.end - cells.first);
+    facts_of(object)->lost_in = &frame->loop->place;
+}
+
 void check_private(const Frame *frame, const Access *access)
 {
     const Execution *execution = &frame->execution;
@@ -21,12 +35,8 @@ void check_private(const Frame *frame, const Access *access)
             histories[cell].write = touch_by(execution, access->site, false);
         else
             unset_count += histories[cell].write.time != execution->now;
-    /* OpenMP's copies are variables of their own. */
-    if (access->writes && frame->kind != OPENMP_FRAME) {
-        memset((char *)table_of(access->object, LOST_TABLE, 1) + access->cells.first, true,
-               access->cells.end - access->cells.first);
-        facts_of(access->object)->lost_in = &frame->loop->place;
-    }
+    if (access->writes)
+        lose_value(frame, access);
     if (!is_faulty(access, unset_count) || is_reported(access->site, UNINITIALIZED_PRIVATE))
         return;
     char iteration[ITERATION_TEXT_SIZE];
@@ -43,6 +53,6 @@ void check_lost_value(const Access *access)
         lost_count += is_lost[cell];
     }
     if (is_faulty(access, lost_count))
-        report(access, UNINITIALIZED_PRIVATE, "has no value here, since it was private in the loop at line %d",
+        report(access, UNINITIALIZED_PRIVATE, "lacks what the loop at line %d has written, since it was private there",
                (int)facts_of(access->object)->lost_in->line);
 }

@@ -111,6 +111,7 @@ void heddle_watch_birth(HeddleVariable *variable, void *address, int64_t size)
     object->start = (uintptr_t)address;
     object->size = (uintptr_t)size;
     object->variable = variable;
+    variable->state = object;
     object->serial = ++birth_count;
     object->shift = __builtin_ctzll((uint64_t)size | WIDEST_CELL);
     /* What it overlaps has died without notice. */

@@ -10,6 +10,7 @@
 /* An object's first tables belong to the loops that are under way, and the others to the tool. */
 enum { MOST_LAYERS = 8, TABLE_COUNT = MOST_LAYERS + 3 };
 
+/* HeddleVariable.state points to its latest one, which may have died and become another's since. */
 typedef struct Object {
     uintptr_t start, size;
     const HeddleVariable *variable;

@@ -23,8 +23,8 @@ def main():
     faulty = check(source, 1)
     if "Fortran needs Flang" in faulty.stderr:
         return SKIPPED
-    found = sorted((int(line), code) for line, code in
-                   re.findall(rf"^{re.escape(str(source))}:(\d+):[1-9]\d*: error: .* \[([\w-]+)\]$", faulty.stderr, re.M))
+    form = rf"^{re.escape(str(source))}:(\d+):[1-9]\d*: error: .* \[([\w-]+)\]$"
+    found = sorted((int(line), code) for line, code in re.findall(form, faulty.stderr, re.M))
     assert marks and found == marks and faulty.returncode == 1, \
         f"missed {set(marks) - set(found)}, not marked {set(found) - set(marks)}\n{faulty.stderr}"
     correct = check(source, 0)

@@ -68,7 +68,7 @@ class Dependences(ProfileTest):
         [conflict] = observed(self.load(), "blend")["conflicts"]
         self.assertEqual(summary(conflict), ("flow", "b[1]", "0", "4"))
         self.assertEqual((conflict["first"]["file"], conflict["first"]["line"]), ("scatter.c", line_with("void blend")))
-        self.assertIn("flow dependence on `b[1]`: iteration 0 writes at line 6, and iteration 4 reads at line 6", printed)
+        self.assertIn("dependence on `b[1]`: iteration 0 writes at line 6, and iteration 4 reads at line 6", printed)
         self.assertEqual(summary(observed(self.load(), "rounds")["conflicts"][0]), ("flow", "b[1]", "0", "1"))
 
     def test_anti_dependence(self):

@@ -152,7 +152,7 @@ void watch_globals(Watch *watch, Builder *builder)
 static bool ends_life(const Body *body, LLVMValueRef instruction, LLVMValueRef variable, LLVMValueRef saved)
 {
     if (calls_intrinsic(instruction, "llvm.lifetime.end"))
-        return operand(instruction, LLVMGetNumArgOperands(instruction) - 1) == variable;
+        return operand(instruction, (int)LLVMGetNumArgOperands(instruction) - 1) == variable;
     bool is_restored = calls_intrinsic(instruction, "llvm.stackrestore") && !LLVMIsAConstant(operand(variable, 0)) &&
                        opcode(operand(instruction, 0)) == LLVMLoad && operand(operand(instruction, 0), 0) == saved;
     if (!is_restored && opcode(instruction) != LLVMRet)

@@ -38,7 +38,10 @@ static void scalars(void) {
     cache = t; // fault: uninitialized-private
     last = a[i] = cache;
   }
+  if (!FAULTY)
+    t = 0;
   printf("%g %g %g\n", sum, last, counts[0]);
+  printf("%g\n", t); // fault: uninitialized-private
 }
 
 static void schedules(int is_safe) {
