@@ -100,6 +100,13 @@ class Fortran(EditorTest):
         self.client.change(module, {"text": FIELDS.replace("    halved =", "    print *, x\n    halved =")})
         self.assertEqual(self.loop_at(uri, 8)["blockers"][0]["code"], "io")
 
+    def test_views(self):
+        uri = self.open("main.f90", MAIN)
+        functions = self.ask("heddle/callGraph", uri)["functions"]
+        self.assertTrue(any("halved" in function["name"] for function in functions))
+        self.assertIn("grid", str(self.ask("heddle/aliasTree", uri, position=position(MAIN, "do j"))["aliases"]))
+        self.assertEqual(self.ask("heddle/totals", uri)["not_compiled"], [])
+
     def test_errors(self):
         uri = self.open("main.f90", MAIN)
         for wrong, message in ("misspelt", "No explicit type"), ("* * 2", "expected"):
