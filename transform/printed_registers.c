@@ -50,7 +50,8 @@ static void describe_register(Printout *printout, LLVMValueRef phi)
     BridgeType type = bridge_type(holder.variable ? bridge_declaration(holder.variable).type : NULL);
     bool is_fortran = bridge_is_fortran(nest->extract->host);
     /* Flang counts the trips of a DO loop, and carries a counter that is in memory in a register too. */
-    if (is_fortran && !holder.variable && (scalar ? scalar->kind == SCALAR_INDUCTION : is_counter(nest->extract, phi))) {
+    if (is_fortran && !holder.variable &&
+        (scalar ? scalar->kind == SCALAR_INDUCTION : is_counter(nest->extract, phi))) {
         if (is_used_after_loop(nest->extract, phi))
             add_truth(printout->plan, "leaves_counter", true);
         return;
