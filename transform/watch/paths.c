@@ -191,7 +191,12 @@ static Path walk_to(Body *body, LLVMValueRef pointer, int64_t size, int depth)
     } else {
         walk.path.flags = HEDDLE_THROUGH_POINTER;
     }
-    /* Of another file's array, only the terms tell the shape. */
+    /* Another file's array has no debug information, so its type in IR and the terms tell the shape. */
+    LLVMTypeRef shape = !walk.path.type && LLVMIsAGlobalVariable(holder) ? LLVMGlobalGetValueType(holder) : NULL;
+    while (shape && LLVMGetTypeKind(shape) == LLVMArrayTypeKind && size != INT64_MAX) {
+        shape = LLVMGetElementType(shape);
+        add_subscript(&walk, (int64_t)LLVMABISizeOfType(LLVMGetModuleDataLayout(body->watch->module), shape));
+    }
     while (!walk.path.type && *walk.path.name && first_term(&walk) && first_term(&walk)->scale)
         add_subscript(&walk, first_term(&walk)->scale);
     if (walk.path.type)
