@@ -30,6 +30,7 @@ enum {
     HEDDLE_REGION_SPREADS = 1,
     HEDDLE_REGION_SEES_TEAM = 2,        /* so it has as many threads on rank 0 as it would have on all ranks */
     HEDDLE_REGION_HAS_THREAD_STATE = 4, /* so it must spread every time or never */
+    HEDDLE_REGION_MAY_CEDE = 8,         /* it announces when it exposes memory, and no other code does */
 };
 
 typedef struct {
@@ -91,6 +92,10 @@ void heddle_request_team(int64_t size);
 /* Works on an aligned value of 1, 2, 4 or 8 bytes, and returns the old one. All values are extended with zeros. */
 uint64_t heddle_team_atomic(void *address, int64_t size, int64_t operation, uint64_t operand, uint64_t expected,
                             int64_t flags);
+
+/* Called before a library may hand any memory to the system, and before a block is freed or resized. */
+void heddle_team_expose_memory(void);
+void heddle_team_expose_block(void *block);
 
 /* Where heddle_ranks_share is set, these take the place of their namesakes in the whole program. */
 int heddle_team_get_max_threads(void);

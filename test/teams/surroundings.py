@@ -27,7 +27,7 @@ class Surroundings(unittest.TestCase):
         cls.regions = build(INPUTS / "system.c", cls.program)
 
     def test_every_region_spreads(self):
-        self.assertEqual([region["runs_on"] for region in self.regions.values()], ["cluster"] * 4)
+        self.assertEqual([region["runs_on"] for region in self.regions.values()], ["cluster"] * 6)
 
     def test_system_calls_and_handlers(self):
         run(CLANG, "-w", "-O2", "-fopenmp", INPUTS / "system.c", "-o", self.folder / "plain")
@@ -49,6 +49,41 @@ class Surroundings(unittest.TestCase):
         self.assertEqual(done.returncode, 5)
         self.assertIn("0\nthread 1 gives up\n", done.stdout)
         self.assertIn("for good\n", done.stderr)
+
+    def test_success_within_a_region(self):
+        for way in "succeeds", "succeeds_first", "times_out":
+            with self.subTest(way):
+                done = attempt(self.program, way)
+                self.assertEqual((done.returncode, done.stdout, done.stderr), (0, "0\nleft 1\n", ""))
+
+    def test_relaxed_update_arrives_without_a_flush(self):
+        self.assertEqual(attempt(self.program, "polls").returncode, 0)
+
+    def test_pages_of_one_rank_do_not_travel(self):
+        program = self.folder / "jacobi"
+        build(INPUTS / "jacobi.c", program)
+        run(CLANG, "-O2", "-fopenmp", INPUTS / "jacobi.c", "-o", self.folder / "plain")
+        output, _ = run_on_ranks(program, 3, 1, {})
+        self.assertEqual(output, run(self.folder / "plain", OMP_NUM_THREADS="1"))
+        written_by_others = 200 * 512 * 512 * 8 * 2 // 3
+        sent = json.loads(program.with_suffix(".stats").read_text())["bytes"]["between_ranks"]
+        self.assertTrue(0 < sent < written_by_others / 8, sent)
+
+    def test_pointers_to_functions_of_libraries(self):
+        source = self.folder / "thrown.cpp"
+        source.write_text("#include <omp.h>\n#include <stdexcept>\nconst char *name(void *) { return nullptr; }\n"
+                          "auto namer = name;\nint main() {\nstd::runtime_error error(\"text\");\n"
+                          "std::exception *volatile hidden = &error, *shared = hidden;\nint sum = !namer;\n"
+                          "#pragma omp parallel reduction(+ : sum)\nsum += shared->what()[omp_get_thread_num()];\n"
+                          "return sum;\n}\n")
+        self.assertIn("may come from `std::runtime_error", build(source, self.folder / "thrown")[9]["why"])
+
+    def test_address_that_escapes_as_an_integer(self):
+        source = self.folder / "punned.c"
+        source.write_text("int *shared;\nint main(void) {\n#pragma omp parallel\n{\nint own;\n"
+                          "volatile union { int *pointer; long number; } both = {&own};\n"
+                          "shared = (int *)both.number;\n}\n}\n")
+        self.assertIn("own variable", build(source, self.folder / "punned", "-O0")[3]["why"])
 
     def test_assertion_on_another_rank(self):
         done = attempt(self.program, "asserts")

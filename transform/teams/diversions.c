@@ -17,7 +17,7 @@ typedef struct {
 
 static const Diversion diversions[] = {
     {IN_TEAM,
-     " __kmpc_barrier __kmpc_masked __kmpc_copyprivate __kmpc_critical __kmpc_end_critical __kmpc_reduce"
+     " __kmpc_barrier __kmpc_masked __kmpc_copyprivate __kmpc_reduce"
      " __kmpc_for_static_init_4 __kmpc_for_static_init_4u __kmpc_for_static_init_8 __kmpc_for_static_init_8u"
      " __kmpc_dispatch_init_4 __kmpc_dispatch_init_4u __kmpc_dispatch_init_8 __kmpc_dispatch_init_8u"
      " __kmpc_dispatch_next_4 __kmpc_dispatch_next_4u __kmpc_dispatch_next_8 __kmpc_dispatch_next_8u"
@@ -28,7 +28,6 @@ static const Diversion diversions[] = {
     {IN_TEAM, " __kmpc_master __kmpc_single ", "master"},
     {IN_TEAM, " __kmpc_flush ", "flush"},
     {IN_TEAM, " __kmpc_reduce_nowait ", "reduce", ALL},
-    {IN_TEAM, " __kmpc_critical_with_hint ", "critical", 3},
     {IN_TEAM, " __kmpc_end_reduce __kmpc_end_reduce_nowait ", "end_critical", ALL},
     {IN_TEAM, " __kmpc_end_master __kmpc_end_masked __kmpc_end_single __kmpc_for_static_fini __kmpc_dispatch_deinit ",
      "nothing"},
@@ -42,6 +41,8 @@ static const Diversion diversions[] = {
      " omp_get_max_threads omp_set_num_threads omp_init_lock omp_set_lock omp_test_lock omp_unset_lock"
      " omp_set_nest_lock omp_test_nest_lock omp_unset_nest_lock ",
      NULL, ALL},
+    {WHILE_SHARING, " __kmpc_critical __kmpc_critical_with_hint ", "critical", 3},
+    {WHILE_SHARING, " __kmpc_end_critical ", NULL, ALL},
     {WHILE_SHARING, " omp_get_max_threads_ ", "get_max_threads"},
     {WHILE_SHARING, " omp_set_num_threads_ ", "set_num_threads_at", ALL},
     {WHILE_SHARING, " omp_init_nest_lock omp_init_lock_with_hint omp_init_nest_lock_with_hint ", "init_lock", 1},
@@ -64,9 +65,8 @@ bool has_stand_in(const char *name)
 bool is_part_of_failure(LLVMValueRef call)
 {
     SCOPED_ARENA *arena = arena_new();
-    int64_t status;
     if (is_word_of(" exit ", external_callee(call)))
-        return LLVMGetNumArgOperands(call) && is_integer_constant(operand(call, 0), &status) && status & UINT8_MAX;
+        return LLVMGetNumArgOperands(call) == 1;
     return is_word_of(" printf fprintf vfprintf puts fputs perror ", external_callee(call)) &&
            is_error_path(arena, block_of(call));
 }
@@ -136,7 +136,10 @@ static bool may_run_in_team(const Teams *teams, LLVMValueRef function)
 
 void divert_calls(const Teams *teams)
 {
-    Values calls = {0}, accesses = {0}, failures = {0};
+    Values calls = {0}, accesses = {0}, failures = {0}, exposures = {0};
+    bool cedes = false;
+    EACH (region, teams->regions)
+        cedes |= region->may_cede;
     EACH_FUNCTION (function, teams->program->module) {
         bool is_in_team = may_run_in_team(teams, function);
         if (is_for_device(function) || LLVMGetLinkage(function) == LLVMAvailableExternallyLinkage)
@@ -144,6 +147,8 @@ void divert_calls(const Teams *teams)
         EACH_BLOCK (block, function)
             EACH_INSTRUCTION (instruction, block) {
                 const Diversion *diversion = diversion_of(external_callee(instruction));
+                if (cedes && is_in_team && exposes_memory(teams, instruction))
+                    PUSH(teams->arena, exposures, instruction);
                 if (diversion && (is_in_team || diversion->occasion == WHILE_SHARING))
                     PUSH(teams->arena, calls, instruction);
                 else if (is_in_team && is_synchronizing(instruction) && can_be_sent_home(instruction))
@@ -152,6 +157,8 @@ void divert_calls(const Teams *teams)
                     PUSH(teams->arena, failures, instruction);
             }
     }
+    EACH (call, exposures)
+        announce_exposure(call);
     EACH (call, calls)
         divert(call, diversion_of(external_callee(call)));
     EACH (access, accesses)

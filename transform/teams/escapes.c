@@ -3,7 +3,7 @@
 #include "analysis/effects.h"
 #include "transform/teams/region.h"
 
-enum { MOST_OBJECTS = 256 };
+enum { MOST_OBJECTS = 256, ADDRESS_BITS = 64 };
 
 /* What a value may point to. */
 typedef struct {
@@ -15,6 +15,7 @@ typedef struct {
     const Teams *teams;
     Map aims, contents, results; /* of values, own objects and functions -> Aims */
     bool has_grown, has_escaped, is_settled;
+    bool makes_pointers; /* from integers, which may then be addresses that were stored as pointers */
 } Escapes;
 
 static const Aims shared = {.is_shared = true};
@@ -145,7 +146,7 @@ static void follow(Escapes *escapes, LLVMValueRef instruction)
     if (is_call(instruction)) {
         follow_call(escapes, instruction);
     } else if (code == LLVMLoad) {
-        if (!is_number(instruction))
+        if (!is_number(instruction) || (escapes->makes_pointers && integer_width(instruction) == ADDRESS_BITS))
             load(escapes, aims_of(escapes, instruction), operand(instruction, 0));
     } else if (code == LLVMStore) {
         store(escapes, *aims_of(escapes, operand(instruction, 0)), operand(instruction, 1));
@@ -174,9 +175,12 @@ static LLVMValueRef follow_all(Escapes *escapes, const Reach *away)
     return NULL;
 }
 
-LLVMValueRef find_escape(const Teams *teams, const Reach *away)
+LLVMValueRef find_escape(const Teams *teams, const TeamRegion *region)
 {
+    const Reach *away = &region->away;
     Escapes escapes = {teams, .has_grown = true};
+    EACH (instruction, region->all.instructions)
+        escapes.makes_pointers |= opcode(instruction) == LLVMIntToPtr;
     LLVMValueRef escape = NULL;
     if (away->functions.count)
         share_parameters(&escapes, away->functions.items[0]);

@@ -18,15 +18,20 @@ static const char by_locale[] =
     " __ctype_b_loc __ctype_tolower_loc __ctype_toupper_loc tolower toupper isalpha isdigit isalnum isspace isupper"
     " islower ispunct strcasecmp strncasecmp sprintf snprintf atoi atol atoll atof strtod strtof strtol strtoll strtoul"
     " strtoull __isoc23_strtol __isoc23_strtoll __isoc23_strtoul __isoc23_strtoull ";
-/* Rank 0 could not dismiss the others first, which matters unless the job fails anyway. */
-static const char leaving[] = " exit _exit _Exit quick_exit pthread_exit fork vfork longjmp _longjmp siglongjmp"
-                              " __longjmp_chk heddle_leave_cluster _FortranAStopStatement _FortranAStopStatementText ";
+/* The program would go on without the other ranks. */
+static const char leaving[] = " pthread_exit fork vfork longjmp _longjmp siglongjmp __longjmp_chk execl execle execlp"
+                              " execv execve execvp execvpe fexecve ";
 static const char windows[] = " heddle_write_in_windows heddle_read_in_windows ";
 
-const char *at_line_of(Arena *arena, LLVMValueRef instruction)
+const char *at_line_of(Arena *arena, const TeamRegion *region, LLVMValueRef instruction)
 {
-    int line = position_of(arena, LLVMInstructionGetDebugLoc(instruction)).line;
-    return line ? arena_format(arena, " at line %d", line) : "";
+    Position position = position_of(arena, LLVMInstructionGetDebugLoc(instruction));
+    const char *slash = strrchr(position.file, '/');
+    if (!position.line)
+        return "";
+    if (strcmp(position.file, position_of(arena, LLVMInstructionGetDebugLoc(region->fork)).file) == 0)
+        return arena_format(arena, " at line %d", position.line);
+    return arena_format(arena, " at line %d of %s", position.line, slash ? slash + 1 : position.file);
 }
 
 static bool program_calls(const Teams *teams, const char *name)
@@ -66,9 +71,15 @@ static const char *obstacle_anywhere(const Teams *teams, LLVMValueRef instructio
     const char *name = external_callee(instruction);
     if (is_of_openmp(name) && !has_stand_in(name) && !is_word_of(harmless_in_openmp, name))
         return unsupported_construct(teams->arena, name);
-    if ((is_word_of(leaving, name) && !is_part_of_failure(instruction)) || has_prefix(name, "omp_set_num_threads"))
-        return arena_format(teams->arena, "calls `%s`", has_prefix(name, "heddle_") ? "_exit" : name);
+    if (is_word_of(leaving, name) || has_prefix(name, "omp_set_num_threads"))
+        return arena_format(teams->arena, "calls `%s`", name);
     return NULL;
+}
+
+bool is_known_away(const char *name)
+{
+    return is_of_openmp(name) || has_stand_in(name) || is_word_of(stateless, name) || is_word_of(failing, name) ||
+           is_word_of(by_locale, name);
 }
 
 static bool can_run_away(const Teams *teams, LLVMValueRef call, const char *name)
@@ -80,8 +91,7 @@ static bool can_run_away(const Teams *teams, LLVMValueRef call, const char *name
         return LLVMIsAFunction(operand(call, (int)LLVMGetNumArgOperands(call) - 1));
     if (has_prefix(name, "heddle_"))
         return !has_prefix(name, "heddle_dvmh_") && !is_word_of(windows, name);
-    return is_of_openmp(name) || has_stand_in(name) || is_word_of(stateless, name) || is_word_of(failing, name) ||
-           (has_prefix(name, "_ZSt") && strstr(name, "__throw_")) ||
+    return is_known_away(name) || (has_prefix(name, "_ZSt") && strstr(name, "__throw_")) ||
            (library_effects(name, &effects) && !effects.hazard && !effects.allocates);
 }
 
@@ -110,12 +120,20 @@ static const char *obstacle_in_call(const Teams *teams, LLVMValueRef call)
     Values targets = targets_of_call(teams, call);
     if (!callee && (!targets.count || program_calls(teams, "dlsym")))
         return "calls an unknown function through a pointer";
+    if (!callee && teams->foreign_source)
+        return arena_format(arena, "calls through a pointer, which may come from `%s`,",
+                            readable_symbol(arena, teams->foreign_source));
     EACH (target, targets)
         if (LLVMIsDeclaration(target) || bridge_is_interposable(target) ||
             (!callee && LLVMGetLinkage(target) == LLVMAvailableExternallyLinkage))
             return arena_format(arena, "may call `%s`%s", readable_symbol(arena, symbol_name(target)),
                                 callee ? ", whose definition can be replaced," : " through a pointer");
     return NULL;
+}
+
+bool must_run_at_home(const Teams *teams, LLVMValueRef call)
+{
+    return obstacle_in_call(teams, call) != NULL;
 }
 
 static const char *obstacle_away(const Teams *teams, LLVMValueRef instruction)
@@ -150,7 +168,7 @@ static const char *foreign_variable(const Teams *teams, LLVMValueRef instruction
         add_named_globals(teams->arena, &globals, instruction);
     EACH (global, globals)
         if ((LLVMIsDeclaration(global) || LLVMGetLinkage(global) == LLVMAvailableExternallyLinkage) &&
-            !is_stream_of_failure(instruction, global))
+            !is_stream_of_failure(instruction, global) && !is_word_of(" _ZSt7nothrow ", symbol_name(global)))
             return arena_format(teams->arena, "uses a library's variable `%s`",
                                 readable_symbol(teams->arena, symbol_name(global)));
     return NULL;
@@ -182,13 +200,13 @@ static const char *foreign_address(const Teams *teams, LLVMValueRef instruction)
     return NULL;
 }
 
-static const char *first_obstacle(const Teams *teams, const Reach *reach,
+static const char *first_obstacle(const Teams *teams, const TeamRegion *region, const Reach *reach,
                                   const char *(*obstacle_in)(const Teams *teams, LLVMValueRef instruction))
 {
     EACH (instruction, reach->instructions) {
         const char *obstacle = obstacle_in(teams, instruction);
         if (obstacle)
-            return arena_format(teams->arena, "it %s%s", obstacle, at_line_of(teams->arena, instruction));
+            return arena_format(teams->arena, "it %s%s", obstacle, at_line_of(teams->arena, region, instruction));
     }
     return NULL;
 }
@@ -196,13 +214,13 @@ static const char *first_obstacle(const Teams *teams, const Reach *reach,
 const char *obstacle_to_spreading(const Teams *teams, const TeamRegion *region)
 {
     const char *obstacle;
-    if ((obstacle = first_obstacle(teams, &region->all, obstacle_anywhere)) ||
-        (obstacle = first_obstacle(teams, &region->away, obstacle_away)) ||
-        (obstacle = first_obstacle(teams, &region->away, foreign_variable)) ||
-        (obstacle = first_obstacle(teams, &region->away, foreign_address)))
+    if ((obstacle = first_obstacle(teams, region, &region->all, obstacle_anywhere)) ||
+        (obstacle = first_obstacle(teams, region, &region->away, obstacle_away)) ||
+        (obstacle = first_obstacle(teams, region, &region->away, foreign_variable)) ||
+        (obstacle = first_obstacle(teams, region, &region->away, foreign_address)))
         return obstacle;
-    LLVMValueRef escape = find_escape(teams, &region->away);
+    LLVMValueRef escape = find_escape(teams, region);
     return escape ? arena_format(teams->arena, "the address of a thread's own variable may reach other threads%s",
-                                 at_line_of(teams->arena, escape))
+                                 at_line_of(teams->arena, region, escape))
                   : NULL;
 }

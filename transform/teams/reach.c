@@ -54,6 +54,36 @@ Values functions_pointed_to(Arena *arena, LLVMModuleRef module)
     return functions;
 }
 
+/* Of the C++ library's classes, programs call the virtual functions only of these. */
+static bool has_virtual_functions(const char *name)
+{
+    static const char *const parts[] = {"error", "exception", "invalid_argument", "out_of_range",
+                                        "bad_",  "pmr",       "use_facet",        "rdbuf"};
+    bool has = false;
+    for (int i = 0; i < COUNT(parts); i++)
+        has |= strstr(name, parts[i]) != NULL;
+    return has && !strstr(name, "__throw_");
+}
+
+const char *foreign_source_of_functions(LLVMModuleRef module)
+{
+    static const char plain[] =
+        " realloc getenv gettimeofday clock_gettime getrusage time times nanosleep localtime gmtime strftime ctime"
+        " strerror sscanf __isoc99_sscanf __isoc23_sscanf strtok getopt getopt_long __gxx_personality_v0 ";
+    static const char *const standard[] = {"_ZSt", "_ZNS", "_ZNKS", "_Zn", "_Zd"};
+    EACH_FUNCTION (function, module) {
+        const char *name = symbol_name(function);
+        bool is_standard = false;
+        for (int i = 0; i < COUNT(standard); i++)
+            is_standard |= has_prefix(name, standard[i]);
+        if (is_standard ? LLVMIsDeclaration(function) && LLVMGetFirstUse(function) && has_virtual_functions(name)
+                        : may_hand_out_addresses(function) && !is_word_of(plain, name) && !is_known_away(name) &&
+                              !has_prefix(name, "__cxa_"))
+            return name;
+    }
+    return NULL;
+}
+
 static bool takes_arguments_of(LLVMValueRef function, LLVMValueRef call)
 {
     unsigned count = LLVMCountParams(function);

@@ -19,12 +19,14 @@ typedef struct {
     Reach all, away;
     Values thread_locals;
     const char *obstacle; /* to spreading it, or NULL */
+    bool may_cede;
 } TeamRegion;
 
 typedef struct {
     Program *program;
     Arena *arena;
-    Values pointed_to; /* the functions that the program may call through a pointer */
+    Values pointed_to;          /* the functions that the program may call through a pointer */
+    const char *foreign_source; /* a library's function that may hand out pointers to others, or NULL */
     LIST(TeamRegion *) regions;
 } Teams;
 
@@ -57,6 +59,7 @@ static inline bool is_placeholder(LLVMValueRef function)
 /* reach.c */
 
 Values functions_pointed_to(Arena *arena, LLVMModuleRef module);
+const char *foreign_source_of_functions(LLVMModuleRef module);
 /* The function that a call names, also by an alias or with another type; or NULL. */
 LLVMValueRef named_callee(LLVMValueRef call);
 /* Its name if the program lacks its body; otherwise "". */
@@ -70,19 +73,30 @@ void add_named_globals(Arena *arena, Values *globals, LLVMValueRef user);
 
 /* Why the region's own code keeps it on rank 0, or NULL. */
 const char *obstacle_to_spreading(const Teams *teams, const TeamRegion *region);
-/* As in ` at line 12`; empty if that is not known. */
-const char *at_line_of(Arena *arena, LLVMValueRef instruction);
+/* Whether this function of a library is OpenMP's, or one that other ranks may call. */
+bool is_known_away(const char *name);
+/* Whether another rank could not make this call. */
+bool must_run_at_home(const Teams *teams, LLVMValueRef call);
+/* As in ` at line 12`, with the file unless it is the region's; empty if that is not known. */
+const char *at_line_of(Arena *arena, const TeamRegion *region, LLVMValueRef instruction);
+
+/* exposures.c */
+
+/* Whether rank 0 may protect pages while the region runs, given that it announces its exposures. */
+bool may_cede_pages(const Teams *teams, const TeamRegion *region);
+bool exposes_memory(const Teams *teams, LLVMValueRef instruction);
+void announce_exposure(LLVMValueRef call);
 
 /* escapes.c */
 
 /* An instruction that may give other threads the address of a thread's own variable, or NULL. */
-LLVMValueRef find_escape(const Teams *teams, const Reach *away);
+LLVMValueRef find_escape(const Teams *teams, const TeamRegion *region);
 
 /* diversions.c */
 
 /* Whether the runtime has a stand-in for this function of a library. */
 bool has_stand_in(const char *name);
-/* Whether the call is an `exit` with a status of failure, or prints shortly before the program ends. */
+/* Whether the call is an `exit`, or prints shortly before the program ends. */
 bool is_part_of_failure(LLVMValueRef call);
 /* Has the regions that spread use the stand-ins. */
 void divert_calls(const Teams *teams);
@@ -99,6 +113,8 @@ LLVMValueRef build_is_set(Builder *builder, const char *name);
 
 /* sharing.c */
 
+/* Whether the program may get an address from this symbol of unseen code. */
+bool may_hand_out_addresses(LLVMValueRef global);
 /* Defines the HeddleSharedProgram. */
 LLVMValueRef describe_sharing(const Teams *teams);
 

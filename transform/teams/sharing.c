@@ -36,8 +36,7 @@ static bool is_shared(LLVMValueRef global, const Values *named_away)
     return treatment == ESCAPING || (treatment == WRITTEN && is_among(named_away, global));
 }
 
-/* Whether the program may get the address of a variable from this symbol of unseen code. */
-static bool may_hand_out_variables(LLVMValueRef global)
+bool may_hand_out_addresses(LLVMValueRef global)
 {
     const char *name = symbol_name(global);
     if (!LLVMIsDeclaration(global) || !LLVMGetFirstUse(global) || LLVMGetLinkage(global) == LLVMExternalWeakLinkage ||
@@ -56,7 +55,7 @@ static void add_import(Builder *builder, Values *imports, LLVMValueRef global)
 {
     const char *name = symbol_name(global);
     name += *name == '\1'; /* the mark of an assembler name */
-    if (may_hand_out_variables(global))
+    if (may_hand_out_addresses(global))
         PUSH(builder->arena, *imports,
              constant_global(builder, LLVMConstStringInContext2(builder->context, name, strlen(name), false)));
 }

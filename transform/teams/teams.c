@@ -84,7 +84,7 @@ static bool keep_with(const Teams *teams, const TeamRegion *kept)
             if (!region->obstacle && is_among(&region->thread_locals, variable)) {
                 region->obstacle =
                     arena_format(arena, "the region%s stays there, and has the threadprivate `%s` too",
-                                 at_line_of(arena, kept->fork), pointer_name(arena, teams->program, variable));
+                                 at_line_of(arena, region, kept->fork), pointer_name(arena, teams->program, variable));
                 has_kept = true;
             }
     return has_kept;
@@ -160,7 +160,7 @@ static bool shares_loop(const TeamRegion *region)
 
 static int64_t flags_of(const TeamRegion *region, bool program_sees_teams)
 {
-    return (region->obstacle ? 0 : HEDDLE_REGION_SPREADS) |
+    return (region->obstacle ? 0 : HEDDLE_REGION_SPREADS) | (region->may_cede ? HEDDLE_REGION_MAY_CEDE : 0) |
            (program_sees_teams || !shares_loop(region) ? HEDDLE_REGION_SEES_TEAM : 0) |
            (region->thread_locals.count ? HEDDLE_REGION_HAS_THREAD_STATE : 0);
 }
@@ -255,6 +255,8 @@ static void lower_regions(const Teams *teams)
 {
     LLVMValueRef sharing = describe_sharing(teams);
     bool program_sees_teams = sees_teams(teams);
+    EACH (region, teams->regions)
+        region->may_cede = !region->obstacle && may_cede_pages(teams, region);
     divert_calls(teams);
     EACH (region, teams->regions)
         if (can_be_replaced(region))
@@ -265,7 +267,8 @@ static void lower_regions(const Teams *teams)
 void spread_regions(Program *program, Findings *findings)
 {
     SCOPED_ARENA *arena = arena_new();
-    Teams teams = {program, arena, functions_pointed_to(arena, program->module)};
+    Teams teams = {program, arena, functions_pointed_to(arena, program->module),
+                   foreign_source_of_functions(program->module)};
     Values calls = calls_of(&teams, forks);
     EACH (fork, calls)
         add_region(&teams, fork);

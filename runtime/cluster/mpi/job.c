@@ -19,6 +19,7 @@ enum { MIRROR_BITS = 44 };
 Ledger heddle_ledger = {.size = 1};
 Mirror heddle_rank_mirror;
 double *heddle_weights;
+bool (*heddle_interrupt_ranks)(void);
 static pid_t leader; /* which the child of a `vfork` is not, though it shares this memory */
 
 void heddle_join_cluster(void)
@@ -108,6 +109,11 @@ void heddle_serve_orders(void)
             heddle_run_part(order, NULL, NULL, &(int){0});
         heddle_end_activity(before);
     }
+    heddle_quit();
+}
+
+void heddle_quit(void)
+{
     heddle_finish_job();
     _exit(EXIT_SUCCESS);
 }
@@ -189,7 +195,8 @@ void heddle_finish_job(void)
 /* Another thread may be in a span, and talking to the other ranks; then the launcher ends them. */
 __attribute__((destructor(103))) void heddle_leave_cluster(void)
 {
-    if (heddle_ledger.size == 1 || getpid() != leader || !heddle_begin_span(NULL))
+    if (heddle_ledger.size == 1 || getpid() != leader ||
+        !(heddle_begin_span(NULL) || (heddle_interrupt_ranks && heddle_interrupt_ranks())))
         return;
     heddle_begin_order(ORDER_QUIT);
     heddle_send_order();

@@ -25,6 +25,10 @@ extern Mirror heddle_rank_mirror;
 extern double *heddle_weights;
 /* On the other ranks: carries out orders until the job ends. */
 _Noreturn void heddle_serve_orders(void);
+/* What they do on the order to quit. */
+_Noreturn void heddle_quit(void);
+/* Unless NULL, has them take that order while they are busy with a service. Returns whether they were. */
+extern bool (*heddle_interrupt_ranks)(void);
 /* Adds up the counters, and ends MPI. Every rank calls it. */
 void heddle_finish_job(void);
 

@@ -100,6 +100,7 @@ static bool acquires(const Atomic *atomic, uint64_t old)
 void heddle_serve_atomic(Message *letter, Message *answer, int rank)
 {
     const Atomic *atomic = heddle_take(letter, sizeof(Atomic));
+    heddle_reclaim_page(page_of((uintptr_t)atomic->address));
     uint64_t old = apply(atomic);
     /* The rank puts a value into its copy that the twin here may never have. */
     heddle_outdate(page_of((uintptr_t)atomic->address), rank);

@@ -19,7 +19,8 @@ typedef enum { ABSENT, READABLE, WRITABLE } Access;
 
 typedef struct {
     uint8_t access, idle_releases;
-    bool is_listed, is_mixed;
+    bool is_listed, is_mixed, is_ceded;
+    uint32_t barrier; /* after which it has last faulted */
     Tally *tally;
 } Copy;
 
@@ -27,7 +28,8 @@ static PageTable copies = {sizeof(Copy)}, twins = {PAGE};
 static Intervals paged, globals, mixed, borrowed;
 static uintptr_t *written; /* the writable pages, and some that were */
 static size_t written_count, written_capacity;
-static int64_t edges;
+static int64_t edges, ceded_count;
+static uint32_t barriers;
 static int file;
 
 static Copy *copy_of(uintptr_t page)
@@ -119,11 +121,12 @@ static void set_access(Interval run, Access access)
         fail_to_keep();
 }
 
-/* The pages from `first` on that have its access, up to `limit`. */
+/* The pages from `first` on that are like it, up to `limit`. */
 static Interval run_at(uintptr_t first, uintptr_t limit)
 {
     Interval run = {first, first + PAGE};
-    while (run.end < limit && copy_of(run.end)->access == copy_of(first)->access && heddle_is_paged(run.end))
+    while (run.end < limit && copy_of(run.end)->access == copy_of(first)->access &&
+           copy_of(run.end)->is_ceded == copy_of(first)->is_ceded && heddle_is_paged(run.end))
         run.end += PAGE;
     return run;
 }
@@ -171,11 +174,13 @@ static bool release_page(uintptr_t page)
     return true;
 }
 
-/* Lowers the pages' access to `most`, and releases what was written to them. */
+/* Lowers the access to `most` of those pages that are not ceded, and releases what was written to them. */
 static void restrict_pages(Interval pages, Access most)
 {
     for (Interval run = {0, pages.begin}; run.end < pages.end;) {
         run = run_at(run.end, pages.end);
+        if (copy_of(run.begin)->is_ceded)
+            continue;
         if (copy_of(run.begin)->access == WRITABLE) {
             set_access(run, READABLE);
             for (uintptr_t page = run.begin; page < run.end; page += PAGE)
@@ -193,7 +198,8 @@ static void limit_edges(void)
     heddle_normalize(&borrowed);
     for (size_t i = 0; i < borrowed.count; i++)
         restrict_pages(borrowed.items[i], ABSENT);
-    borrowed.count = 0;
+    if (!ceded_count)
+        borrowed.count = 0;
 }
 
 /* Takes rank 0's contents of a page, but for what this rank has written and not released. */
@@ -235,12 +241,17 @@ void heddle_borrow_mixed_pages(void)
     mixed.count = 0;
 }
 
-/* A sweep takes as many pages ahead as it has behind it. */
+static bool is_swept(uintptr_t page, Access wanted)
+{
+    return copy_of(page)->access >= wanted && copy_of(page)->barrier == barriers;
+}
+
+/* A sweep takes as many pages ahead as it has taken behind it. Older ones would have each fault at the edge of a rank's
+ * part reach into its neighbour's. */
 static Interval run_ahead(uintptr_t page, Access wanted)
 {
     uintptr_t behind = 0;
-    while (behind < LONGEST_RUN && (behind + 1) * PAGE < page &&
-           copy_of(page - ((behind + 1) * PAGE))->access >= wanted)
+    while (behind < LONGEST_RUN && (behind + 1) * PAGE < page && is_swept(page - ((behind + 1) * PAGE), wanted))
         behind++;
     return run_at(page, page + (behind * PAGE));
 }
@@ -264,8 +275,10 @@ void heddle_resolve_fault(uintptr_t address, uintptr_t code)
         heddle_add_interval(&borrowed, run.begin, run.end);
     }
     tally->faults++;
-    for (uintptr_t each = run.begin; each < run.end; each += PAGE)
+    for (uintptr_t each = run.begin; each < run.end; each += PAGE) {
         copy_of(each)->tally = tally;
+        copy_of(each)->barrier = barriers;
+    }
     set_access(run, access + 1);
 }
 
@@ -281,6 +294,8 @@ void heddle_release_writes(void)
         if (!(copy->is_listed = copy->access == WRITABLE || copy->is_mixed))
             continue;
         written[kept++] = page;
+        if (copy->is_ceded)
+            continue;
         if (release_page(page) || copy->is_mixed)
             copy->idle_releases = 0;
         else if (++copy->idle_releases >= MOST_IDLE_RELEASES)
@@ -304,11 +319,44 @@ void heddle_take_news(Message *answer)
     }
 }
 
+void heddle_take_cessions(Message *answer)
+{
+    const Intervals ceded = heddle_take_intervals(answer);
+    barriers++;
+    for (size_t i = 0; i < ceded.count; i++)
+        for (uintptr_t page = ceded.items[i].begin; page < ceded.items[i].end; page += PAGE, ceded_count++)
+            copy_of(page)->is_ceded = true;
+}
+
+void heddle_give_up(Interval pages, Message *changes)
+{
+    for (uintptr_t page = pages.begin; page < pages.end; page += PAGE, ceded_count--) {
+        Copy *copy = copy_of(page);
+        char *twin = twin_of(page), now[PAGE];
+        size_t before = changes->size;
+        heddle_put_difference(changes, memcpy(now, copy->access == WRITABLE ? (const char *)page : twin, PAGE), twin);
+        memcpy(twin, now, PAGE);
+        copy->tally->bytes += (int64_t)(changes->size - before);
+        copy->is_ceded = false;
+    }
+}
+
+void heddle_return_ceded(void)
+{
+    if (ceded_count) {
+        heddle_request(REQUEST_RETURN);
+        heddle_ask();
+    }
+}
+
+/* A summons overtakes the letter, which therefore must never have changes to a ceded page. A fetch reclaims it. */
 char *heddle_settle_bytes(uintptr_t address, size_t size)
 {
     limit_edges();
     uintptr_t page = page_of(address);
     const Copy *copy = copy_of(page);
+    if (copy->is_ceded)
+        update_page(page, fetch(&(Interval){page, page + PAGE}, page, false));
     if (copy->is_mixed ? !heddle_intervals_hold(&globals, address, address + size) : copy->access == ABSENT)
         return NULL;
     if (copy->access == READABLE)

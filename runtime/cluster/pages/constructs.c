@@ -9,6 +9,11 @@ typedef struct {
     uint64_t library[3], lock;
 } CriticalName;
 
+/* NOLINTBEGIN(bugprone-reserved-identifier): the library's names */
+void __kmpc_critical(void *place, int32_t thread, CriticalName *name);
+void __kmpc_end_critical(void *place, int32_t thread, CriticalName *name);
+/* NOLINTEND(bugprone-reserved-identifier) */
+
 int heddle_team_get_thread_num(void)
 {
     return (int)heddle_member.number;
@@ -56,16 +61,19 @@ void heddle_team_copyprivate(void *place, int32_t thread, size_t size, void *var
     heddle_meet(place, thread, 0);
 }
 
+/* Rank 0 takes the library's lock too, which is all that unseen code knows of. */
 void heddle_team_critical(void *place, int32_t thread, CriticalName *name)
 {
-    (void)place, (void)thread;
+    if (!heddle_team_is_away)
+        __kmpc_critical(place, thread, name);
     heddle_team_set_lock(&name->lock);
 }
 
 void heddle_team_end_critical(void *place, int32_t thread, CriticalName *name)
 {
-    (void)place, (void)thread;
     heddle_team_unset_lock(&name->lock);
+    if (!heddle_team_is_away)
+        __kmpc_end_critical(place, thread, name);
 }
 
 /* The answer has each thread fold its own values into the shared variables. */

@@ -74,13 +74,12 @@ void heddle_team_perror(const char *text)
     heddle_team_fprintf(stderr, "%s%s%s\n", has_text ? text : "", has_text ? ": " : "", strerror(errno));
 }
 
-/* The launcher ends this rank when rank 0 has failed. */
+/* There is no answer, but rank 0 dismisses this rank when it has run the program's exit handlers. */
 _Noreturn void heddle_team_exit(int status)
 {
     heddle_begin_letter();
     heddle_release();
     heddle_put_word(heddle_request(REQUEST_EXIT), status);
-    heddle_post();
     for (;;)
-        pause();
+        heddle_ask();
 }

@@ -41,6 +41,7 @@ static void push(BlockList *list, void *block)
 void heddle_serve_allocation(Message *letter, Message *answer)
 {
     const Allocation *wanted = heddle_take(letter, sizeof(Allocation));
+    heddle_team_expose_block(wanted->old);
     for (int64_t i = 0; i < wanted->count; i++) {
         void *block = wanted->alignment   ? memalign(wanted->alignment, wanted->size)
                       : wanted->is_zeroed ? calloc(1, wanted->size)

@@ -5,7 +5,7 @@
 
 #include <errno.h>
 #include <pthread.h>
-#include <signal.h>
+#include <sched.h>
 #include <stdlib.h>
 #include <string.h>
 #include <sys/prctl.h>
@@ -13,12 +13,46 @@
 
 static const double seconds_awake = 30e-6, longest_sleep = 1e-3, sleep_per_idleness = 0.25;
 
-static pthread_mutex_t home = PTHREAD_MUTEX_INITIALIZER;
+static pthread_mutex_t home = PTHREAD_ERRORCHECK_MUTEX_INITIALIZER_NP;
 static pthread_cond_t opening = PTHREAD_COND_INITIALIZER;
 static const int64_t *first_threads; /* NULL between regions */
 static int guests, arrived;
 static Message letter, answer;
 static double last_letter, guests_work;
+
+static HomeVisit block_signals(void)
+{
+    static const int faults[] = {SIGSEGV, SIGBUS, SIGFPE, SIGILL, SIGTRAP, SIGABRT};
+    HomeVisit visit = {.saved_errno = errno};
+    sigset_t others;
+    sigfillset(&others);
+    for (size_t i = 0; i < sizeof faults / sizeof faults[0]; i++)
+        sigdelset(&others, faults[i]);
+    pthread_sigmask(SIG_SETMASK, &others, &visit.blocked);
+    return visit;
+}
+
+HomeVisit heddle_enter_home(void)
+{
+    HomeVisit visit = block_signals();
+    visit.is_outermost = pthread_mutex_lock(&home) == 0;
+    return visit;
+}
+
+void heddle_leave_home(const HomeVisit *visit)
+{
+    if (visit->is_outermost)
+        pthread_mutex_unlock(&home);
+    pthread_sigmask(SIG_SETMASK, &visit->blocked, NULL);
+    errno = visit->saved_errno;
+}
+
+static void serve_free(void)
+{
+    void *block = (void *)(uintptr_t)heddle_take_word(&letter);
+    heddle_team_expose_block(block);
+    free(block);
+}
 
 static bool is_guest(int rank)
 {
@@ -56,13 +90,17 @@ static void serve_request(Request request, int rank)
         heddle_serve_allocation(&letter, &answer);
         break;
     case REQUEST_FREE:
-        free((void *)(uintptr_t)heddle_take_word(&letter));
+        serve_free();
         break;
     case REQUEST_CHUNK:
         heddle_serve_chunk(&letter, &answer);
         break;
     case REQUEST_ARRIVE:
         arrived++;
+        break;
+    case REQUEST_RETURN:
+        heddle_reclaim_from(rank);
+        heddle_put_word(&answer, 0);
         break;
     case REQUEST_LEAVE:
         guests_work += *(const double *)heddle_take(&letter, sizeof(double));
@@ -72,6 +110,7 @@ static void serve_request(Request request, int rank)
         heddle_serve_print(&letter, &answer);
         break;
     case REQUEST_EXIT:
+        heddle_team_expose_memory();
         exit((int)heddle_take_word(&letter));
     case REQUEST_SIGNAL:
         serve_signal();
@@ -79,9 +118,9 @@ static void serve_request(Request request, int rank)
     }
 }
 
-static bool serve_letter(bool waits)
+static bool serve_letter(void)
 {
-    int rank = heddle_receive_letter(&letter, -1, waits);
+    int rank = heddle_receive_letter(&letter);
     if (rank < 0)
         return false;
     while (letter.read < letter.size)
@@ -99,7 +138,7 @@ static void *serve_meanwhile(void *unused)
         pthread_mutex_lock(&home);
         while (!first_threads)
             pthread_cond_wait(&opening, &home);
-        double idle = serve_letter(false) ? 0 : heddle_seconds() - last_letter, sleep = idle * sleep_per_idleness;
+        double idle = serve_letter() ? 0 : heddle_seconds() - last_letter, sleep = idle * sleep_per_idleness;
         pthread_mutex_unlock(&home);
         if (idle > seconds_awake)
             nanosleep(&(struct timespec){0, (long)(1e9 * (sleep < longest_sleep ? sleep : longest_sleep))}, NULL);
@@ -107,23 +146,31 @@ static void *serve_meanwhile(void *unused)
     return unused;
 }
 
-/* A signal for the process must reach one of the program's own threads. */
+/* The program ends within a region. Its thread stays at home for good. */
+static bool dismiss_guests(void)
+{
+    HomeVisit visit = heddle_enter_home();
+    if (!first_threads) {
+        heddle_leave_home(&visit);
+        return false;
+    }
+    heddle_reclaim_from(0);
+    for (int rank = 1; rank < heddle_ledger.size; rank++)
+        if (is_guest(rank))
+            heddle_dismiss(rank);
+    pthread_sigmask(SIG_SETMASK, &visit.blocked, NULL);
+    return true;
+}
+
+/* Called at home, since a signal for the process must reach one of the program's own threads. */
 static void start_server(void)
 {
-    static const int faults[] = {SIGSEGV, SIGBUS, SIGFPE, SIGILL, SIGTRAP, SIGABRT};
-    static bool has_started;
-    if (has_started)
+    if (heddle_interrupt_ranks)
         return;
-    sigset_t blocked, before;
-    sigfillset(&blocked);
-    for (size_t i = 0; i < sizeof faults / sizeof faults[0]; i++)
-        sigdelset(&blocked, faults[i]);
-    pthread_sigmask(SIG_SETMASK, &blocked, &before);
     int error = pthread_create(&(pthread_t){0}, NULL, serve_meanwhile, NULL);
-    pthread_sigmask(SIG_SETMASK, &before, NULL);
     if (error)
         heddle_fail("rank 0 cannot start the thread that serves shared pages: %s", strerror(error));
-    has_started = true;
+    heddle_interrupt_ranks = dismiss_guests;
 }
 
 static void send_news(int64_t word)
@@ -132,18 +179,20 @@ static void send_news(int64_t word)
     for (int rank = 1; rank < heddle_ledger.size; rank++)
         if (is_guest(rank)) {
             heddle_put_word(&answer, word);
+            heddle_put_cessions(&answer, rank);
             heddle_put_news(&answer, rank);
             heddle_send_letter(&answer, rank);
         }
+    heddle_count_barrier();
     last_letter = heddle_seconds();
 }
 
 /* What other orders have brought, a network's adapter may have stored without the kernel's knowledge. */
-void heddle_open_home(const int64_t *firsts)
+void heddle_open_home(const int64_t *firsts, const HeddleRegion *region)
 {
     static int64_t known_orders;
+    HomeVisit visit = heddle_enter_home();
     start_server();
-    pthread_mutex_lock(&home);
     first_threads = firsts;
     guests = 0;
     guests_work = 0;
@@ -152,47 +201,57 @@ void heddle_open_home(const int64_t *firsts)
     heddle_find_changes(heddle_orders_sent == known_orders + 1);
     heddle_recall_unreadable();
     known_orders = heddle_orders_sent;
+    heddle_begin_ceding(region->flags & HEDDLE_REGION_MAY_CEDE && !sigismember(&visit.blocked, SIGSEGV));
     send_news(0);
     pthread_cond_signal(&opening);
-    pthread_mutex_unlock(&home);
+    heddle_leave_home(&visit);
 }
 
-static void await_guests(void)
+/* Returns at home. It leaves now and then, since a guest may be waiting for what a signal's handler does. */
+static HomeVisit await_guests(void)
 {
     Activity before = heddle_begin_activity(ACTIVITY_IMBALANCE);
-    pthread_mutex_lock(&home);
-    while (arrived < guests)
-        serve_letter(true);
+    HomeVisit visit = heddle_enter_home();
+    for (double entered = heddle_seconds(); arrived < guests;) {
+        serve_letter();
+        if (heddle_seconds() > entered + longest_sleep) {
+            heddle_leave_home(&visit);
+            sched_yield();
+            visit = heddle_enter_home();
+            entered = heddle_seconds();
+        }
+    }
     arrived = 0;
     heddle_end_activity(before);
+    return visit;
 }
 
 void heddle_hold_barrier(int64_t word)
 {
     double start = heddle_seconds();
-    await_guests();
+    HomeVisit visit = await_guests();
     Activity before = heddle_begin_activity(ACTIVITY_COMMUNICATION);
     heddle_find_changes(true);
     send_news(word);
     heddle_end_activity(before);
     heddle_sharing_seconds += heddle_seconds() - start;
-    pthread_mutex_unlock(&home);
+    heddle_leave_home(&visit);
 }
 
 double heddle_close_home(void)
 {
-    await_guests();
+    HomeVisit visit = await_guests();
     first_threads = NULL;
-    pthread_mutex_unlock(&home);
+    heddle_end_ceding();
+    heddle_leave_home(&visit);
     return guests_work;
 }
 
 void heddle_lend_a_hand(void)
 {
-    if (pthread_mutex_trylock(&home) != 0)
-        return;
-    int saved_errno = errno;
-    serve_letter(false);
-    errno = saved_errno;
-    pthread_mutex_unlock(&home);
+    HomeVisit visit = block_signals();
+    visit.is_outermost = pthread_mutex_trylock(&home) == 0;
+    if (visit.is_outermost && first_threads)
+        serve_letter();
+    heddle_leave_home(&visit);
 }

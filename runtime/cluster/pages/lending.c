@@ -27,6 +27,11 @@ static Loan *loans_of(uintptr_t page)
     return heddle_item_of(&loans, page);
 }
 
+char *heddle_lent_twin(uintptr_t page)
+{
+    return heddle_item_of(&twins, page);
+}
+
 static Intervals *outdated_of(int rank)
 {
     size_t size = (size_t)heddle_ledger.size * sizeof(Intervals);
@@ -61,7 +66,7 @@ static void outdate_others(uintptr_t page, int except)
 
 static void note_contents(uintptr_t page, const char *contents)
 {
-    char *twin = heddle_item_of(&twins, page);
+    char *twin = heddle_lent_twin(page);
     if (memcmp(twin, contents, PAGE) != 0) {
         memcpy(twin, contents, PAGE);
         outdate_others(page, 0);
@@ -80,6 +85,7 @@ void heddle_serve_fetch(Message *letter, Message *answer, int rank)
 {
     static char contents[LONGEST_RUN * PAGE];
     uintptr_t address = (uintptr_t)heddle_take_word(letter), first = page_of(address);
+    heddle_reclaim_page(first);
     size_t wanted = (size_t)heddle_take_word(letter), count = heddle_copy_pages(contents, first, wanted);
     uint8_t life = heddle_take_word(letter) ? FOR_GOOD : UPDATES_PER_FAULT + 1;
     if (!count) {
@@ -102,8 +108,33 @@ void heddle_serve_fetch(Message *letter, Message *answer, int rank)
 void heddle_serve_merge(Message *letter, int rank)
 {
     uintptr_t page = (uintptr_t)heddle_take_word(letter);
-    heddle_take_difference(letter, (char *)page, heddle_item_of(&twins, page));
+    char *twin = heddle_lent_twin(page);
+    uint64_t before[PAGE / sizeof(uint64_t)];
+    bool is_candidate = heddle_count_merge(page, rank);
+    if (is_candidate)
+        memcpy(before, twin, PAGE);
+    heddle_take_difference(letter, (char *)page, twin);
     outdate_others(page, rank);
+    if (is_candidate)
+        heddle_consider_ceding(page, before, twin);
+}
+
+bool heddle_is_sole_borrower(uintptr_t page, int rank)
+{
+    const Loan *all = loans_of(page);
+    for (int other = 1; other < heddle_ledger.size; other++)
+        if (other != rank && all[other].life)
+            return false;
+    return all[rank].life && all[rank].life != FOR_GOOD && !all[rank].is_outdated;
+}
+
+void heddle_watch_lent(const Intervals *pages, bool watches)
+{
+    heddle_normalize(&lent);
+    if (watches)
+        heddle_add_all(&lent, pages);
+    else
+        heddle_select_bytes(&lent, &lent, pages, false);
 }
 
 static void compare_pages(Interval pages)
@@ -179,7 +210,7 @@ void heddle_put_news(Message *answer, int rank)
                 loan->life = updates++ < MOST_UPDATES_AT_ONCE ? loan->life - 1 : 0;
             if (loan->life) {
                 heddle_put_word(answer, (int64_t)page);
-                heddle_put(answer, heddle_item_of(&twins, page), PAGE);
+                heddle_put(answer, heddle_lent_twin(page), PAGE);
             } else {
                 heddle_add_interval(&dropped, page, page + PAGE);
                 heddle_add_interval(&returned, page, page + PAGE);

@@ -1,13 +1,15 @@
 /* Memory that the ranks share by pages, for OpenMP teams that span them.
  *
- * Rank 0 is the home of every page. Its memory is the program's own, and is never protected. Another rank borrows a
- * page at its first touch, and has it at the same address. It sends home what differs from the page's twin when it
- * releases, and learns which pages have changed when it acquires. */
+ * Rank 0 is the home of every page, and its memory is the program's own. Another rank borrows a page at its first
+ * touch, and has it at the same address. It sends home what differs from the page's twin when it releases, unless rank
+ * 0 has ceded the page to it, and learns which pages have changed when it acquires. */
 #ifndef HEDDLE_RUNTIME_CLUSTER_PAGES_H
 #define HEDDLE_RUNTIME_CLUSTER_PAGES_H
 
 #include "runtime/cluster/mpi/ranks.h"
 #include "runtime/team_abi.h"
+
+#include <signal.h>
 
 #pragma GCC visibility push(hidden)
 
@@ -19,6 +21,16 @@ extern const HeddleSharedProgram heddle_shared_program;
 static inline uintptr_t page_of(uintptr_t address)
 {
     return address & -(uintptr_t)PAGE;
+}
+
+/* The shared global that has this byte, or NULL. */
+static inline const HeddleSharedGlobal *heddle_global_at(uintptr_t address)
+{
+    const HeddleSharedGlobal *all = heddle_shared_program.globals;
+    for (const HeddleSharedGlobal *global = all; global != all + heddle_shared_program.global_count; global++)
+        if (address - (uintptr_t)global->address < (uintptr_t)global->size)
+            return global;
+    return NULL;
 }
 
 /* Tables with an item for every page (tables.c) */
@@ -62,7 +74,8 @@ typedef enum {
     REQUEST_ALLOCATE, /* Allocation -> addresses */
     REQUEST_FREE,     /* address */
     REQUEST_CHUNK,    /* Claim -> Span */
-    REQUEST_ARRIVE,   /* -> once all have, a word of rank 0's and news */
+    REQUEST_ARRIVE,   /* -> once all have, a word of rank 0's, ceded pages and news */
+    REQUEST_RETURN,   /* -> a word, once rank 0 has reclaimed what it has ceded */
     REQUEST_LEAVE,    /* seconds of work */
     REQUEST_PRINT,    /* stream, size, text -> size */
     REQUEST_EXIT,     /* status */
@@ -73,9 +86,12 @@ typedef enum {
 extern double heddle_sharing_seconds;
 
 void heddle_send_letter(Message *letter, int rank);
-/* Receives the next from `rank`, or with -1 from any. Returns its sender, or -1 if none is there and it is not to wait.
- */
-int heddle_receive_letter(Message *letter, int rank, bool waits);
+/* On rank 0: receives a letter and returns its sender, or -1 if none is there. */
+int heddle_receive_letter(Message *letter);
+/* On rank 0: has a rank give up ceded pages, whatever it is doing, and returns their differences. */
+Message *heddle_summon(int rank, Interval pages);
+/* Likewise has it take the order to quit. */
+void heddle_dismiss(int rank);
 
 /* On the other ranks, one thread at a time writes the letter and changes pages. Returns false if this one does already.
  */
@@ -86,6 +102,8 @@ Message *heddle_request(Request request);
 void heddle_post(void);
 /* Sends the letter, unless it is empty, and waits for an answer. */
 Message *heddle_ask(void);
+/* Whether a thread looks out for summonses, as it must in a region. */
+void heddle_listen(bool listens);
 
 /* Differences (differences.c) */
 
@@ -107,6 +125,10 @@ void heddle_resolve_fault(uintptr_t address, uintptr_t code);
 /* Requests that rank 0 merge all that this rank has written. */
 void heddle_release_writes(void);
 void heddle_take_news(Message *answer);
+void heddle_take_cessions(Message *answer);
+/* Appends the differences of ceded pages, which are then ordinary ones. It may interrupt any request. */
+void heddle_give_up(Interval pages, Message *changes);
+void heddle_return_ceded(void);
 /* Before an atomic operation: releases the bytes if they were written. Returns their twin, or NULL if they are absent.
  */
 char *heddle_settle_bytes(uintptr_t address, size_t size);
@@ -131,6 +153,28 @@ void heddle_put_news(Message *answer, int rank);
 /* Copies pages of this process up to the first that cannot be read, and returns their number. */
 size_t heddle_copy_pages(void *target, uintptr_t first, size_t count);
 
+/* Whether that rank's copy is up to date, and there is no other. */
+bool heddle_is_sole_borrower(uintptr_t page, int rank);
+char *heddle_lent_twin(uintptr_t page);
+/* Whether heddle_find_changes looks at these lent pages. */
+void heddle_watch_lent(const Intervals *pages, bool watches);
+
+/* Ceded pages (ceding.c). Rank 0 uses them while it is at home. */
+
+/* On the main thread, around each region. */
+void heddle_begin_ceding(bool is_allowed);
+void heddle_end_ceding(void);
+/* Returns whether the page is worth considering, with its contents before and after the merge. */
+bool heddle_count_merge(uintptr_t page, int rank);
+void heddle_consider_ceding(uintptr_t page, const void *before, const void *after);
+/* At a barrier, once rank 0's changes are known: cedes pages to the rank, and appends them. */
+void heddle_put_cessions(Message *answer, int rank);
+void heddle_count_barrier(void);
+/* Returns whether the page was ceded. */
+bool heddle_reclaim_page(uintptr_t page);
+/* With 0, from all ranks. */
+void heddle_reclaim_from(int rank);
+
 /* Writes that the kernel notes (watching.c) */
 
 /* Appends those of the pages that may have been written since they were last listed. */
@@ -138,8 +182,17 @@ void heddle_list_written(Interval pages, Intervals *written);
 
 /* Rank 0's service (home.c) */
 
+typedef struct {
+    sigset_t blocked;
+    int saved_errno;
+    bool is_outermost;
+} HomeVisit;
+
+/* One thread at a time is at home, where only it uses MPI, and no signal but a fault interrupts it. Visits may nest. */
+HomeVisit heddle_enter_home(void);
+void heddle_leave_home(const HomeVisit *visit);
 /* Sends news to the ranks from 1 to below `ranks` that have threads, and serves them until they have left. */
-void heddle_open_home(const int64_t *first_threads);
+void heddle_open_home(const int64_t *first_threads, const HeddleRegion *region);
 /* Waits until they have all arrived, and sends them `word` and news. */
 void heddle_hold_barrier(int64_t word);
 /* Waits until they have left. Returns the seconds that their threads have worked. */

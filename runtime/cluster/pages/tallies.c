@@ -9,15 +9,6 @@ const HeddleRegion *heddle_tallied_region;
 
 static Tally *buckets[BUCKETS];
 
-static const char *global_at(uintptr_t address)
-{
-    const HeddleSharedGlobal *all = heddle_shared_program.globals;
-    for (const HeddleSharedGlobal *global = all; global != all + heddle_shared_program.global_count; global++)
-        if (address - (uintptr_t)global->address < (uintptr_t)global->size)
-            return global->name;
-    return NULL;
-}
-
 static void print_tallies(FILE *file)
 {
     const char *separator = "";
@@ -35,7 +26,8 @@ Tally *heddle_tally_of(uintptr_t address, uintptr_t code)
     static Tally unrecorded;
     if (!heddle_is_recording)
         return &unrecorded;
-    Tally wanted = {NULL, heddle_tallied_region, code ? heddle_own_code_at(code) : 0, global_at(address)},
+    const HeddleSharedGlobal *global = heddle_global_at(address);
+    Tally wanted = {NULL, heddle_tallied_region, code ? heddle_own_code_at(code) : 0, global ? global->name : NULL},
           **bucket = &buckets[(wanted.code + (uintptr_t)wanted.variable) % BUCKETS];
     for (Tally *tally = *bucket; tally; tally = tally->next)
         if (tally->region == wanted.region && tally->code == wanted.code && tally->variable == wanted.variable)

@@ -85,6 +85,7 @@ static int64_t receive_news(void)
 {
     Message *answer = heddle_ask();
     int64_t word = heddle_take_word(answer);
+    heddle_take_cessions(answer);
     heddle_take_news(answer);
     return word;
 }
@@ -173,18 +174,23 @@ static void join_region(Message *order)
     femode_t own_mode;
     fegetmode(&own_mode);
     heddle_tallied_region = fork.region;
+    heddle_begin_letter();
     receive_news();
     heddle_borrow_mixed_pages();
+    heddle_listen(true);
+    heddle_end_letter();
     heddle_team_is_away = true;
     heddle_in_span = 0;
     double work = run_own_threads(&fork, first_threads);
     heddle_in_span = 1;
     heddle_team_is_away = false;
     heddle_begin_letter();
+    heddle_return_ceded();
     heddle_return_stock();
     heddle_release();
     heddle_put(heddle_request(REQUEST_LEAVE), &work, sizeof work);
     heddle_post();
+    heddle_listen(false);
     heddle_end_letter();
     fesetmode(&own_mode);
 }
@@ -220,7 +226,7 @@ static double spread(Fork *fork, const int64_t *first_threads)
     heddle_send_order();
     heddle_in_span = 0;
     is_spreading = true;
-    heddle_open_home(first_threads);
+    heddle_open_home(first_threads, fork->region);
     errno = saved_errno;
     double work = run_own_threads(fork, first_threads);
     saved_errno = errno;

@@ -97,6 +97,54 @@ static void go_wrong(const char *way)
     }
 }
 
+static void report(void)
+{
+    printf("left %d\n", buffer[0]);
+}
+
+static void leave(int number)
+{
+    exit(0);
+}
+
+// The threads that do not leave would never stop.
+static void succeed(int leaver)
+{
+    atexit(report);
+    buffer[0] = leaver != 1;
+#pragma omp parallel
+    {
+        if (omp_get_thread_num() == leaver) {
+            buffer[0] = 1;
+            exit(0);
+        }
+#pragma omp master
+        if (leaver < 0)
+            ualarm(50000, 0);
+        for (volatile int goes_on = omp_get_thread_num(); goes_on;)
+            continue;
+    }
+}
+
+// The last thread never synchronizes again.
+static void await_update(void)
+{
+    int count = 0;
+#pragma omp parallel
+    {
+        for (int seen = omp_get_thread_num(); !seen;) {
+#pragma omp atomic read
+            seen = count;
+        }
+        if (omp_get_thread_num() == 0)
+            exit(0);
+#pragma omp atomic
+        count++;
+        for (volatile int goes_on = 1; goes_on;)
+            continue;
+    }
+}
+
 int main(int count, char **words)
 {
     const char *way = words[count - 1];
@@ -110,5 +158,13 @@ int main(int count, char **words)
     }
     if (strcmp(way, "catches") == 0)
         signal(SIGSEGV, give_up);
+    if (strcmp(way, "times_out") == 0) {
+        signal(SIGALRM, leave);
+        succeed(-1);
+    }
+    if (strncmp(way, "succeeds", 8) == 0)
+        succeed(!way[8]);
+    if (strcmp(way, "polls") == 0)
+        await_update();
     go_wrong(way);
 }

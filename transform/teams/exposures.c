@@ -1,0 +1,58 @@
+/* The calls before which rank 0 must reclaim pages that it has ceded to other ranks: a system call fails on a protected
+ * page, and a freed one may go to anybody. */
+#include "analysis/effects.h"
+#include "transform/spans/announcing.h"
+#include "transform/teams/region.h"
+
+static const char freeing[] = " free realloc _ZdlPv _ZdaPv _ZdlPvm _ZdaPvm ";
+
+/* Whether it is given no memory but constants and a stream. */
+static bool only_prints_numbers(LLVMValueRef call)
+{
+    const char *name = external_callee(call);
+    bool has_stream = is_word_of(" fprintf fflush _FortranAioEndIoStatement ", name) || has_prefix(name, "_ZNSols") ||
+                      has_prefix(name, "_ZStls") || has_prefix(name, "_FortranAioOutput"),
+         only = has_stream || is_word_of(" printf puts putchar ", name) || has_prefix(name, "_FortranAioBeginExternal");
+    for (int i = has_stream; only && i < (int)LLVMGetNumArgOperands(call); i++) {
+        LLVMValueRef argument = operand(call, i);
+        only = !is_pointer(argument) || LLVMIsNull(argument) || LLVMIsAFunction(argument) ||
+               (LLVMIsAGlobalVariable(argument) && LLVMIsGlobalConstant(argument));
+    }
+    return only;
+}
+
+bool exposes_memory(const Teams *teams, LLVMValueRef instruction)
+{
+    return is_call(instruction) && !only_prints_numbers(instruction) &&
+           (is_word_of(freeing, external_callee(instruction)) || is_part_of_failure(instruction) ||
+            must_run_at_home(teams, instruction));
+}
+
+static bool starts_threads(LLVMValueRef function)
+{
+    const char *name = symbol_name(function);
+    return LLVMGetFirstUse(function) &&
+           (is_word_of(" pthread_create thrd_create timer_create ", name) || strstr(name, "_M_start_thread"));
+}
+
+/* Of a function that a library has too, the copy that announces nothing may run. */
+bool may_cede_pages(const Teams *teams, const TeamRegion *region)
+{
+    bool may = !teams->program->surroundings.hidden_access;
+    EACH_FUNCTION (function, teams->program->module)
+        may &= !starts_threads(function);
+    EACH (instruction, region->all.instructions)
+        may = may && !(LLVMGetLinkage(function_of(instruction)) == LLVMAvailableExternallyLinkage &&
+                       exposes_memory(teams, instruction));
+    return may;
+}
+
+void announce_exposure(LLVMValueRef call)
+{
+    SCOPED_ARENA *arena = arena_new();
+    Builder *builder = builder_for(arena, function_of(call));
+    bool frees = is_word_of(freeing, external_callee(call));
+    build_before(builder, call);
+    call_span_function(builder, frees ? "heddle_team_expose_block" : "heddle_team_expose_memory",
+                       LLVMVoidTypeInContext(builder->context), (LLVMValueRef[]){operand(call, 0)}, frees);
+}
