@@ -161,7 +161,8 @@ LLVMValueRef result_of(const Nest *nest, LLVMValueRef phi)
     return NULL;
 }
 
-const char *result_name(Nest *nest, LLVMValueRef store)
+/* The variable that a store of the extract's results is for. */
+static const char *result_name(Nest *nest, LLVMValueRef store)
 {
     int64_t offset;
     bool is_slot = bridge_strip_constant_offset(nest->program->module, accessed_pointer(store), &offset) ==

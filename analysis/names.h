@@ -16,8 +16,6 @@ const char *pointer_name(Arena *arena, Program *program, LLVMValueRef pointer);
 /* The variable that a phi of the root's header holds. */
 const char *scalar_name(Nest *nest, LLVMValueRef phi);
 
-/* The variable that a store of the extract's results is for. */
-const char *result_name(Nest *nest, LLVMValueRef store);
 
 /* The store of the results that a phi of the root's header goes to, or NULL. */
 LLVMValueRef result_of(const Nest *nest, LLVMValueRef phi);

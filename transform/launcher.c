@@ -168,7 +168,7 @@ Evaluator *begin_launcher(Nest *nest, const char *suffix)
     return evaluator_new(nest, builder, new_block(builder, "refused"));
 }
 
-LLVMValueRef build_trips(Evaluator *evaluator, const Poly *end)
+static LLVMValueRef build_trips(Evaluator *evaluator, const Poly *end)
 {
     Nest *nest = evaluator->arithmetic.nest;
     return build_poly(&evaluator->arithmetic, poly_subtract(nest->arena, end, nest->root->first));

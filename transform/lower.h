@@ -20,7 +20,6 @@ Lowered lower_plan(const Plan *plan);
 Builder *begin_like_extract(Nest *nest, const char *suffix);
 /* Its refusal is still to be built. */
 Evaluator *begin_launcher(Nest *nest, const char *suffix);
-LLVMValueRef build_trips(Evaluator *evaluator, const Poly *end);
 /* The HeddleNest. */
 LLVMValueRef build_nest_descriptor(Builder *builder, const Kernel *kernel);
 /* Fills in a HeddleLaunch, and returns its `start`. */

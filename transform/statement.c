@@ -1,7 +1,6 @@
 #include "analysis/structure.h"
-
 #include "analysis/webs.h"
-#include "transform/device/device.h"
+#include "transform/atomic_updates.h"
 #include "transform/kernel.h"
 
 static void provide_if_outside(Instance *instance, LLVMValueRef value)

@@ -41,7 +41,7 @@ static int falling(const void *first, const void *second)
     return *(const int *)second - *(const int *)first;
 }
 
-Sum sum_times(Sum first, Sum second)
+static Sum sum_times(Sum first, Sum second)
 {
     Sum product = {.is_lost = first.is_lost || second.is_lost};
     for (int i = 0; i < first.count; i++)

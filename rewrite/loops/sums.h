@@ -26,9 +26,8 @@ Sum sum_of(RewriteJob *job, const Syntax *expression);
 Sum constant_sum(int64_t value);
 int unknown_for(RewriteJob *job, const Syntax *expression);
 
-/* `first + factor * second`, and `first * second`. */
+/* `first + factor * second`. */
 Sum sum_plus(Sum first, int64_t factor, Sum second);
-Sum sum_times(Sum first, Sum second);
 
 bool is_constant_sum(Sum sum, int64_t *value);
 bool are_equal_sums(Sum first, Sum second);

@@ -94,7 +94,8 @@ static bool can_be_cut(const ClusterPlan *cluster, const Plan *plain, const Loop
            (!cluster->device || cluster->device->obstacle || is_on_grid(cluster->device, loop));
 }
 
-int count_cut_loops(const ClusterPlan *cluster)
+/* The leading loops of its band that a grid of ranks may cut. */
+static int count_cut_loops(const ClusterPlan *cluster)
 {
     const Plan *plain = cluster->kernel->plan;
     int count = 1;

@@ -14,8 +14,6 @@ typedef struct {
 
 /* The result lasts as long as the nest. Its kernel is deleted with that, unless it is lowered. */
 ClusterPlan *plan_cluster(const Plan *plain);
-/* The leading loops of its band that a grid of ranks may cut. */
-int count_cut_loops(const ClusterPlan *cluster);
 /* Returns the gate. */
 LLVMValueRef lower_cluster_plan(ClusterPlan *cluster);
 /* The HeddleNarrowing, or NULL. Appends the values on which its answers depend, besides the indices (narrowing.c). */

@@ -69,8 +69,6 @@ const char *obstacle_in_copies(Nest *nest);
 /* Whether the iterations of an inner loop can each have private arrays of their own. */
 bool can_have_thread_copies(Nest *nest, const Loop *loop);
 void provide_thread_copies(DevicePlan *device, Kernel *kernel);
-/* Makes the updates of reduction arrays atomic, in a statement that has just been built. */
-void fold_atomically(Instance *instance);
 
 /* Makes a piece stand alone, with only what a device can run. Returns what stands in the way, or NULL (porting.c). */
 const char *port_piece(Kernel *kernel, bool reports_errno);
@@ -83,8 +81,6 @@ const char *find_libdevice(Arena *arena);
 /* Makes every access to the host's memory go to its mirror. Returns what stands in the way, or NULL (mirroring.c). */
 const char *mirror_accesses(Kernel *kernel);
 bool mentions_global(LLVMValueRef constant);
-/* Whether a device gets a constant with its code (mirroring.c). */
-bool is_portable_constant(LLVMValueRef value);
 
 /* The stage's HeddleCodes, as a constant; or NULL, with an obstacle (framing.c). */
 LLVMValueRef build_codes(Builder *builder, DevicePlan *device, const Stage *stage);

@@ -21,7 +21,8 @@ bool mentions_global(LLVMValueRef constant)
     return does;
 }
 
-bool is_portable_constant(LLVMValueRef value)
+/* Whether a device gets a constant with its code. */
+static bool is_portable_constant(LLVMValueRef value)
 {
     uint64_t size = LLVMIsAGlobalVariable(value) && LLVMIsGlobalConstant(value)
                         ? bridge_object_size(LLVMGetGlobalParent(value), value)
