@@ -84,6 +84,7 @@ if(MPI_FOUND)
   list(GET MPI_LINK_LIBRARIES 0 mpi_library)
 endif()
 
+add_subdirectory(toolchain)
 add_subdirectory(driver)
 add_subdirectory(advisor-server)
 

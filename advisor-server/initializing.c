@@ -1,6 +1,6 @@
 #include "advisor-server/methods.h"
 
-#include "driver/project/flags.h"
+#include "toolchain/project/flags.h"
 
 #include <string.h>
 

@@ -1,10 +1,10 @@
 /* `heddle-advisor`: a language server on standard input and output. */
-#include "advisor-server/documents.h"
 #include "advisor-server/methods.h"
 #include "advisor-server/schedule.h"
-#include "driver/arguments.h"
-#include "driver/process.h"
-#include "driver/project/flags.h"
+#include "advisor-server/state/documents.h"
+#include "toolchain/project/flags.h"
+#include "toolchain/system/arguments.h"
+#include "toolchain/system/process.h"
 
 #include <errno.h>
 #include <locale.h>

@@ -1,10 +1,10 @@
 #include "advisor-server/methods.h"
 
-#include "advisor-server/documents.h"
 #include "advisor-server/features/features.h"
 #include "advisor-server/schedule.h"
+#include "advisor-server/state/documents.h"
 #include "advisor-server/worker/worker.h"
-#include "driver/project/bitcode_cache.h"
+#include "toolchain/project/bitcode_cache.h"
 
 #include <string.h>
 

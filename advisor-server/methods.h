@@ -3,7 +3,7 @@
 #define HEDDLE_ADVISOR_METHODS_H
 
 #include "advisor-server/protocol/framing.h"
-#include "advisor-server/server.h"
+#include "advisor-server/state/server.h"
 
 void handle_frame(Server *server, Frame frame);
 

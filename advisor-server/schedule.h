@@ -2,7 +2,7 @@
 #ifndef HEDDLE_ADVISOR_SCHEDULE_H
 #define HEDDLE_ADVISOR_SCHEDULE_H
 
-#include "advisor-server/server.h"
+#include "advisor-server/state/server.h"
 
 /* The document's text has changed. Requests about places in the earlier one are refused. */
 void note_edit(Server *server, Document *document);

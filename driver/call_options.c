@@ -1,7 +1,7 @@
 #include "driver/call_options.h"
-#include "driver/compiler/flang.h"
+#include "toolchain/compiler/flang.h"
 
-#include "driver/process.h"
+#include "toolchain/system/process.h"
 
 #include <errno.h>
 #include <libgen.h>

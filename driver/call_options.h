@@ -3,7 +3,7 @@
 #define HEDDLE_DRIVER_CALL_OPTIONS_H
 
 #include "driver/commands.h"
-#include "driver/files.h"
+#include "toolchain/system/files.h"
 
 /* A number from 1 to `most`, or 0 if the option is not given. */
 int count_option(const Call *call, const char *option, int most);

@@ -1,5 +1,5 @@
 /* heddle-cc, heddle-c++ and heddle-fc. */
-#include "driver/compile.h"
+#include "toolchain/compiler/compile.h"
 
 int main(int argc, char **argv)
 {

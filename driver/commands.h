@@ -2,8 +2,8 @@
 #ifndef HEDDLE_DRIVER_COMMANDS_H
 #define HEDDLE_DRIVER_COMMANDS_H
 
-#include "driver/arguments.h"
-#include "driver/project/sources.h"
+#include "toolchain/project/sources.h"
+#include "toolchain/system/arguments.h"
 
 typedef struct {
     Strings options; /* an option that takes a value is one word, `--name=value` */

@@ -1,5 +1,5 @@
 #include "driver/commands.h"
-#include "driver/installation.h"
+#include "toolchain/system/installation.h"
 
 #include <stdio.h>
 #include <string.h>

@@ -1,6 +1,6 @@
 /* The `heddle` command: reads the call and hands it to a subcommand. */
 #include "driver/commands.h"
-#include "driver/process.h"
+#include "toolchain/system/process.h"
 
 #include <errno.h>
 #include <stdio.h>

@@ -2,7 +2,7 @@
 #ifndef HEDDLE_REWRITE_EDITS_H
 #define HEDDLE_REWRITE_EDITS_H
 
-#include "driver/files.h"
+#include "toolchain/system/files.h"
 
 #include <clang-c/Index.h>
 

@@ -1,5 +1,5 @@
 #include "runtime/internal.h"
-#include "runtime/profile/recording.h"
+#include "runtime/recording.h"
 
 #include <errno.h>
 #include <fenv.h>

@@ -1,6 +1,6 @@
 /* The extremes of an index array, which bound the accesses that go through it. */
 #include "runtime/internal.h"
-#include "runtime/profile/recording.h"
+#include "runtime/recording.h"
 
 #include <errno.h>
 #include <string.h>

@@ -1,6 +1,6 @@
 #include "analysis/footprint.h"
+#include "transform/announcing.h"
 #include "transform/lower.h"
-#include "transform/spans/announcing.h"
 
 #include <stddef.h>
 

@@ -5,10 +5,10 @@
 #include "analysis/structure.h"
 #include "analysis/symbols.h"
 #include "runtime/abi.h"
+#include "transform/announcing.h"
 #include "transform/extract.h"
 #include "transform/inspector.h"
 #include "transform/lower.h"
-#include "transform/spans/announcing.h"
 
 #include <stddef.h>
 

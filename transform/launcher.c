@@ -1,10 +1,10 @@
 #include "analysis/counting.h"
 #include "analysis/structure.h"
 #include "runtime/device_abi.h"
+#include "transform/announcing.h"
 #include "transform/kernel.h"
 #include "transform/lower.h"
 #include "transform/results.h"
-#include "transform/spans/announcing.h"
 
 #include <json-c/json.h>
 #include <llvm-c/DebugInfo.h>

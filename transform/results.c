@@ -1,7 +1,7 @@
 #include "transform/results.h"
 
 #include "analysis/structure.h"
-#include "transform/spans/announcing.h"
+#include "transform/announcing.h"
 
 Results prepare_results(Evaluator *evaluator, const Kernel *kernel)
 {

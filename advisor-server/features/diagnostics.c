@@ -1,8 +1,8 @@
 #include "advisor-server/features/features.h"
 #include "advisor-server/features/places.h"
-#include "driver/arguments.h"
-#include "driver/profiles/times.h"
 #include "fortran/text.h"
+#include "toolchain/profiles/times.h"
+#include "toolchain/system/arguments.h"
 
 #include <stdlib.h>
 #include <string.h>

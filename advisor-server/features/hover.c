@@ -1,7 +1,7 @@
 /* A loop in words: one line in its code lens, and all of it in its hover. */
 #include "advisor-server/features/features.h"
 #include "advisor-server/features/places.h"
-#include "driver/profiles/times.h"
+#include "toolchain/profiles/times.h"
 
 #include <string.h>
 

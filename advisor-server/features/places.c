@@ -1,8 +1,8 @@
 #include "advisor-server/features/places.h"
 
-#include "advisor-server/documents.h"
-#include "driver/arguments.h"
-#include "driver/project/flags.h"
+#include "advisor-server/state/documents.h"
+#include "toolchain/project/flags.h"
+#include "toolchain/system/arguments.h"
 
 #include <ctype.h>
 #include <string.h>

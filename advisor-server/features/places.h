@@ -2,8 +2,8 @@
 #ifndef HEDDLE_ADVISOR_FEATURES_PLACES_H
 #define HEDDLE_ADVISOR_FEATURES_PLACES_H
 
-#include "advisor-server/server.h"
-#include "driver/reports/outline.h"
+#include "advisor-server/state/server.h"
+#include "toolchain/project/outline.h"
 
 /* A file as the editor sees it: an open document, or else what is on disk. */
 typedef struct {

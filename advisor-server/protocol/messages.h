@@ -2,8 +2,8 @@
 #ifndef HEDDLE_ADVISOR_PROTOCOL_MESSAGES_H
 #define HEDDLE_ADVISOR_PROTOCOL_MESSAGES_H
 
-#include "driver/json_file.h"
 #include "support/json.h"
+#include "toolchain/system/json_file.h"
 
 typedef enum {
     PARSE_ERROR = -32700,

@@ -1,7 +1,7 @@
 #include "advisor-server/protocol/text.h"
 
 #include "advisor-server/protocol/messages.h"
-#include "driver/arguments.h"
+#include "toolchain/system/arguments.h"
 
 #include <string.h>
 

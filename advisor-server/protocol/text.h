@@ -2,7 +2,7 @@
 #ifndef HEDDLE_ADVISOR_PROTOCOL_TEXT_H
 #define HEDDLE_ADVISOR_PROTOCOL_TEXT_H
 
-#include "driver/files.h"
+#include "toolchain/system/files.h"
 
 #include <json-c/json.h>
 

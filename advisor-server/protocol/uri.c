@@ -1,6 +1,6 @@
 #include "advisor-server/protocol/uri.h"
 
-#include "driver/arguments.h"
+#include "toolchain/system/arguments.h"
 
 #include <ctype.h>
 #include <stdio.h>

@@ -3,10 +3,10 @@
 #include "advisor-server/worker/assertions.h"
 #include "advisor-server/worker/overlay.h"
 #include "advisor-server/worker/worker.h"
-#include "driver/arguments.h"
-#include "driver/installation.h"
-#include "driver/process.h"
-#include "driver/steps.h"
+#include "toolchain/system/arguments.h"
+#include "toolchain/system/installation.h"
+#include "toolchain/system/process.h"
+#include "toolchain/system/steps.h"
 
 #include <stdlib.h>
 #include <string.h>

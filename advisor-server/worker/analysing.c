@@ -2,9 +2,9 @@
 #include "advisor-server/worker/reach.h"
 #include "advisor-server/worker/times.h"
 #include "advisor-server/worker/worker.h"
-#include "driver/process.h"
 #include "support/json.h"
 #include "support/totals.h"
+#include "toolchain/system/process.h"
 
 #include <string.h>
 

@@ -2,8 +2,8 @@
 
 #include "advisor-server/worker/overlay.h"
 #include "advisor-server/worker/reach.h"
-#include "driver/arguments.h"
-#include "driver/process.h"
+#include "toolchain/system/arguments.h"
+#include "toolchain/system/process.h"
 
 #include <dlfcn.h>
 #include <string.h>

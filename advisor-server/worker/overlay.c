@@ -1,8 +1,8 @@
 #include "advisor-server/worker/overlay.h"
 
-#include "advisor-server/documents.h"
-#include "driver/arguments.h"
-#include "driver/process.h"
+#include "advisor-server/state/documents.h"
+#include "toolchain/system/arguments.h"
+#include "toolchain/system/process.h"
 
 #include <errno.h>
 #include <regex.h>

@@ -2,7 +2,7 @@
 #ifndef HEDDLE_ADVISOR_WORKER_OVERLAY_H
 #define HEDDLE_ADVISOR_WORKER_OVERLAY_H
 
-#include "advisor-server/server.h"
+#include "advisor-server/state/server.h"
 
 /* Has the sources read the documents' texts as they are now, and as `own` sees them. Returns the flags for that. */
 Strings write_overlay(Arena *arena, const Server *server, const Document *own);

@@ -1,11 +1,11 @@
 #include "advisor-server/worker/project.h"
 
 #include "advisor-server/worker/overlay.h"
-#include "driver/arguments.h"
-#include "driver/process.h"
-#include "driver/project/bitcode_cache.h"
-#include "driver/project/flags.h"
-#include "driver/project/fortran_sources.h"
+#include "toolchain/project/bitcode_cache.h"
+#include "toolchain/project/flags.h"
+#include "toolchain/project/fortran_sources.h"
+#include "toolchain/system/arguments.h"
+#include "toolchain/system/process.h"
 
 #include <dirent.h>
 #include <libgen.h>

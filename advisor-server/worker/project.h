@@ -2,7 +2,7 @@
 #ifndef HEDDLE_ADVISOR_WORKER_PROJECT_H
 #define HEDDLE_ADVISOR_WORKER_PROJECT_H
 
-#include "advisor-server/server.h"
+#include "advisor-server/state/server.h"
 
 /* All its sources read the editor's texts in place of the files. */
 typedef struct {

@@ -1,6 +1,6 @@
 #include "advisor-server/worker/reach.h"
 
-#include "driver/project/fortran_sources.h"
+#include "toolchain/project/fortran_sources.h"
 
 #include <string.h>
 

@@ -1,7 +1,7 @@
 #include "advisor-server/worker/times.h"
 
-#include "driver/profiles/times.h"
 #include "support/json.h"
+#include "toolchain/profiles/times.h"
 
 #include <string.h>
 #include <unistd.h>

@@ -2,7 +2,7 @@
 #ifndef HEDDLE_ADVISOR_WORKER_H
 #define HEDDLE_ADVISOR_WORKER_H
 
-#include "advisor-server/server.h"
+#include "advisor-server/state/server.h"
 
 /* analysing.c */
 

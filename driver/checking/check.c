@@ -1,10 +1,10 @@
 /* `heddle check`: runs the program with the library of runtime/check/, and prints the faults that it records. */
-#include "driver/analysis_parts.h"
-#include "driver/checking/watched_runs.h"
 #include "driver/profiling/timed_loops.h"
-#include "driver/project/fortran_sources.h"
-#include "driver/sandbox.h"
-#include "driver/try_builds.h"
+#include "driver/trying/builds.h"
+#include "driver/trying/sandbox.h"
+#include "driver/trying/watched_runs.h"
+#include "toolchain/project/analysis.h"
+#include "toolchain/project/fortran_sources.h"
 
 #include <signal.h>
 #include <stdio.h>

@@ -4,9 +4,9 @@
 #define HEDDLE_DRIVER_DEBUGGING_DEBUGGING_H
 
 #include "driver/commands.h"
-#include "driver/files.h"
-#include "driver/process.h"
 #include "support/channel.h"
+#include "toolchain/system/files.h"
+#include "toolchain/system/process.h"
 
 /* One of the two programs. */
 typedef struct {

@@ -1,10 +1,10 @@
 /* Builds and runs the two programs. Each has a copy of the current folder, and its output goes to scratch files. */
 #include "driver/call_options.h"
 #include "driver/debugging/debugging.h"
-#include "driver/installation.h"
-#include "driver/project/fortran_sources.h"
-#include "driver/sandbox.h"
-#include "driver/try_builds.h"
+#include "driver/trying/builds.h"
+#include "driver/trying/sandbox.h"
+#include "toolchain/project/fortran_sources.h"
+#include "toolchain/system/installation.h"
 
 #include <signal.h>
 #include <stdlib.h>
@@ -48,11 +48,9 @@ void build_side(const Debugging *debugging, Side *side, bool chooses_blocks)
     /* A program that meets no block must still see whether the reference does. */
     add_words(arena, &flags, instrumentation(debugging, side, chooses_blocks), "-g",
               "-Wl,--undefined=heddle_next_record", "-Xlinker", installed_path(arena, "lib/libheddle_debug.a"), NULL);
-    /* Clang would otherwise name a file from the folder that it shares with the current one, and a scalar whose address
-     * is taken would lose its name when its loop is analysed a second time. */
+    /* Clang would otherwise name a file from the folder that it shares with the current one. */
     if (!has_fortran(sources_of(arena, &side->call)))
-        add_words(arena, &flags, "-fdebug-compilation-dir=/", "-Xclang", "-fexperimental-assignment-tracking=disabled",
-                  NULL);
+        add_words(arena, &flags, "-fdebug-compilation-dir=/", NULL);
     const Call call = with_flags(arena, &side->call, flags);
     side->program = own_path(arena, side, "program");
     if (!build_parallel(arena, &call, side->program).count)

@@ -1,8 +1,8 @@
 /* Turns the options of `heddle debug` into a channel and two sides. */
 #include "driver/call_options.h"
 #include "driver/debugging/debugging.h"
-#include "driver/sandbox.h"
-#include "driver/try_builds.h"
+#include "driver/trying/builds.h"
+#include "driver/trying/sandbox.h"
 
 #include <errno.h>
 #include <math.h>

@@ -1,7 +1,7 @@
 /* What `heddle debug` prints after a run. The report of a difference comes from the tested program. */
-#include "driver/compare.h"
 #include "driver/debugging/debugging.h"
-#include "driver/report.h"
+#include "driver/trying/compare.h"
+#include "toolchain/system/report.h"
 
 #include <inttypes.h>
 #include <signal.h>

@@ -2,9 +2,9 @@
  * and the reference's records as they have passed through the channel. */
 #include "driver/call_options.h"
 #include "driver/debugging/debugging.h"
-#include "driver/json_file.h"
 #include "support/hash.h"
 #include "support/json.h"
+#include "toolchain/system/json_file.h"
 
 #include <errno.h>
 #include <inttypes.h>

@@ -1,9 +1,9 @@
-#include "driver/analysis_parts.h"
-#include "driver/compiler/flang.h"
 #include "driver/editing/outputs.h"
-#include "driver/json_file.h"
-#include "driver/process.h"
 #include "rewrite/annotation/annotation.h"
+#include "toolchain/compiler/flang.h"
+#include "toolchain/project/analysis.h"
+#include "toolchain/system/json_file.h"
+#include "toolchain/system/process.h"
 
 #include <stdio.h>
 #include <stdlib.h>

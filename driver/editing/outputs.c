@@ -1,8 +1,8 @@
 #include "driver/editing/outputs.h"
 
-#include "driver/json_file.h"
-#include "driver/process.h"
 #include "support/json.h"
+#include "toolchain/system/json_file.h"
+#include "toolchain/system/process.h"
 
 #include <errno.h>
 #include <limits.h>

@@ -3,8 +3,8 @@
 #define HEDDLE_DRIVER_EDITING_OUTPUTS_H
 
 #include "driver/commands.h"
-#include "driver/report.h"
 #include "rewrite/edits.h"
+#include "toolchain/system/report.h"
 
 #define OUTPUT_OPTIONS "-o=", "--diff", "--in-place", "--json"
 #define OUTPUT_USAGE "(-o DIR | --diff | --in-place | --json)"

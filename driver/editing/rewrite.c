@@ -1,13 +1,13 @@
 /* `heddle rewrite`. */
-#include "driver/compiler/flang.h"
 #include "driver/editing/advice.h"
 #include "driver/editing/outputs.h"
-#include "driver/json_file.h"
-#include "driver/process.h"
 #include "rewrite/loops/drafts.h"
 #include "rewrite/loops/revision.h"
 #include "rewrite/loops/suggestions.h"
 #include "support/json.h"
+#include "toolchain/compiler/flang.h"
+#include "toolchain/system/json_file.h"
+#include "toolchain/system/process.h"
 
 #include <limits.h>
 #include <stdio.h>

@@ -1,7 +1,7 @@
 /* Keeps compiled units, which recur when a program is linked again or a library goes into several programs. */
 #include "bridge/caching.h"
-#include "driver/installation.h"
 #include "driver/linker/link.h"
+#include "toolchain/system/installation.h"
 
 #include <stdio.h>
 #include <stdlib.h>

@@ -1,7 +1,7 @@
 /* Which objects a link has loaded. The linker itself is asked, since only it knows its rules. */
-#include "driver/arguments.h"
 #include "driver/linker/link.h"
 #include "support/unit.h"
+#include "toolchain/system/arguments.h"
 
 #include <elf.h>
 #include <stdlib.h>

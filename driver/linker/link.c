@@ -1,12 +1,12 @@
 /* heddle-ld: links sequentially, has the plugin plan the whole program, and links again with what changed. */
 #include "driver/linker/link.h"
 
-#include "driver/arguments.h"
-#include "driver/compiler/jobs.h"
-#include "driver/installation.h"
-#include "driver/linker/request.h"
-#include "driver/process.h"
 #include "support/unit.h"
+#include "toolchain/compiler/jobs.h"
+#include "toolchain/compiler/link_request.h"
+#include "toolchain/system/arguments.h"
+#include "toolchain/system/installation.h"
+#include "toolchain/system/process.h"
 
 #include <errno.h>
 #include <stdarg.h>

@@ -3,7 +3,7 @@
 #define HEDDLE_DRIVER_LINKER_LINK_H
 
 #include "bridge/objects.h"
-#include "driver/compiler/unit.h"
+#include "toolchain/compiler/unit.h"
 
 typedef struct Archive Archive;
 

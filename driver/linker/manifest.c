@@ -1,7 +1,7 @@
 /* Describes a link to the plugin; passes/linking.h has the format. */
 #include "driver/linker/link.h"
-#include "driver/process.h"
-#include "driver/report.h"
+#include "toolchain/system/process.h"
+#include "toolchain/system/report.h"
 
 #include <string.h>
 

@@ -1,9 +1,9 @@
 /* Compiles the units that the plan changed, and puts them in the place of their sequential objects. */
-#include "driver/arguments.h"
-#include "driver/compiler/flang.h"
-#include "driver/installation.h"
 #include "driver/linker/link.h"
-#include "driver/process.h"
+#include "toolchain/compiler/flang.h"
+#include "toolchain/system/arguments.h"
+#include "toolchain/system/installation.h"
+#include "toolchain/system/process.h"
 
 #include <sched.h>
 #include <spawn.h>

@@ -1,10 +1,10 @@
 /* `heddle predict`: from one profile and a machine to estimates for other counts of threads, ranks and GPUs. */
 #include "driver/call_options.h"
-#include "driver/json_file.h"
 #include "driver/prediction/forecast.h"
-#include "driver/process.h"
 #include "driver/profiling/columns.h"
 #include "support/json.h"
+#include "toolchain/system/json_file.h"
+#include "toolchain/system/process.h"
 
 #include <errno.h>
 #include <locale.h>

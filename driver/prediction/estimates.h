@@ -3,7 +3,7 @@
 #define HEDDLE_DRIVER_PREDICTION_ESTIMATES_H
 
 #include "driver/prediction/workload.h"
-#include "driver/profiles/profile.h"
+#include "toolchain/profiles/profile.h"
 
 typedef struct {
     Costs costs;

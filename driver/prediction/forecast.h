@@ -2,8 +2,8 @@
 #ifndef HEDDLE_DRIVER_PREDICTION_FORECAST_H
 #define HEDDLE_DRIVER_PREDICTION_FORECAST_H
 
-#include "driver/files.h"
 #include "driver/prediction/estimates.h"
+#include "toolchain/system/files.h"
 
 typedef enum { ON_THREADS, ON_RANKS, ON_GPUS, SERIES_COUNT } SeriesKind;
 

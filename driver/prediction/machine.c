@@ -1,12 +1,12 @@
 #include "driver/prediction/machine.h"
 
-#include "driver/files.h"
-#include "driver/installation.h"
-#include "driver/json_file.h"
-#include "driver/process.h"
-#include "driver/profiles/profile.h"
-#include "driver/steps.h"
 #include "support/json.h"
+#include "toolchain/profiles/profile.h"
+#include "toolchain/system/files.h"
+#include "toolchain/system/installation.h"
+#include "toolchain/system/json_file.h"
+#include "toolchain/system/process.h"
+#include "toolchain/system/steps.h"
 
 #include <math.h>
 #include <stddef.h>

@@ -1,7 +1,7 @@
 /* Two charts side by side, with the count on a logarithmic axis. */
 #include "driver/prediction/forecast.h"
-#include "driver/process.h"
 #include "driver/reports/page.h"
+#include "toolchain/system/process.h"
 
 #include <errno.h>
 #include <math.h>

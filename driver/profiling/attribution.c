@@ -1,7 +1,7 @@
 /* Turns the time of each recorded stack into time of the loops that it passes through. */
-#include "driver/json_file.h"
 #include "driver/profiling/profiling.h"
 #include "support/json.h"
+#include "toolchain/system/json_file.h"
 
 #include <string.h>
 

@@ -1,16 +1,16 @@
 /* `heddle profile`: builds the program, runs it with a recording, and makes the profile of that. */
-#include "driver/analysis_parts.h"
 #include "driver/call_options.h"
-#include "driver/installation.h"
-#include "driver/json_file.h"
-#include "driver/process.h"
-#include "driver/profiles/cold.h"
 #include "driver/profiling/pages.h"
 #include "driver/profiling/profiling.h"
-#include "driver/sandbox.h"
-#include "driver/steps.h"
-#include "driver/try_builds.h"
+#include "driver/trying/builds.h"
+#include "driver/trying/sandbox.h"
 #include "support/json.h"
+#include "toolchain/profiles/cold.h"
+#include "toolchain/project/analysis.h"
+#include "toolchain/system/installation.h"
+#include "toolchain/system/json_file.h"
+#include "toolchain/system/process.h"
+#include "toolchain/system/steps.h"
 
 #include <errno.h>
 #include <locale.h>

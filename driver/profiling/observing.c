@@ -1,11 +1,11 @@
 /* Runs the program with the library of runtime/observe/, to see the dependences of the loops that are not proved. */
-#include "driver/checking/watched_runs.h"
-#include "driver/json_file.h"
 #include "driver/profiling/profiling.h"
-#include "driver/sandbox.h"
-#include "driver/steps.h"
+#include "driver/trying/sandbox.h"
+#include "driver/trying/watched_runs.h"
 #include "support/json.h"
 #include "support/watching.h"
+#include "toolchain/system/json_file.h"
+#include "toolchain/system/steps.h"
 
 #include <errno.h>
 #include <string.h>

@@ -1,11 +1,11 @@
 /* The page faults of OpenMP teams that span ranks, by source line and variable. */
 #include "driver/profiling/pages.h"
 
-#include "driver/json_file.h"
-#include "driver/profiles/profile.h"
 #include "driver/profiling/columns.h"
 #include "driver/profiling/symbols.h"
 #include "support/json.h"
+#include "toolchain/profiles/profile.h"
+#include "toolchain/system/json_file.h"
 
 #include <stdio.h>
 #include <stdlib.h>

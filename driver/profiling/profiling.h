@@ -3,8 +3,8 @@
 #define HEDDLE_DRIVER_PROFILING_PROFILING_H
 
 #include "driver/commands.h"
-#include "driver/files.h"
 #include "driver/profiling/timed_loops.h"
+#include "toolchain/system/files.h"
 
 typedef struct {
     json_object *entry; /* as recorded on rank 0; that of sequential code has no `way` */

@@ -1,8 +1,8 @@
 /* Reads a recording, and makes one account of a nest from those of all ranks. */
-#include "driver/json_file.h"
-#include "driver/process.h"
 #include "driver/profiling/profiling.h"
 #include "support/json.h"
+#include "toolchain/system/json_file.h"
+#include "toolchain/system/process.h"
 
 #include <math.h>
 #include <string.h>

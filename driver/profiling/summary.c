@@ -1,8 +1,8 @@
 /* A profile as text: where the run's time went, and its longest loops and intervals. */
-#include "driver/profiles/times.h"
 #include "driver/profiling/columns.h"
 #include "driver/profiling/pages.h"
 #include "driver/profiling/profiling.h"
+#include "toolchain/profiles/times.h"
 
 #include <stdio.h>
 #include <stdlib.h>

@@ -1,9 +1,9 @@
 #include "driver/profiling/symbols.h"
 
-#include "driver/files.h"
-#include "driver/installation.h"
-#include "driver/json_file.h"
-#include "driver/process.h"
+#include "toolchain/system/files.h"
+#include "toolchain/system/installation.h"
+#include "toolchain/system/json_file.h"
+#include "toolchain/system/process.h"
 
 #include <errno.h>
 #include <inttypes.h>

@@ -2,7 +2,7 @@
 #ifndef HEDDLE_DRIVER_PROFILING_SYMBOLS_H
 #define HEDDLE_DRIVER_PROFILING_SYMBOLS_H
 
-#include "driver/report.h"
+#include "toolchain/system/report.h"
 
 typedef struct {
     const char *file, *function;

@@ -1,9 +1,9 @@
 #include "driver/profiling/timed_loops.h"
 
-#include "driver/files.h"
-#include "driver/json_file.h"
-#include "driver/reports/outline.h"
 #include "support/json.h"
+#include "toolchain/project/outline.h"
+#include "toolchain/system/files.h"
+#include "toolchain/system/json_file.h"
 
 #include <string.h>
 #include <unistd.h>

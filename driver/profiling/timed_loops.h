@@ -2,8 +2,8 @@
 #ifndef HEDDLE_DRIVER_PROFILING_TIMED_LOOPS_H
 #define HEDDLE_DRIVER_PROFILING_TIMED_LOOPS_H
 
-#include "driver/profiles/profile.h"
 #include "driver/profiling/symbols.h"
+#include "toolchain/profiles/profile.h"
 
 typedef struct TimedLoop {
     json_object *finding;

@@ -1,7 +1,7 @@
 /* A recording's events as a trace for Perfetto. Each rank is a process, with a track for each thread. */
-#include "driver/json_file.h"
 #include "driver/profiling/profiling.h"
 #include "support/json.h"
+#include "toolchain/system/json_file.h"
 
 #include <string.h>
 

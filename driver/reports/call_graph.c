@@ -1,7 +1,7 @@
 /* The calls between the program's own functions. */
-#include "driver/json_file.h"
 #include "driver/reports/drawings.h"
 #include "support/json.h"
+#include "toolchain/system/json_file.h"
 
 #include <string.h>
 

@@ -1,6 +1,6 @@
 /* The panel beside the source: an overview, and a card with all that is known of each loop. */
-#include "driver/profiles/times.h"
 #include "driver/reports/page.h"
+#include "toolchain/profiles/times.h"
 
 #include <string.h>
 

@@ -1,9 +1,9 @@
 #include "driver/reports/colouring.h"
 
-#include "driver/arguments.h"
-#include "driver/compiler/flang.h"
-#include "driver/project/sources.h"
 #include "rewrite/syntax/tokens.h"
+#include "toolchain/compiler/flang.h"
+#include "toolchain/project/sources.h"
+#include "toolchain/system/arguments.h"
 
 #include <clang-c/Index.h>
 #include <string.h>

@@ -1,6 +1,6 @@
 #include "driver/reports/drawings.h"
 
-#include "driver/process.h"
+#include "toolchain/system/process.h"
 
 #include <errno.h>
 #include <string.h>

@@ -1,7 +1,7 @@
 /* The frame of the page, and the order of its views. */
-#include "driver/process.h"
 #include "driver/reports/page.h"
 #include "driver/reports/reports.h"
+#include "toolchain/system/process.h"
 
 #include <errno.h>
 #include <fnmatch.h>

@@ -2,8 +2,8 @@
 #ifndef HEDDLE_DRIVER_REPORTS_PAGE_H
 #define HEDDLE_DRIVER_REPORTS_PAGE_H
 
-#include "driver/reports/outline.h"
 #include "driver/reports/source_texts.h"
+#include "toolchain/project/outline.h"
 
 #include <stdio.h>
 

@@ -2,8 +2,8 @@
 #ifndef HEDDLE_DRIVER_REPORTS_REPORTS_H
 #define HEDDLE_DRIVER_REPORTS_REPORTS_H
 
-#include "driver/files.h"
-#include "driver/report.h"
+#include "toolchain/system/files.h"
+#include "toolchain/system/report.h"
 
 /* One self-contained page, with the text of the source files that the findings name (html.c). */
 Contents html_report(Arena *arena, json_object *findings, const char *target);

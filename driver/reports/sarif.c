@@ -1,9 +1,9 @@
-#include "driver/json_file.h"
-#include "driver/project/sources.h"
-#include "driver/reports/outline.h"
 #include "driver/reports/reports.h"
 #include "driver/reports/source_texts.h"
 #include "support/json.h"
+#include "toolchain/project/outline.h"
+#include "toolchain/project/sources.h"
+#include "toolchain/system/json_file.h"
 
 #include <ctype.h>
 #include <stdio.h>

@@ -1,8 +1,8 @@
 #include "driver/reports/source_texts.h"
 
-#include "driver/arguments.h"
-#include "driver/json_file.h"
 #include "support/json.h"
+#include "toolchain/system/arguments.h"
+#include "toolchain/system/json_file.h"
 
 #include <stdlib.h>
 #include <string.h>

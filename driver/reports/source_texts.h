@@ -2,8 +2,8 @@
 #ifndef HEDDLE_DRIVER_REPORTS_SOURCE_TEXTS_H
 #define HEDDLE_DRIVER_REPORTS_SOURCE_TEXTS_H
 
-#include "driver/files.h"
-#include "driver/report.h"
+#include "toolchain/system/files.h"
+#include "toolchain/system/report.h"
 
 typedef struct {
     const char *name, *real_path;

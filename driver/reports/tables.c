@@ -1,6 +1,6 @@
 /* The page's tables, which its script sorts and filters. */
-#include "driver/profiles/times.h"
 #include "driver/reports/page.h"
+#include "toolchain/profiles/times.h"
 
 #include <string.h>
 

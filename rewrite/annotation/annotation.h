@@ -2,9 +2,9 @@
 #ifndef HEDDLE_REWRITE_ANNOTATION_ANNOTATION_H
 #define HEDDLE_REWRITE_ANNOTATION_ANNOTATION_H
 
-#include "driver/project/sources.h"
-#include "driver/report.h"
 #include "rewrite/edits.h"
+#include "toolchain/project/sources.h"
+#include "toolchain/system/report.h"
 
 typedef enum { MODEL_OPENMP, MODEL_DVMH } Model;
 

@@ -1,6 +1,6 @@
 /* The loops inside a chosen one that its directive may cover too. */
-#include "driver/json_file.h"
 #include "rewrite/annotation/choice.h"
+#include "toolchain/system/json_file.h"
 
 /* Whether the head of an inner loop uses what changes from one iteration of the root to the next. */
 static bool varies(Arena *arena, const Choice *choice, const Head *inner)

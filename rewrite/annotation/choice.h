@@ -51,7 +51,7 @@ typedef struct Choice {
 
 typedef LIST(Choice *) Choices;
 
-typedef struct {
+typedef struct Annotator {
     Arena *arena;
     Tree *tree;
     const Request *request;
@@ -59,6 +59,8 @@ typedef struct {
     json_object *result;
     Choices choices;
     Map in_parallel; /* the functions that parallel loops may call */
+    /* Completes a choice for the model, or says why that cannot state it. */
+    const char *(*fit)(struct Annotator *annotator, Choice *choice);
 } Annotator;
 
 /* Fills in the annotator's choices, and lists the loops that it leaves alone (choosing.c). */

@@ -1,7 +1,7 @@
 #include "rewrite/annotation/macros.h"
 
-#include "driver/json_file.h"
 #include "rewrite/annotation/placement.h"
+#include "toolchain/system/json_file.h"
 
 #include <string.h>
 #include <strings.h>

@@ -1,5 +1,4 @@
 /* Checks the plan of a loop against the loop's text, and finds the variables that its names mean. */
-#include "rewrite/annotation/dvmh/dvmh.h"
 #include "rewrite/annotation/macros.h"
 #include "rewrite/annotation/openmp.h"
 
@@ -336,7 +335,7 @@ Choice *match_plan(Annotator *annotator, Node *loop, const char **reason)
         *reason = "a pipeline's directive needs two tightly nested loops with rectangular bounds that can be evaluated "
                   "beforehand";
     else
-        *reason = (annotator->request->model == MODEL_OPENMP ? fit_openmp : fit_dvmh)(annotator, choice);
+        *reason = annotator->fit(annotator, choice);
     *reason = *reason ? *reason : check_macros(annotator, choice);
     for (int level = 0; !*reason && level < choice->depth; level++) {
         Strings conditions = test_conditions(arena, &choice->band.items[level]);

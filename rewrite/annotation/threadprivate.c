@@ -1,6 +1,6 @@
 /* Scratch variables that callees name, of which only `threadprivate` gives each thread its own. */
-#include "driver/arguments.h"
 #include "rewrite/annotation/openmp.h"
+#include "toolchain/system/arguments.h"
 
 #include <string.h>
 

@@ -1,9 +1,9 @@
 #include "rewrite/annotation/tree.h"
 
-#include "driver/compiler/flang.h"
-#include "driver/json_file.h"
-#include "driver/process.h"
 #include "rewrite/annotation/macros.h"
+#include "toolchain/compiler/flang.h"
+#include "toolchain/system/json_file.h"
+#include "toolchain/system/process.h"
 
 #include <string.h>
 

@@ -2,9 +2,9 @@
 #ifndef HEDDLE_REWRITE_ANNOTATION_TREE_H
 #define HEDDLE_REWRITE_ANNOTATION_TREE_H
 
-#include "driver/report.h"
 #include "rewrite/syntax/tokens.h"
 #include "rewrite/syntax/units.h"
+#include "toolchain/system/report.h"
 
 typedef struct Node Node;
 typedef LIST(Node *) Nodes;

@@ -1,11 +1,11 @@
 /* while-to-for: gathers a loop's first value, bound and step in the head of a `for`. */
-#include "driver/arguments.h"
 #include "rewrite/loops/counters.h"
 #include "rewrite/loops/drafts.h"
 #include "rewrite/loops/layout.h"
 #include "rewrite/loops/liveness.h"
 #include "rewrite/loops/phrases.h"
 #include "rewrite/loops/rewrites.h"
+#include "toolchain/system/arguments.h"
 
 #include <string.h>
 

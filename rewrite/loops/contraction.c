@@ -1,6 +1,6 @@
 /* Which products the compiler fuses with a sum, and so rounds only once. */
-#include "driver/arguments.h"
 #include "rewrite/loops/phrases.h"
+#include "toolchain/system/arguments.h"
 
 #include <string.h>
 

@@ -1,7 +1,7 @@
 /* Types and declarations as text. */
-#include "driver/arguments.h"
 #include "rewrite/loops/layout.h"
 #include "rewrite/loops/phrases.h"
+#include "toolchain/system/arguments.h"
 
 #include <string.h>
 

@@ -1,11 +1,11 @@
 #include "rewrite/loops/drafts.h"
 
-#include "driver/analysis_parts.h"
-#include "driver/arguments.h"
-#include "driver/json_file.h"
-#include "driver/process.h"
-#include "driver/project/bitcode_cache.h"
 #include "support/json.h"
+#include "toolchain/project/analysis.h"
+#include "toolchain/project/bitcode_cache.h"
+#include "toolchain/system/arguments.h"
+#include "toolchain/system/json_file.h"
+#include "toolchain/system/process.h"
 
 #include <errno.h>
 #include <stdlib.h>

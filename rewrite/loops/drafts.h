@@ -2,8 +2,8 @@
 #ifndef HEDDLE_REWRITE_LOOPS_DRAFTS_H
 #define HEDDLE_REWRITE_LOOPS_DRAFTS_H
 
-#include "driver/report.h"
 #include "rewrite/loops/job.h"
+#include "toolchain/system/report.h"
 
 /* The program with the edits applied. `*source` becomes what the tree's source is in it. */
 Draft *draft_with(const Draft *draft, const Tree *tree, const EditedFile *edits, const Source **source);

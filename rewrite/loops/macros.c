@@ -1,6 +1,6 @@
 /* The macros of a tree. */
-#include "driver/json_file.h"
 #include "rewrite/loops/tree.h"
+#include "toolchain/system/json_file.h"
 
 void read_macro(Tree *tree, CXCursor cursor)
 {

@@ -1,7 +1,7 @@
 /* What a name means at a place, and how to give a variable another. */
 #include "rewrite/loops/phrases.h"
 
-#include "driver/arguments.h"
+#include "toolchain/system/arguments.h"
 
 #include <ctype.h>
 #include <string.h>

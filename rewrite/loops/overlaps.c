@@ -1,8 +1,8 @@
 /* Whether two accesses can be to the same memory at all. A rewrite leaves no run-time test behind, so this must be
  * proved. */
-#include "driver/arguments.h"
 #include "rewrite/loops/effects.h"
 #include "rewrite/loops/layout.h"
+#include "toolchain/system/arguments.h"
 
 #include <string.h>
 

@@ -1,8 +1,8 @@
 #include "rewrite/loops/suggestions.h"
 
-#include "driver/json_file.h"
 #include "rewrite/loops/drafts.h"
 #include "rewrite/loops/revision.h"
+#include "toolchain/system/json_file.h"
 
 #include <limits.h>
 #include <string.h>

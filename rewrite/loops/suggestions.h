@@ -2,8 +2,8 @@
 #ifndef HEDDLE_REWRITE_LOOPS_SUGGESTIONS_H
 #define HEDDLE_REWRITE_LOOPS_SUGGESTIONS_H
 
-#include "driver/report.h"
 #include "rewrite/loops/job.h"
+#include "toolchain/system/report.h"
 
 typedef struct {
     json_object *loop; /* its entry in the draft's findings */

@@ -1,7 +1,7 @@
 /* The shape of statements and declarations. Expressions and types are in expressions.c. */
 #include "rewrite/loops/syntax.h"
 
-#include "driver/arguments.h"
+#include "toolchain/system/arguments.h"
 
 #include <string.h>
 

@@ -1,8 +1,8 @@
 #include "rewrite/loops/tree.h"
 
-#include "driver/arguments.h"
-#include "driver/json_file.h"
 #include "rewrite/loops/syntax.h"
+#include "toolchain/system/arguments.h"
+#include "toolchain/system/json_file.h"
 
 #include <string.h>
 

@@ -1,6 +1,6 @@
 #include "rewrite/syntax/tokens.h"
 
-#include "driver/arguments.h"
+#include "toolchain/system/arguments.h"
 
 #include <string.h>
 

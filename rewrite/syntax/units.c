@@ -1,7 +1,7 @@
 #include "rewrite/syntax/units.h"
 
-#include "driver/arguments.h"
-#include "driver/process.h"
+#include "toolchain/system/arguments.h"
+#include "toolchain/system/process.h"
 
 static void release_unit(void *unit)
 {

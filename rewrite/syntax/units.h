@@ -2,7 +2,7 @@
 #ifndef HEDDLE_REWRITE_SYNTAX_UNITS_H
 #define HEDDLE_REWRITE_SYNTAX_UNITS_H
 
-#include "driver/project/sources.h"
+#include "toolchain/project/sources.h"
 
 #include <clang-c/Index.h>
 

@@ -1,6 +1,6 @@
 /* One launch on the devices, from the decision to the results. */
 #include "runtime/cuda/devices.h"
-#include "runtime/profile/recording.h"
+#include "runtime/recording.h"
 
 #include <errno.h>
 

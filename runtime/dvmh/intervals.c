@@ -1,6 +1,6 @@
 #include "runtime/dvmh_abi.h"
 #include "runtime/internal.h"
-#include "runtime/profile/recording.h"
+#include "runtime/recording.h"
 
 #include <inttypes.h>
 #include <stdlib.h>

@@ -1,6 +1,6 @@
 /* Spans, and the copies that make bytes valid where they are needed. */
 #include "runtime/memory/memory.h"
-#include "runtime/profile/recording.h"
+#include "runtime/recording.h"
 
 #include <errno.h>
 

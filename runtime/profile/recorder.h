@@ -2,7 +2,7 @@
 #ifndef HEDDLE_RUNTIME_PROFILE_RECORDER_H
 #define HEDDLE_RUNTIME_PROFILE_RECORDER_H
 
-#include "runtime/profile/recording.h"
+#include "runtime/recording.h"
 
 #include <signal.h>
 

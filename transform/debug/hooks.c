@@ -1,8 +1,8 @@
 /* The calls at the start and the ends of each block. They go through functions of Heddle's own, which spans pass. */
 #include "analysis/names.h"
 #include "runtime/block_abi.h"
+#include "transform/announcing.h"
 #include "transform/debug/blocks.h"
-#include "transform/spans/announcing.h"
 
 #include <llvm-c/DebugInfo.h>
 #include <string.h>

@@ -4,9 +4,9 @@
 #include "analysis/intervals.h"
 #include "analysis/names.h"
 #include "runtime/block_abi.h"
+#include "transform/announcing.h"
 #include "transform/debug/blocks.h"
 #include "transform/device/device.h"
-#include "transform/spans/announcing.h"
 
 #include <float.h>
 #include <stddef.h>

@@ -2,8 +2,8 @@
 #include "analysis/effects.h"
 #include "analysis/names.h"
 #include "runtime/block_abi.h"
+#include "transform/announcing.h"
 #include "transform/debug/blocks.h"
-#include "transform/spans/announcing.h"
 
 #include <llvm-c/DebugInfo.h>
 

@@ -6,7 +6,7 @@
 #include "analysis/names.h"
 #include "analysis/symbols.h"
 #include "runtime/cluster_abi.h"
-#include "transform/spans/announcing.h"
+#include "transform/announcing.h"
 
 #include <llvm-c/DebugInfo.h>
 

@@ -1,7 +1,7 @@
 /* The launcher and the gate of a nest for a device or a cluster. */
+#include "transform/announcing.h"
 #include "transform/device/device.h"
 #include "transform/results.h"
-#include "transform/spans/announcing.h"
 
 #include <stddef.h>
 

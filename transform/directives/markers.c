@@ -2,8 +2,8 @@
 
 #include "analysis/host_calls.h"
 #include "directives/markers.h"
+#include "transform/announcing.h"
 #include "transform/pragmas.h"
-#include "transform/spans/announcing.h"
 
 #include <llvm-c/DebugInfo.h>
 #include <string.h>

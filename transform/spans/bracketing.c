@@ -1,6 +1,6 @@
 /* Puts the announcements into the host's code. A function that launches nothing keeps its body, and spans call a copy.
  */
-#include "transform/spans/announcing.h"
+#include "transform/announcing.h"
 #include "transform/spans/spans.h"
 
 #include <llvm-c/Comdat.h>

@@ -1,6 +1,6 @@
 /* Calls of the C library that a cluster's runtime makes itself, so that rank 0 need not hold the bytes. */
 #include "runtime/cluster_abi.h"
-#include "transform/spans/announcing.h"
+#include "transform/announcing.h"
 #include "transform/spans/spans.h"
 
 #include <string.h>

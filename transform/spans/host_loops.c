@@ -2,9 +2,9 @@
 #include "analysis/assertions.h"
 #include "analysis/effects.h"
 #include "analysis/footprint.h"
+#include "transform/announcing.h"
 #include "transform/device/device.h"
 #include "transform/extract.h"
-#include "transform/spans/announcing.h"
 #include "transform/spans/spans.h"
 
 enum { DEEPEST_CALL = 8, MOST_ITERATIONS_AT_ONCE = 1 << 16 };

@@ -1,6 +1,6 @@
 /* Atomic and volatile accesses, which another rank has rank 0 carry out. */
 #include "runtime/team_abi.h"
-#include "transform/spans/announcing.h"
+#include "transform/announcing.h"
 #include "transform/teams/region.h"
 
 static bool is_access(LLVMValueRef instruction)

@@ -1,7 +1,7 @@
 /* The runtime's stand-ins for functions of OpenMP and of the allocator. A function may run in a spread team and outside
  * one, so each call chooses at run time. */
 #include "analysis/effects.h"
-#include "transform/spans/announcing.h"
+#include "transform/announcing.h"
 #include "transform/teams/region.h"
 
 typedef enum { IN_TEAM, AWAY, WHILE_SHARING } Occasion;

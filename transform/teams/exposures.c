@@ -1,7 +1,7 @@
 /* The calls before which rank 0 must reclaim pages that it has ceded to other ranks: a system call fails on a protected
  * page, and a freed one may go to anybody. */
 #include "analysis/effects.h"
-#include "transform/spans/announcing.h"
+#include "transform/announcing.h"
 #include "transform/teams/region.h"
 
 static const char freeing[] = " free realloc _ZdlPv _ZdaPv _ZdlPvm _ZdaPvm ";

@@ -6,8 +6,8 @@
 #include "analysis/names.h"
 #include "runtime/team_abi.h"
 #include "support/json.h"
+#include "transform/announcing.h"
 #include "transform/lower.h"
-#include "transform/spans/announcing.h"
 #include "transform/teams/region.h"
 
 #include <stdlib.h>

@@ -1,7 +1,7 @@
 /* The team that runs one worksharing loop where nothing else does. Its task is Clang's own code for the loop, with its
  * schedule. The threads start from the private variables of the flat version, and leave their results there. */
 #include "runtime/worksharing_abi.h"
-#include "transform/spans/announcing.h"
+#include "transform/announcing.h"
 #include "transform/worksharing/draft.h"
 
 #include <llvm-c/DebugInfo.h>

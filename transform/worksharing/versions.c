@@ -1,8 +1,8 @@
 /* Decides between a region and its flat version, and between a loop and its team. */
 #include "analysis/assertions.h"
+#include "transform/announcing.h"
 #include "transform/device/cluster.h"
 #include "transform/extract.h"
-#include "transform/spans/announcing.h"
 #include "transform/worksharing/draft.h"
 
 static BridgeLoop *loop_for(const Program *program, const SharedLoop *shared, LLVMValueRef host, BridgeFlow *flow)

@@ -1,9 +1,9 @@
 /* Picks the outermost DO loops that can have a directive. */
 #include "rewrite/annotation/fortran/internal.h"
 
-#include "driver/process.h"
-#include "driver/project/fortran_sources.h"
 #include "fortran/copy.h"
+#include "toolchain/project/fortran_sources.h"
+#include "toolchain/system/process.h"
 
 #include <errno.h>
 #include <string.h>

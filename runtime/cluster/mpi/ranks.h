@@ -5,7 +5,7 @@
 #include "runtime/cluster/ledger.h"
 #include "runtime/cluster_abi.h"
 #include "runtime/cuda/devices.h"
-#include "runtime/profile/recording.h"
+#include "runtime/recording.h"
 
 #pragma GCC visibility push(hidden)
 

@@ -1,0 +1,89 @@
+#include "toolchain/system/process.h"
+
+#include <errno.h>
+#include <fcntl.h>
+#include <spawn.h>
+#include <stdarg.h>
+#include <stdio.h>
+#include <stdlib.h>
+#include <string.h>
+#include <sys/wait.h>
+#include <unistd.h>
+
+__attribute__((format(printf, 2, 0))) static void print_message(const char *kind, const char *format, va_list arguments)
+{
+    fflush(stdout);
+    fprintf(stderr, "%s: %s: ", program_invocation_short_name, kind);
+    vfprintf(stderr, format, arguments);
+    fputc('\n', stderr);
+}
+
+void tell(const char *kind, const char *format, ...)
+{
+    va_list arguments;
+    va_start(arguments, format);
+    print_message(kind, format, arguments);
+    va_end(arguments);
+}
+
+void fail(int status, const char *format, ...)
+{
+    va_list arguments;
+    va_start(arguments, format);
+    print_message("error", format, arguments);
+    va_end(arguments);
+    exit(status);
+}
+
+void add_words(Arena *arena, Strings *words, ...)
+{
+    va_list arguments;
+    va_start(arguments, words);
+    for (const char *word; (word = va_arg(arguments, const char *));)
+        PUSH(arena, *words, word);
+    va_end(arguments);
+}
+
+void add_all(Arena *arena, Strings *words, Strings more)
+{
+    EACH (word, more)
+        PUSH(arena, *words, word);
+}
+
+pid_t start_command(Arena *arena, Command command)
+{
+    posix_spawn_file_actions_t actions;
+    posix_spawn_file_actions_init(&actions);
+    if (command.input)
+        posix_spawn_file_actions_addopen(&actions, STDIN_FILENO, command.input, O_RDONLY, 0);
+    if (command.output)
+        posix_spawn_file_actions_addopen(&actions, STDOUT_FILENO, command.output, O_WRONLY | O_CREAT | O_TRUNC, 0666);
+    if (command.errors)
+        posix_spawn_file_actions_addopen(&actions, STDERR_FILENO, command.errors, O_WRONLY | O_CREAT | O_TRUNC, 0666);
+    if (command.directory)
+        posix_spawn_file_actions_addchdir_np(&actions, command.directory);
+    Strings words = {0};
+    add_all(arena, &words, command.words);
+    PUSH(arena, words, NULL);
+    fflush(stdout);
+    pid_t child;
+    int error = posix_spawnp(&child, words.items[0], &actions, NULL, (char *const *)words.items, environ);
+    posix_spawn_file_actions_destroy(&actions);
+    if (error)
+        fail(STATUS_FAULT, "cannot run '%s': %s", words.items[0], strerror(error));
+    return child;
+}
+
+int wait_for(pid_t child)
+{
+    int status;
+    while (waitpid(child, &status, 0) < 0)
+        if (errno != EINTR)
+            fail(STATUS_FAULT, "cannot wait for a child process: %s", strerror(errno));
+    return WIFEXITED(status) ? WEXITSTATUS(status) : 128 + WTERMSIG(status);
+}
+
+int run_command(Arena *arena, Command command)
+{
+    return wait_for(start_command(arena, command));
+}

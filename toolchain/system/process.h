@@ -1,0 +1,34 @@
+/* Child processes, and the driver's own ways to end. */
+#ifndef HEDDLE_TOOLCHAIN_SYSTEM_PROCESS_H
+#define HEDDLE_TOOLCHAIN_SYSTEM_PROCESS_H
+
+#include "support/arena.h"
+
+#include <sys/types.h>
+
+enum { STATUS_DONE = 0, STATUS_FAULT = 1, STATUS_WRONG_CALL = 2 };
+
+/* A command and where it runs. A file that is NULL is inherited. */
+typedef struct {
+    Strings words;
+    const char *directory, *input, *output, *errors;
+} Command;
+
+/* Returns the command's exit status, or 128 plus the signal that ended it. */
+int run_command(Arena *arena, Command command);
+
+/* The two halves of run_command. */
+pid_t start_command(Arena *arena, Command command);
+int wait_for(pid_t child);
+
+/* Appends words up to a NULL. */
+void add_words(Arena *arena, Strings *words, ...) __attribute__((sentinel));
+void add_all(Arena *arena, Strings *words, Strings more);
+
+/* Prints `program: KIND: ...` on standard error. */
+void tell(const char *kind, const char *format, ...) __attribute__((format(printf, 2, 3)));
+
+/* Prints `program: error: ...` and exits. */
+_Noreturn void fail(int status, const char *format, ...) __attribute__((format(printf, 2, 3)));
+
+#endif
