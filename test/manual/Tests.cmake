@@ -1,0 +1,5 @@
+heddle_python_test(manual.links -m manual.links)
+heddle_python_test(manual.folders -m manual.folders)
+if(MPI_FOUND)
+  heddle_python_test(manual.tutorial -m manual.tutorial)
+endif()
