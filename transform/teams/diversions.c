@@ -137,9 +137,7 @@ static bool may_run_in_team(const Teams *teams, LLVMValueRef function)
 void divert_calls(const Teams *teams)
 {
     Values calls = {0}, accesses = {0}, failures = {0}, exposures = {0};
-    bool cedes = false;
-    EACH (region, teams->regions)
-        cedes |= region->may_cede;
+    bool cedes = may_cede_pages(teams->program);
     EACH_FUNCTION (function, teams->program->module) {
         bool is_in_team = may_run_in_team(teams, function);
         if (is_for_device(function) || LLVMGetLinkage(function) == LLVMAvailableExternallyLinkage)

@@ -4,6 +4,8 @@
 #include "transform/announcing.h"
 #include "transform/teams/region.h"
 
+enum { DEEPEST_CALL = 8 };
+
 static const char freeing[] = " free realloc _ZdlPv _ZdaPv _ZdlPvm _ZdaPvm ";
 
 /* Whether it is given no memory but constants and a stream. */
@@ -21,11 +23,26 @@ static bool only_prints_numbers(LLVMValueRef call)
     return only;
 }
 
+/* Of a function that a library has too, the copy that announces nothing may run. So its caller announces for it. */
+static bool exposes_within(const Teams *teams, LLVMValueRef call, int depth)
+{
+    if (!is_call(call) || only_prints_numbers(call))
+        return false;
+    if (is_word_of(freeing, external_callee(call)) || is_part_of_failure(call) || must_run_at_home(teams, call))
+        return true;
+    LLVMValueRef callee = named_callee(call);
+    if (!callee || LLVMIsDeclaration(callee) || (!depth && !*external_callee(call)))
+        return false;
+    EACH_BLOCK (block, callee)
+        EACH_INSTRUCTION (instruction, block)
+            if (depth == DEEPEST_CALL || exposes_within(teams, instruction, depth + 1))
+                return true;
+    return false;
+}
+
 bool exposes_memory(const Teams *teams, LLVMValueRef instruction)
 {
-    return is_call(instruction) && !only_prints_numbers(instruction) &&
-           (is_word_of(freeing, external_callee(instruction)) || is_part_of_failure(instruction) ||
-            must_run_at_home(teams, instruction));
+    return exposes_within(teams, instruction, 0);
 }
 
 static bool starts_threads(LLVMValueRef function)
@@ -35,15 +52,11 @@ static bool starts_threads(LLVMValueRef function)
            (is_word_of(" pthread_create thrd_create timer_create ", name) || strstr(name, "_M_start_thread"));
 }
 
-/* Of a function that a library has too, the copy that announces nothing may run. */
-bool may_cede_pages(const Teams *teams, const TeamRegion *region)
+bool may_cede_pages(const Program *program)
 {
-    bool may = !teams->program->surroundings.hidden_access;
-    EACH_FUNCTION (function, teams->program->module)
+    bool may = !program->surroundings.hidden_access;
+    EACH_FUNCTION (function, program->module)
         may &= !starts_threads(function);
-    EACH (instruction, region->all.instructions)
-        may = may && !(LLVMGetLinkage(function_of(instruction)) == LLVMAvailableExternallyLinkage &&
-                       exposes_memory(teams, instruction));
     return may;
 }
 

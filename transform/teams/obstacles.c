@@ -102,6 +102,13 @@ static bool is_input_or_output(const char *name)
            is_word_of(windows, name);
 }
 
+static const char *foreign_source_for(const Teams *teams, LLVMValueRef call)
+{
+    bool suits_exception =
+        LLVMGetNumArgOperands(call) == 1 && (is_pointer(call) || LLVMGetTypeKind(LLVMTypeOf(call)) == LLVMVoidTypeKind);
+    return teams->foreign_source || !suits_exception ? teams->foreign_source : teams->exception_source;
+}
+
 static const char *obstacle_in_call(const Teams *teams, LLVMValueRef call)
 {
     Arena *arena = teams->arena;
@@ -120,9 +127,10 @@ static const char *obstacle_in_call(const Teams *teams, LLVMValueRef call)
     Values targets = targets_of_call(teams, call);
     if (!callee && (!targets.count || program_calls(teams, "dlsym")))
         return "calls an unknown function through a pointer";
-    if (!callee && teams->foreign_source)
+    const char *source = callee ? NULL : foreign_source_for(teams, call);
+    if (source)
         return arena_format(arena, "calls through a pointer, which may come from `%s`,",
-                            readable_symbol(arena, teams->foreign_source));
+                            readable_symbol(arena, source));
     EACH (target, targets)
         if (LLVMIsDeclaration(target) || bridge_is_interposable(target) ||
             (!callee && LLVMGetLinkage(target) == LLVMAvailableExternallyLinkage))

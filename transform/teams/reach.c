@@ -54,34 +54,45 @@ Values functions_pointed_to(Arena *arena, LLVMModuleRef module)
     return functions;
 }
 
-/* Of the C++ library's classes, programs call the virtual functions only of these. */
-static bool has_virtual_functions(const char *name)
+static bool is_of_standard_library(const char *name)
 {
-    static const char *const parts[] = {"error", "exception", "invalid_argument", "out_of_range",
-                                        "bad_",  "pmr",       "use_facet",        "rdbuf"};
-    bool has = false;
-    for (int i = 0; i < COUNT(parts); i++)
-        has |= strstr(name, parts[i]) != NULL;
-    return has && !strstr(name, "__throw_");
+    return has_prefix(name, "_ZSt") || has_prefix(name, "_ZNS") || has_prefix(name, "_ZNKS") ||
+           has_prefix(name, "_Zn") || has_prefix(name, "_Zd");
 }
 
+/* A function of the C++ library that the program uses, and that has one of the parts in its name; or NULL. */
+static const char *standard_function_with(LLVMModuleRef module, const char *const *parts, int count)
+{
+    EACH_FUNCTION (function, module) {
+        const char *name = symbol_name(function);
+        for (int i = 0; i < count; i++)
+            if (LLVMIsDeclaration(function) && LLVMGetFirstUse(function) && is_of_standard_library(name) &&
+                strstr(name, parts[i]) && !strstr(name, "__throw_"))
+                return name;
+    }
+    return NULL;
+}
+
+const char *foreign_source_of_exceptions(LLVMModuleRef module)
+{
+    static const char *const parts[] = {"error", "exception", "invalid_argument", "out_of_range", "bad_"};
+    return standard_function_with(module, parts, COUNT(parts));
+}
+
+/* Of the C++ library's other classes, programs call the virtual functions of only a few. */
 const char *foreign_source_of_functions(LLVMModuleRef module)
 {
     static const char plain[] =
         " realloc getenv gettimeofday clock_gettime getrusage time times nanosleep localtime gmtime strftime ctime"
         " strerror sscanf __isoc99_sscanf __isoc23_sscanf strtok getopt getopt_long __gxx_personality_v0 ";
-    static const char *const standard[] = {"_ZSt", "_ZNS", "_ZNKS", "_Zn", "_Zd"};
+    static const char *const parts[] = {"pmr", "use_facet", "rdbuf", "_category"};
     EACH_FUNCTION (function, module) {
         const char *name = symbol_name(function);
-        bool is_standard = false;
-        for (int i = 0; i < COUNT(standard); i++)
-            is_standard |= has_prefix(name, standard[i]);
-        if (is_standard ? LLVMIsDeclaration(function) && LLVMGetFirstUse(function) && has_virtual_functions(name)
-                        : may_hand_out_addresses(function) && !is_word_of(plain, name) && !is_known_away(name) &&
-                              !has_prefix(name, "__cxa_"))
+        if (may_hand_out_addresses(function) && !is_of_standard_library(name) && !is_word_of(plain, name) &&
+            !is_known_away(name) && !has_prefix(name, "__cxa_"))
             return name;
     }
-    return NULL;
+    return standard_function_with(module, parts, COUNT(parts));
 }
 
 static bool takes_arguments_of(LLVMValueRef function, LLVMValueRef call)

@@ -19,14 +19,13 @@ typedef struct {
     Reach all, away;
     Values thread_locals;
     const char *obstacle; /* to spreading it, or NULL */
-    bool may_cede;
 } TeamRegion;
 
 typedef struct {
     Program *program;
     Arena *arena;
-    Values pointed_to;          /* the functions that the program may call through a pointer */
-    const char *foreign_source; /* a library's function that may hand out pointers to others, or NULL */
+    Values pointed_to; /* the functions that the program may call through a pointer */
+    const char *foreign_source, *exception_source;
     LIST(TeamRegion *) regions;
 } Teams;
 
@@ -59,7 +58,10 @@ static inline bool is_placeholder(LLVMValueRef function)
 /* reach.c */
 
 Values functions_pointed_to(Arena *arena, LLVMModuleRef module);
+/* A library's function that may give the program pointers to others, or NULL. */
 const char *foreign_source_of_functions(LLVMModuleRef module);
+/* The same for exceptions, whose virtual functions take nothing but the object. */
+const char *foreign_source_of_exceptions(LLVMModuleRef module);
 /* The function that a call names, also by an alias or with another type; or NULL. */
 LLVMValueRef named_callee(LLVMValueRef call);
 /* Its name if the program lacks its body; otherwise "". */
@@ -82,8 +84,8 @@ const char *at_line_of(Arena *arena, const TeamRegion *region, LLVMValueRef inst
 
 /* exposures.c */
 
-/* Whether rank 0 may protect pages while the region runs, given that it announces its exposures. */
-bool may_cede_pages(const Teams *teams, const TeamRegion *region);
+/* Whether rank 0 may protect pages while regions run, given that they announce their exposures. */
+bool may_cede_pages(const Program *program);
 bool exposes_memory(const Teams *teams, LLVMValueRef instruction);
 void announce_exposure(LLVMValueRef call);
 

@@ -160,7 +160,7 @@ static bool shares_loop(const TeamRegion *region)
 
 static int64_t flags_of(const TeamRegion *region, bool program_sees_teams)
 {
-    return (region->obstacle ? 0 : HEDDLE_REGION_SPREADS) | (region->may_cede ? HEDDLE_REGION_MAY_CEDE : 0) |
+    return (region->obstacle ? 0 : HEDDLE_REGION_SPREADS) |
            (program_sees_teams || !shares_loop(region) ? HEDDLE_REGION_SEES_TEAM : 0) |
            (region->thread_locals.count ? HEDDLE_REGION_HAS_THREAD_STATE : 0);
 }
@@ -255,12 +255,11 @@ static void lower_regions(const Teams *teams)
 {
     LLVMValueRef sharing = describe_sharing(teams);
     bool program_sees_teams = sees_teams(teams);
-    EACH (region, teams->regions)
-        region->may_cede = !region->obstacle && may_cede_pages(teams, region);
+    int64_t common_flags = may_cede_pages(teams->program) ? HEDDLE_REGION_MAY_CEDE : 0;
     divert_calls(teams);
     EACH (region, teams->regions)
         if (can_be_replaced(region))
-            replace_fork(region->fork, sharing, flags_of(region, program_sees_teams));
+            replace_fork(region->fork, sharing, common_flags | flags_of(region, program_sees_teams));
     pass_team_sizes(teams);
 }
 
@@ -268,7 +267,7 @@ void spread_regions(Program *program, Findings *findings)
 {
     SCOPED_ARENA *arena = arena_new();
     Teams teams = {program, arena, functions_pointed_to(arena, program->module),
-                   foreign_source_of_functions(program->module)};
+                   foreign_source_of_functions(program->module), foreign_source_of_exceptions(program->module)};
     Values calls = calls_of(&teams, forks);
     EACH (fork, calls)
         add_region(&teams, fork);
