@@ -38,7 +38,8 @@ enum {
     HEDDLE_NEST_PIPELINE = 1,   /* a box needs the boxes before it in every dimension */
     HEDDLE_NEST_DEEP_STACK = 2, /* the kernel's stack use is large or unknown */
     HEDDLE_NEST_SETS_ERRNO = 4,
-    HEDDLE_NEST_TILED = 8, /* its launches have a tiling */
+    HEDDLE_NEST_TILED = 8,    /* its launches have a tiling */
+    HEDDLE_NEST_BY_ROWS = 16, /* a pipeline in which each row needs partial results of its own */
 };
 
 /* What is constant about a nest. */

@@ -26,7 +26,7 @@ enum { HEDDLE_Z, HEDDLE_Y, HEDDLE_X, HEDDLE_STEP };
 /* The runtime fills this in. The partial results that each thread starts from follow it, and then the environment. */
 typedef struct {
     uint64_t mirror, mask, scratch;
-    uint64_t results;        /* for each block, its partial results */
+    uint64_t results;        /* the partial results of each block, or of each row of a wavefront */
     uint64_t progress, mark; /* the kernel stores `mark` there, so that a fault can be traced to it */
     int64_t begin[HEDDLE_STAGE_RANK], length[HEDDLE_STAGE_RANK];
     int64_t order[HEDDLE_STAGE_RANK]; /* how many iterations of the source lie between neighbours */

@@ -61,6 +61,18 @@ typedef struct {
 Blocks heddle_cut_box(const HeddleNest *nest, const HeddleLaunch *launch, int64_t most_blocks);
 HeddleBox heddle_tile_of(const Blocks *blocks, int64_t block, int64_t tile);
 
+/* Results by rows (rows.c). The runtime's own launches of a HEDDLE_NEST_BY_ROWS nest may have no `start`. Their `total`
+ * then holds the partial results of each row of the box, which outlast the launch. */
+
+/* Returns a launch of that form, whose `total` is NULL if there is no memory for it. */
+HeddleLaunch heddle_part_rows(const HeddleNest *nest, const HeddleLaunch *launch);
+/* Combines the rows' results into `total` and frees them. */
+void heddle_join_rows(const HeddleNest *nest, const HeddleLaunch *by_rows, void *total);
+/* Where the results of a row go, in a launch of either form. */
+void *heddle_total_of_row(const HeddleNest *nest, const HeddleLaunch *launch, int64_t row);
+/* Runs a part of the box of a launch of that form. */
+void heddle_run_rows(const HeddleNest *nest, const HeddleLaunch *by_rows, HeddleBox box, void *const *bases);
+
 /* Tiles of a restructured nest (tiles.c) */
 
 /* Tile number k along dimension d starts at origins[d] + k * sides[d]. */

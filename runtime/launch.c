@@ -78,6 +78,11 @@ static bool is_tiled(const Job *job)
     return job->nest->flags & HEDDLE_NEST_TILED;
 }
 
+static bool has_results_by_blocks(const HeddleNest *nest)
+{
+    return nest->partial_size && !(nest->flags & HEDDLE_NEST_BY_ROWS);
+}
+
 static int64_t whole_lines(int64_t bytes)
 {
     return (bytes + CACHE_LINE - 1) / CACHE_LINE * CACHE_LINE;
@@ -97,6 +102,8 @@ static void run_stages(Job *job, int64_t block, const KernelCall *call)
             wait_for(&job->cursors[block], stage + 1);
         if (is_tiled(job)) {
             heddle_run_stage(&job->grid, block, stage, call);
+        } else if (job->nest->flags & HEDDLE_NEST_BY_ROWS) {
+            heddle_run_rows(job->nest, job->launch, heddle_tile_of(&job->blocks, block, stage), call->bases);
         } else {
             HeddleBox box = heddle_tile_of(&job->blocks, block, stage);
             call->kernel(call->environment, &box, call->partial, call->bases);
@@ -120,7 +127,7 @@ static void run_block(Job *job, int64_t block, int thread)
         bases[0] = scratch_of(job, thread);
         bases[1] = scratch_of(job, job->threads);
     }
-    if (nest->partial_size)
+    if (has_results_by_blocks(nest))
         memcpy(partial_of(job, block), job->launch->start, (size_t)nest->partial_size);
     errno = 0;
     run_stages(job, block, &(KernelCall){nest->kernel, job->launch->environment, partial_of(job, block), bases});
@@ -193,7 +200,7 @@ static bool run_job(Job *job, int *last_errno)
         heddle_merge_copies(&job->copies);
     }
     for (int64_t block = 0; can_run && block < job->blocks.count; block++) {
-        if (nest->partial_size)
+        if (has_results_by_blocks(nest))
             nest->combine(job->launch->total, partial_of(job, block));
         if (nest->flags & HEDDLE_NEST_SETS_ERRNO && *errno_of(job, block))
             *last_errno = *errno_of(job, block);
@@ -254,11 +261,23 @@ static bool launch_on_threads(Site *site, HeddleNest *nest, const HeddleLaunch *
     return has_run;
 }
 
+static bool launch_by_rows(Site *site, HeddleNest *nest, const HeddleLaunch *launch, int *last_errno)
+{
+    const HeddleLaunch by_rows = heddle_part_rows(nest, launch);
+    bool has_run = by_rows.total && launch_on_threads(site, nest, &by_rows, last_errno);
+    if (has_run)
+        heddle_join_rows(nest, &by_rows, launch->total);
+    else
+        free(by_rows.total);
+    return has_run;
+}
+
 int64_t heddle_launch(HeddleNest *nest, const HeddleLaunch *launch)
 {
     int last_errno = errno;
     Site *site = nest->version <= HEDDLE_ABI_VERSION ? heddle_site_of(nest) : NULL;
-    bool has_run = site && launch_on_threads(site, nest, launch, &last_errno);
+    bool parts_rows = nest->flags & HEDDLE_NEST_BY_ROWS && launch->start;
+    bool has_run = site && (parts_rows ? launch_by_rows : launch_on_threads)(site, nest, launch, &last_errno);
     errno = last_errno;
     return has_run;
 }

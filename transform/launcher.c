@@ -52,6 +52,7 @@ LLVMValueRef build_nest_descriptor(Builder *builder, const Kernel *kernel)
     Nest *nest = plan->nest;
     LLVMValueRef null = LLVMConstNull(builder->pointer);
     int64_t flags = (plan->is_pipeline ? HEDDLE_NEST_PIPELINE : 0) |
+                    (has_results_by_rows(plan) ? HEDDLE_NEST_BY_ROWS : 0) |
                     (nest->errno_setters.count ? HEDDLE_NEST_SETS_ERRNO : 0) | (plan->cut ? HEDDLE_NEST_TILED : 0) |
                     (nest->has_open_stack || kernel->frame_size > LARGEST_PLAIN_FRAME ? HEDDLE_NEST_DEEP_STACK : 0);
     Values fields = {0};
@@ -133,8 +134,6 @@ LLVMValueRef store_launch(Evaluator *evaluator, const Kernel *kernel, LLVMValueR
     EACH (partial, kernel->partials.list) {
         LLVMValueRef before = evaluate_value(evaluator, initial_value(kernel->nest->root, partial.scalar->phi));
         store_at(builder, total, partial.offset, before);
-        if (partial.keeps_nan)
-            store_at(builder, total, partial.flag_offset, LLVMConstNull(LLVMInt8TypeInContext(builder->context)));
         if (partial.scalar->reduction.subtracts)
             store_at(builder, start, partial.offset, before);
     }

@@ -1,7 +1,6 @@
 #include "transform/partials.h"
 
 #include "analysis/webs.h"
-#include "transform/plan.h"
 
 #include <math.h>
 #include <string.h>
@@ -13,7 +12,7 @@ Partials lay_out_partials(Nest *nest)
         if (scalar->kind == SCALAR_INDUCTION)
             continue;
         LLVMTypeRef type = LLVMTypeOf(scalar->phi);
-        Partial partial = {scalar, type, partials.size, -1, keeps_any_nan(nest, scalar)};
+        Partial partial = {scalar, type, partials.size, -1};
         partials.size += store_size(nest->program->module, type);
         if (scalar->kind != SCALAR_REDUCTION || takes_unordered(scalar->reduction, type))
             partial.flag_offset = partials.size++;
@@ -116,12 +115,7 @@ static LLVMValueRef build_combined(Builder *builder, const Partials *partials, c
         takes = LLVMBuildAnd(builder->ir, takes,
                              LLVMBuildOr(builder->ir, wins, has_flag(builder, block, partial, FLAG_UNORDERED), ""), "");
     }
-    LLVMValueRef combined = LLVMBuildSelect(builder->ir, takes, later, earlier, "");
-    if (!partial->keeps_nan)
-        return combined;
-    LLVMValueRef has_nan = LLVMBuildOr(builder->ir, has_flag(builder, total, partial, FLAG_UNORDERED),
-                                       has_flag(builder, block, partial, FLAG_UNORDERED), "");
-    return LLVMBuildSelect(builder->ir, has_nan, LLVMConstReal(partial->type, NAN), combined, "");
+    return LLVMBuildSelect(builder->ir, takes, later, earlier, "");
 }
 
 static Builder *begin_helper(Nest *nest, const char *suffix, int words)
@@ -144,7 +138,7 @@ LLVMValueRef build_combine(Nest *nest, const Partials *partials, Combining way)
         store_at(builder, LLVMGetParam(builder->function, 0), partials->list.items[i].offset, combined.items[i]);
     LLVMTypeRef byte = LLVMInt8TypeInContext(builder->context);
     EACH (partial, partials->list) {
-        if ((way == COMBINE_INTO_TOTAL && !partial.keeps_nan) || partial.flag_offset < 0)
+        if (way == COMBINE_INTO_TOTAL || partial.flag_offset < 0)
             continue;
         LLVMValueRef earlier = load_at(builder, byte, LLVMGetParam(builder->function, 0), partial.flag_offset);
         LLVMValueRef later = load_at(builder, byte, LLVMGetParam(builder->function, 1), partial.flag_offset);

@@ -13,7 +13,6 @@ typedef struct {
     LLVMTypeRef type;
     int64_t offset;
     int64_t flag_offset; /* -1 if it needs none */
-    bool keeps_nan;
 } Partial;
 
 typedef struct {

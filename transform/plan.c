@@ -107,10 +107,18 @@ static const char *plan_collapse(Plan *plan)
                              "loop inside if they are few";
 }
 
-bool keeps_any_nan(const Nest *nest, const Scalar *scalar)
+/* Such an extreme, as Fortran's `max(m, x)`, is that of the values after the last NaN. */
+static bool restarts_at_nan(const Scalar *scalar)
 {
-    return scalar->kind == SCALAR_REDUCTION && takes_unordered(scalar->reduction, LLVMTypeOf(scalar->phi)) &&
-           nest->verdict == VERDICT_PIPELINE && is_fortran_nest(nest) && !nest->program->options.strict_floating_point;
+    return scalar->kind == SCALAR_REDUCTION && takes_unordered(scalar->reduction, LLVMTypeOf(scalar->phi));
+}
+
+bool has_results_by_rows(const Plan *plan)
+{
+    EACH (scalar, plan->nest->scalars)
+        if (plan->is_pipeline && restarts_at_nan(scalar) && !is_reduced_by_directive(plan->nest, scalar))
+            return true;
+    return false;
 }
 
 /* Tiles change the order of iterations, which only exact arithmetic and permitted sums can bear. */
@@ -122,7 +130,7 @@ bool can_be_tiled(const Nest *nest, const Scalar *scalar)
         return true;
     LLVMValueRef comparison = scalar->comparison;
     return comparison &&
-           (!takes_unordered(scalar->reduction, LLVMTypeOf(scalar->phi)) || keeps_any_nan(nest, scalar)) &&
+           (!restarts_at_nan(scalar) || (nest->verdict == VERDICT_PIPELINE && is_reduced_by_directive(nest, scalar))) &&
            bridge_never_negative_zero(nest->program->module,
                                       operand(comparison, in_web(&scalar->web, operand(comparison, 0))));
 }
@@ -154,7 +162,7 @@ static const char *pipeline_obstacle(Nest *nest)
         if (object->is_local && (!LLVMIsAAllocaInst(object->pointer) || !is_scratch_of(nest, object, inner)))
             return "each row has memory of its own, which tiles would lose";
     EACH (scalar, nest->scalars)
-        if (!can_be_tiled(nest, scalar) && !is_reduced_by_directive(nest, scalar))
+        if (!can_be_tiled(nest, scalar) && !is_reduced_by_directive(nest, scalar) && !restarts_at_nan(scalar))
             return "wavefronts would change which iteration sets a variable last";
     return only_roots_set_errno(nest) ? NULL : "wavefronts would change which call sets `errno` last";
 }

@@ -80,9 +80,8 @@ bool guards_independence(const Nest *nest);
 /* Whether each result is a phi of the root's header that can be had for any iteration, or does not change. */
 bool has_known_results(Nest *nest);
 
-/* Whether it is Fortran's MAX or MIN in wavefronts, where any NaN among the values is the result. The standard leaves
- * that open, and in order only the last value could be. */
-bool keeps_any_nan(const Nest *nest, const Scalar *scalar);
+/* Whether it is a pipeline whose results are right only if each row has its own, and those are combined in order. */
+bool has_results_by_rows(const Plan *plan);
 
 /* Whether the scalar comes out the same when iterations run in another order. */
 bool can_be_tiled(const Nest *nest, const Scalar *scalar);

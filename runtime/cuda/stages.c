@@ -155,6 +155,14 @@ static Shape shape_stage(const DeviceJob *job, const Part *part, int64_t number)
     return shape;
 }
 
+/* A wavefront leaves results for each row, and a sweep for each of its blocks. */
+static int64_t count_results(const HeddleDeviceStage *stage, const HeddleCall *call, Shape shape, int64_t blocks)
+{
+    if (!shape.waves || stage->kind == HEDDLE_CONTRACTION)
+        return 0;
+    return stage->kind == HEDDLE_WAVEFRONT ? call->length[HEDDLE_Y] : blocks;
+}
+
 static void load_kernel(const Device *device, const HeddleDeviceStage *stage, LoadedKernel *kernel)
 {
     void *module;
@@ -196,7 +204,7 @@ static bool prepare(const DeviceJob *job, const Part *part, Device *device)
         if (kernel->has_failed)
             return false;
         Shape shape = shape_stage(job, part, stage);
-        blocks += shape.waves * shape.most_blocks;
+        blocks += count_results(&job->nest->stages[stage], job->launch->call, shape, shape.most_blocks);
         double threads = (double)shape.most_blocks * (double)shape.threads;
         most_threads = threads > most_threads ? threads : most_threads;
     }
@@ -247,8 +255,8 @@ void heddle_start_stages(const DeviceJob *job, Part *part)
             call->results = device->results.address + (uint64_t)(part->blocks * results_size(job->nest));
             DRIVE(device, cuLaunchKernel, kernel->function, (unsigned)blocks, 1, 1, (unsigned)shape.threads, 1, 1,
                   (unsigned)kernel->code->shared_bytes, NULL, (void *[]){call}, NULL);
-            part->blocks += kind == HEDDLE_CONTRACTION ? 0 : blocks;
         }
+        part->blocks += count_results(&job->nest->stages[stage], call, shape, clamp(call->tiles, 1, shape.most_blocks));
     }
     heddle_leave(device);
 }
@@ -263,7 +271,9 @@ void heddle_collect_results(const DeviceJob *job, const Part *part, int *last_er
     for (int64_t block = 0; size && block < part->blocks; block++) {
         const char *results = (const char *)device->results.host + (block * size);
         if (job->nest->partial_size)
-            job->nest->combine(job->launch->on_threads.total, results);
+            job->nest->combine(heddle_total_of_row(job->nest->on_threads, &job->launch->on_threads,
+                                                   job->launch->call->begin[HEDDLE_Y] + block),
+                               results);
         if (job->nest->reports_errno) {
             memcpy(&word, results + job->nest->partial_size, sizeof word);
             latest = word > latest ? word : latest;

@@ -166,11 +166,12 @@ void heddle_ordered_sweep(const HeddleCall *call)
     end_block(call, &results);
 }
 
-/* Within a tile, each row stays one point behind the row before it. */
+/* Within a tile, each row stays one point behind the row before it. Each row has its own results, which it takes on
+ * from wave to wave. */
 void heddle_wavefront(const HeddleCall *call)
 {
-    Results results;
-    begin_block(call, &results);
+    Results start;
+    begin_block(call, &start);
     for (unsigned tile = block_number(); tile < (unsigned)call->tiles; tile += block_count()) {
         unsigned tile_row = (unsigned)call->first_row + tile, y = (tile_row * HEDDLE_WAVE_SIDE) + thread_number();
         unsigned first = ((unsigned)call->wave - tile_row) * HEDDLE_WAVE_SIDE;
@@ -179,12 +180,18 @@ void heddle_wavefront(const HeddleCall *call)
                              : 0;
         unsigned steps = at_most(HEDDLE_WAVE_SIDE, (unsigned)call->length[HEDDLE_Y] - (tile_row * HEDDLE_WAVE_SIDE)) +
                          at_most(HEDDLE_WAVE_SIDE, (unsigned)call->length[HEDDLE_X] - first) - 1;
+        uint64_t *of_row = (uint64_t *)device_memory(call->results) + ((uint64_t)y * word_count());
+        Results results;
+        copy_words(results.words, start.words, word_count());
+        if (count && first)
+            copy_words(results.words, of_row, word_count());
 #pragma nounroll
         for (unsigned step = 0; step < steps; step++) {
             if (step - thread_number() < count)
                 visit(call, 0, y, first + step - thread_number(), &results);
             barrier(0);
         }
+        if (count)
+            copy_words(of_row, results.words, word_count());
     }
-    end_block(call, &results);
 }

@@ -30,7 +30,10 @@ int heddle_run_nest(HeddleNest *nest, const HeddleLaunch *launch)
     for (int64_t number = 0; number < launch->copy_count; number++)
         bases[number] = launch->copies[number].base;
     Activity before = heddle_begin_activity(ACTIVITY_USEFUL);
-    nest->kernel(launch->environment, &launch->box, launch->total, bases);
+    if (launch->start)
+        nest->kernel(launch->environment, &launch->box, launch->total, bases);
+    else
+        heddle_run_rows(nest, launch, launch->box, bases);
     heddle_end_activity(before);
     return errno;
 }
@@ -44,7 +47,7 @@ int heddle_run_box(const Share *share, const HeddleBox *box, void *total)
 
 static void run_on_host(const Share *share, const HeddleBox *box, int *error)
 {
-    int own = heddle_run_box(share, box, share->results);
+    int own = heddle_run_box(share, box, share->launch.on_threads.total);
     *error = own ? own : *error;
 }
 
@@ -114,6 +117,20 @@ static int run_stages(const Share *share, const HeddleBox *own)
         if (exchange->is_pipeline)
             heddle_transfer(&exchange->downstream, &nothing);
     }
+    return error;
+}
+
+/* The results of each row wait for its next stage. */
+static int run_stages_by_rows(const Share *share, const HeddleBox *own)
+{
+    const HeddleNest *nest = share->slot->nest->on_ranks;
+    Share by_rows = *share;
+    by_rows.launch.on_threads.box = *own;
+    by_rows.launch.on_threads = heddle_part_rows(nest, &by_rows.launch.on_threads);
+    if (!by_rows.launch.on_threads.total)
+        heddle_fail("there is no memory left for the results of a pipeline");
+    int error = run_stages(&by_rows, own);
+    heddle_join_rows(nest, &by_rows.launch.on_threads, share->results);
     return error;
 }
 
@@ -198,5 +215,8 @@ int heddle_exchange_and_run(Share *share, const Transfers *sends, const Transfer
         heddle_finish_transfers();
     }
     heddle_drop_twins(&exchange->own.written);
-    return share->has_overlapped || heddle_points_in(own) == 0 ? error : run_stages(share, own);
+    if (share->has_overlapped || heddle_points_in(own) == 0)
+        return error;
+    return share->slot->nest->on_ranks->flags & HEDDLE_NEST_BY_ROWS ? run_stages_by_rows(share, own)
+                                                                    : run_stages(share, own);
 }
