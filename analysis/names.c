@@ -5,10 +5,12 @@
 #include "analysis/flang_library.h"
 #include "analysis/footprint.h"
 #include "analysis/structure.h"
+#include "bridge/declarations.h"
 
 #include <ctype.h>
 #include <llvm-c/DebugInfo.h>
 #include <stdlib.h>
+#include <string.h>
 
 enum { DEEPEST_NAME = 4 };
 
@@ -138,11 +140,21 @@ const char *object_name(Nest *nest, const Object *object)
                : "an unnamed array";
 }
 
+LLVMMetadataRef pointee_type(LLVMMetadataRef type)
+{
+    static const char vector[] = "vector<";
+    BridgeText name = bridge_type(bridge_type(type).bare).name;
+    if (name.length > strlen(vector) && strncmp(name.bytes, vector, strlen(vector)) == 0)
+        while (bridge_type(type).kind == BRIDGE_RECORD)
+            type = bridge_member_at(type, 0).type;
+    return bridge_pointee_type(type);
+}
+
 LLVMMetadataRef object_type(Nest *nest, const Object *object, bool *is_variable)
 {
     Name name = name_of(nest, object->base->value, 0);
     *is_variable = name.is_storage;
-    return name.is_storage ? name.type : bridge_pointee_type(name.type);
+    return name.is_storage ? name.type : pointee_type(name.type);
 }
 
 const char *pointer_name(Arena *arena, Program *program, LLVMValueRef pointer)

@@ -7,6 +7,8 @@
 bool is_fortran_nest(const Nest *nest);
 
 const char *object_name(Nest *nest, const Object *object);
+/* What a pointer points to, or a `std::vector` holds; or NULL. */
+LLVMMetadataRef pointee_type(LLVMMetadataRef type);
 /* The source's type of what lies at the base of an object that is no row, or NULL. */
 LLVMMetadataRef object_type(Nest *nest, const Object *object, bool *is_variable);
 

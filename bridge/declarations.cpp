@@ -126,7 +126,7 @@ BridgeMember bridge_member_at(LLVMMetadataRef type, uint64_t offset)
         const bool is_empty = own.kind == BRIDGE_RECORD && own.size == 1 && !bridge_member_at(own.bare, 0).type;
         const bool is_public = member->isPublic() || (!member->isPrivate() && !member->isProtected() &&
                                                       record->getTag() != dwarf::DW_TAG_class_type);
-        if (offset - start < own.size && !is_empty)
+        if (offset - start < (own.size ? own.size : member->getSizeInBits() / 8) && !is_empty)
             return {wrap_text(member->getName()), wrap(member->getBaseType()), start, is_public};
     }
     return {};

@@ -118,6 +118,9 @@ static void parallelize(Run *run, const WholeProgram *whole)
         if (!LLVMIsDeclaration(function) && !is_generated(function))
             PUSH(run->program.arena, functions, function);
     BridgeBodies *originals = save_originals(run->program.arena, run->program.module, functions);
+    EACH (function, functions)
+        if (run->program.options.block_list)
+            note_subscripts(function);
     anchor_pragmas(&run->program);
     obey_directives(&run->program, common_options(&run->program, whole).is_cluster);
     EACH (function, functions)

@@ -5,13 +5,13 @@
 
 #include "abi.h"
 
-enum { HEDDLE_MOST_STRIDES = 8, HEDDLE_MOST_COUNTERS = 16, HEDDLE_SCALAR_BYTES = 16 };
+enum { HEDDLE_MOST_STRIDES = 8, HEDDLE_MOST_COUNTERS = 16, HEDDLE_SCALAR_BYTES = 16, HEDDLE_SMALLEST_ALLOCATION = 256 };
 
 typedef enum {
     HEDDLE_INTEGERS,
     HEDDLE_UNSIGNED_INTEGERS,
     HEDDLE_REALS,
-    HEDDLE_UNCOMPARED, /* pointers, private arrays, and what calls write */
+    HEDDLE_UNCOMPARED, /* pointers, private arrays, and what has no known type */
 } HeddleElementKind;
 
 /* A statement or a loop, with the counters of the loops around it, the outermost first. */
@@ -19,6 +19,9 @@ typedef struct {
     const char *file;
     int64_t line, column, counter_count;
     const char *const *counters;
+    /* Of a store in Fortran: its array, and the number of subscripts, whose values follow those of the counters. */
+    const char *array;
+    int64_t rank;
 } HeddleStatement;
 
 /* The elements that one access may reach: those at phase + k * period from the base. */
@@ -26,13 +29,16 @@ typedef struct {
     int64_t phase, period; /* the period is 0 for a single element */
 } HeddleField;
 
+/* In place of a rank: the bounds are not known, or not even the size of an element. */
+enum { HEDDLE_BY_POSITION = -1, HEDDLE_BY_BYTE = -2 };
+
 /* How the source names the parts of a type. An array has one part without a name, and a number has none. */
 typedef struct HeddleShape {
     const char *name; /* of a member, with its `.` or `->`; NULL for an element */
     int64_t offset, size, part_count;
     const struct HeddleShape *const *parts;
     /* An element of Fortran's has all its subscripts at once: the lower bound and the extent of each, of which the last
-     * extent is not needed. The rank is -1 if they are not known, and 0 in C. */
+     * extent is not needed. The rank is 0 in C. */
     int64_t rank;
     const int64_t *dimensions;
 } HeddleShape;
@@ -58,13 +64,19 @@ typedef struct {
     int64_t label, tally, runs, has_differed; /* the runtime's own; start as 0 */
     const char *key, *function;
     const HeddleStatement *place;
-    int64_t knows_writes; /* its arrays hold all that it writes */
+    int64_t knows_writes; /* all the numbers that it writes are compared */
     int64_t can_replay, array_count;
     HeddleOperand *const *arrays;
 } HeddleBlock;
 
+/* A static variable of at least HEDDLE_SMALLEST_ALLOCATION bytes. Their list ends with a size of 0. */
+typedef struct {
+    void *start;
+    int64_t size;
+} HeddleVariableExtent;
+
 /* Returns whether this run of the block is compared. If so, heddle_describe_block follows unless a guard fails. */
-int64_t heddle_enter_block(HeddleBlock *block, const int64_t *counters);
+int64_t heddle_enter_block(HeddleBlock *block, const int64_t *counters, const HeddleVariableExtent *variables);
 void heddle_describe_block(const HeddleExtent *extents);
 /* Returns whether the caller is to replay the loop before it runs, as below. */
 int64_t heddle_needs_survey(void);

@@ -65,7 +65,7 @@ typedef struct HeddleSite {
     void *state;
     HeddlePlace place;
     const char *name;     /* such as `grid->u`; empty if there is none */
-    const char *spelling; /* with a `%` for each subscript, as in `grid->u[%][%].x` */
+    const char *spelling; /* with a `%` for each subscript, as in `grid->u[%][%].x`, and `%%` for a `%` */
     int64_t subscript_count;
     int64_t
         first_own_subscript; /* those before it lead to `base`, as in a table of rows, or are as Fortran writes them */

@@ -4,6 +4,7 @@
 #define HEDDLE_DRIVER_DEBUGGING_DEBUGGING_H
 
 #include "driver/commands.h"
+#include "driver/trying/sandbox.h"
 #include "support/channel.h"
 #include "toolchain/system/files.h"
 #include "toolchain/system/process.h"
@@ -15,6 +16,7 @@ typedef struct {
     int ranks;        /* 0 without `mpirun` */
     bool is_sequential;
     const char *program, *output, *errors, *stats;
+    Sandbox sandbox;
     pid_t process;
     int status;
 } Side;

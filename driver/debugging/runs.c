@@ -2,7 +2,6 @@
 #include "driver/call_options.h"
 #include "driver/debugging/debugging.h"
 #include "driver/trying/builds.h"
-#include "driver/trying/sandbox.h"
 #include "toolchain/project/fortran_sources.h"
 #include "toolchain/system/installation.h"
 
@@ -48,6 +47,11 @@ void build_side(const Debugging *debugging, Side *side, bool chooses_blocks)
     /* A program that meets no block must still see whether the reference does. */
     add_words(arena, &flags, instrumentation(debugging, side, chooses_blocks), "-g",
               "-Wl,--undefined=heddle_next_record", "-Xlinker", installed_path(arena, "lib/libheddle_debug.a"), NULL);
+    if (!follows_accesses(debugging->level))
+        PUSH(arena, flags,
+             "-Wl,--undefined=__wrap_malloc,"
+             "--wrap=malloc,--wrap=calloc,--wrap=realloc,--wrap=aligned_alloc,--wrap=posix_memalign,--wrap=free,"
+             "--wrap=_Znwm,--wrap=_Znam,--wrap=_ZdlPv,--wrap=_ZdaPv,--wrap=_ZdlPvm,--wrap=_ZdaPvm");
     /* Clang would otherwise name a file from the folder that it shares with the current one. */
     if (!has_fortran(sources_of(arena, &side->call)))
         add_words(arena, &flags, "-fdebug-compilation-dir=/", NULL);
@@ -86,8 +90,8 @@ void start_side(const Debugging *debugging, Side *side)
     side->output = own_path(arena, side, "output");
     side->errors = own_path(arena, side, "errors");
     side->stats = own_path(arena, side, "stats");
-    side->process = start_command(arena, (Command){command_line(debugging, side, arguments),
-                                                   make_sandbox(arena, own_path(arena, side, "folder"), arguments).path,
+    side->sandbox = make_sandbox(arena, own_path(arena, side, "folder"), arguments);
+    side->process = start_command(arena, (Command){command_line(debugging, side, arguments), side->sandbox.path,
                                                    debugging->input, side->output, side->errors});
 }
 

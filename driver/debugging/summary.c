@@ -74,9 +74,8 @@ static void print_extent(const Debugging *debugging)
     if (channel->rounded && channel->corrects)
         puts("To see whether that rounding piles up, give --no-correction.");
     if (channel->partial_runs)
-        printf("In %" PRId64
-               " run%s, first of the loop at %s, some of what a loop writes could not be found. The level "
-               "'writes' sees it.\n",
+        printf("In %" PRId64 " run%s, first of the loop at %s, some of what a loop writes could not be compared. The "
+               "levels 'writes' and 'everything' see more.\n",
                channel->partial_runs, plural(channel->partial_runs), channel->partial_place);
     if (channel->has_met_team)
         puts("What ran in the program's OpenMP regions was not compared; '-- -fno-openmp' has it compared.");
@@ -102,16 +101,45 @@ void print_ending(Arena *arena, const Side *side, const char *place)
                errors.bytes[errors.size - 1] == '\n' ? "" : "\n");
 }
 
+static bool agree(Arena *arena, const char *name, Contents tested, Contents reference)
+{
+    Comparison comparison = {tested.bytes || reference.bytes ? MATCH_NONE : MATCH_EXACT, 1,
+                             tested.bytes ? "(written)" : "(not written)",
+                             reference.bytes ? "(written)" : "(not written)"};
+    if (tested.bytes && reference.bytes)
+        comparison = compare_contents(arena, tested, reference, true);
+    if (comparison.match == MATCH_NONE)
+        printf("Yet %s differs at line %d:\n  this run   %s\n  reference  %s\n"
+               "Times always will. Otherwise the cause lies in what was not compared.\n",
+               name, comparison.line, comparison.first, comparison.second);
+    return comparison.match != MATCH_NONE;
+}
+
+static Contents written_as(WrittenFiles files, const char *name)
+{
+    EACH (file, files)
+        if (strcmp(file.name, name) == 0)
+            return file.contents;
+    return (Contents){0};
+}
+
+/* Up to the first difference. */
 static bool have_same_output(const Debugging *debugging)
 {
     Arena *arena = debugging->arena;
-    Comparison comparison = compare_contents(arena, read_file(arena, debugging->tested.output),
-                                             read_file(arena, debugging->reference.output), true);
-    if (comparison.match == MATCH_NONE)
-        printf("Yet standard output differs at line %d:\n  this run   %s\n  reference  %s\n"
-               "Times always will. Otherwise the cause lies in what was not compared.\n",
-               comparison.line, comparison.first, comparison.second);
-    return comparison.match != MATCH_NONE;
+    const Side *tested = &debugging->tested, *reference = &debugging->reference;
+    /* `mpirun` has its own say on standard error. */
+    if (!agree(arena, "standard output", read_file(arena, tested->output), read_file(arena, reference->output)) ||
+        (tested->ranks <= 1 && reference->ranks <= 1 &&
+         !agree(arena, "standard error", read_file(arena, tested->errors), read_file(arena, reference->errors))))
+        return false;
+    WrittenFiles files[] = {written_files(arena, &tested->sandbox), written_files(arena, &reference->sandbox)};
+    for (int i = 0; i < COUNT(files); i++)
+        EACH (file, files[i])
+            if (!agree(arena, arena_format(arena, "the file '%s'", file.name), written_as(files[0], file.name),
+                       written_as(files[1], file.name)))
+                return false;
+    return true;
 }
 
 int print_comparison(const Debugging *debugging, const char *trace, bool has_outputs)

@@ -42,11 +42,15 @@ bool heddle_find_rows(Array *array)
     array->begin =
         section->bytes.begin + modulo(array->operand->fields[0].phase - section->bytes.begin, array->operand->size);
     array->length = section->bytes.end > array->begin ? section->bytes.end - array->begin : 0;
+    /* A store of a `long double` may leave its padding alone. */
+    if (array->length && array->operand->size == sizeof(long double))
+        array->length += array->operand->size - 1;
     array->length -= array->length % array->operand->size;
     array->row_count = array->bytes.count = 0;
     if (array->length && !add_rows(array, section->base, (RowKey){0}, 0))
         return false;
     heddle_normalize(&array->bytes);
+    array->extent.is_solid = array->extent.is_solid || heddle_lies_in_allocations(array);
     return array->extent.is_solid || heddle_are_readable(&array->bytes);
 }
 
@@ -159,7 +163,9 @@ static int64_t print_subscript(FILE *text, int64_t offset, int64_t stride)
 static int64_t print_fortran_subscripts(FILE *text, int64_t offset, const HeddleShape *element)
 {
     int64_t within = modulo(offset, element->size), index = (offset - within) / element->size;
-    if (element->rank < 0)
+    if (element->rank == HEDDLE_BY_BYTE)
+        fprintf(text, " at byte %" PRId64, offset);
+    if (element->rank == HEDDLE_BY_POSITION)
         fprintf(text, "(element %" PRId64 ")", index + 1);
     for (int64_t i = 0; i < element->rank; i++) {
         int64_t lowest = element->dimensions[2 * i], extent = element->dimensions[(2 * i) + 1];
@@ -189,19 +195,25 @@ static void print_parts(FILE *text, const HeddleShape *shape, int64_t offset)
     print_parts(text, part, offset);
 }
 
-const char *heddle_element_name(const Array *array, RowKey key, int64_t offset)
+const char *heddle_element_name(const Array *array, RowKey key, int64_t offset, const char *written)
 {
     static char name[PLACE_BYTES];
     const HeddleSection *section = &array->extent.section;
     FILE *text = fmemopen(name, sizeof name, "w");
     if (!text)
         return array->operand->name;
-    fputs(array->operand->name, text);
-    for (int64_t level = 0; level < section->table_count; level++)
-        fprintf(text, "[%" PRId64 "]", key.entries[level] / section->tables[level].stride);
-    for (const int64_t *stride = array->extent.strides; *stride > 0; stride++)
-        offset = print_subscript(text, offset, *stride);
-    print_parts(text, array->operand->shape, offset);
+    const HeddleShape *shape = array->operand->shape;
+    if (*written && shape && shape->part_count == 1 && shape->parts[0]->rank == HEDDLE_BY_POSITION) {
+        fputs(written, text);
+        print_parts(text, shape->parts[0], modulo(offset, shape->parts[0]->size));
+    } else {
+        fputs(array->operand->name, text);
+        for (int64_t level = 0; level < section->table_count; level++)
+            fprintf(text, "[%" PRId64 "]", key.entries[level] / section->tables[level].stride);
+        for (const int64_t *stride = array->extent.strides; *stride > 0; stride++)
+            offset = print_subscript(text, offset, *stride);
+        print_parts(text, shape, offset);
+    }
     fclose(text);
     return name;
 }

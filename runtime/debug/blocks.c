@@ -38,7 +38,7 @@ static void expect_entry(const HeddleBlock *block)
     heddle_note_current_place(block->label);
 }
 
-int64_t heddle_enter_block(HeddleBlock *block, const int64_t *counters)
+int64_t heddle_enter_block(HeddleBlock *block, const int64_t *counters, const HeddleVariableExtent *variables)
 {
     if (depth++ || !heddle_takes_part())
         return false;
@@ -46,7 +46,8 @@ int64_t heddle_enter_block(HeddleBlock *block, const int64_t *counters)
     heddle_name_label(&block->label, block->key, "the loop at %s:%" PRId64 ":%" PRId64 " in `%s`", place->file,
                       place->line, place->column, block->function);
     is_running = true;
-    block->runs++;
+    if (!block->runs++)
+        heddle_note_variables(variables);
     run.block = block;
     run.array_count = 0;
     run.has_all_twins = !block->array_count;
@@ -135,7 +136,7 @@ void heddle_replay_store(const HeddleStatement *statement, const void *address, 
     if (is_surveying)
         heddle_mark_store(&run, address, size);
     else
-        heddle_trace_store(statement, address, counters);
+        heddle_trace_store(statement, address, size, counters);
 }
 
 void heddle_end_replay(void)

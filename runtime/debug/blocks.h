@@ -93,8 +93,15 @@ static inline bool is_compared(const Array *array)
 
 /* Whether the element has the array's type. In an array of structs, it may be a member of another. */
 bool heddle_owns_element(const BlockRun *run, const Array *array, int64_t offset);
-/* Such as `a[3][4].x`. The text lasts until the next call. */
-const char *heddle_element_name(const Array *array, RowKey key, int64_t offset);
+/* Such as `a[3][4].x`. The text lasts until the next call. `written` is how a statement names the element, or empty; it
+ * serves where the bounds are not known. */
+const char *heddle_element_name(const Array *array, RowKey key, int64_t offset, const char *written);
+
+/* Allocations (allocations.c) */
+
+void heddle_note_variables(const HeddleVariableExtent *variables);
+/* Whether each row is within one heap block or variable, near to which its base points. */
+bool heddle_lies_in_allocations(const Array *array);
 
 /* Surveys (surveys.c) */
 
@@ -130,7 +137,7 @@ void heddle_note_difference(Difference difference);
 void heddle_note_checksum_difference(const HeddleOperand *operand);
 /* Returns whether the block is to be replayed. Otherwise reports the differences, if there are any. */
 bool heddle_settle_differences(BlockRun *run);
-void heddle_trace_store(const HeddleStatement *statement, const void *address, const int64_t *counters);
+void heddle_trace_store(const HeddleStatement *statement, const void *address, int64_t size, const int64_t *counters);
 /* Reports them after the replay. */
 void heddle_settle_replay(BlockRun *run);
 /* Reports the block, and which run of it this is. */

@@ -25,6 +25,7 @@ typedef struct {
     const HeddleStatement *statement; /* of the last */
     int64_t counters[HEDDLE_MOST_COUNTERS], common_counters, count;
     bool gives_reference;
+    char written[PLACE_BYTES]; /* the element as a statement in Fortran names it */
 } Stores;
 
 static Kept *kept, first;
@@ -102,7 +103,8 @@ static void report_difference(const BlockRun *run)
     bool is_checksum = !shown->has_own && !shown->has_reference;
     heddle_report("%s:%" PRId64 ":%" PRId64 ": error: %s`%s` differs from the reference\n", place->file, place->line,
                   place->column, is_checksum ? "the checksum of " : "",
-                  shown->array ? heddle_element_name(shown->array, shown->key, shown->offset) : shown->operand->name);
+                  shown->array ? heddle_element_name(shown->array, shown->key, shown->offset, stores.written)
+                               : shown->operand->name);
     heddle_report_block(run);
     if (stores.common_counters) {
         heddle_report("  iteration  ");
@@ -159,18 +161,51 @@ bool heddle_settle_differences(BlockRun *run)
     return false;
 }
 
-void heddle_trace_store(const HeddleStatement *statement, const void *address, const int64_t *counters)
+static void spell_element(const HeddleStatement *statement, const int64_t *subscripts)
+{
+    FILE *text = fmemopen(stores.written, sizeof stores.written, "w");
+    if (!text)
+        return;
+    fputs(statement->array, text);
+    for (int64_t i = 0; i < statement->rank; i++)
+        fprintf(text, "%c%" PRId64, i ? ',' : '(', subscripts[i]);
+    fputc(')', text);
+    fclose(text);
+}
+
+static bool is_within(const Kept *element, const void *address, int64_t size)
+{
+    return (uintptr_t)element->address - (uintptr_t)address < (uintptr_t)size;
+}
+
+/* The first of the kept differences that a store covers, or NULL. */
+static const Kept *kept_within(const void *address, int64_t size)
+{
+    size_t low = 0;
+    for (size_t high = kept_count; low < high;) {
+        size_t middle = (low + high) / 2;
+        if ((uintptr_t)kept[middle].address < (uintptr_t)address)
+            low = middle + 1;
+        else
+            high = middle;
+    }
+    return low < kept_count && is_within(&kept[low], address, size) ? &kept[low] : NULL;
+}
+
+void heddle_trace_store(const HeddleStatement *statement, const void *address, int64_t size, const int64_t *counters)
 {
     if (!stores.element) {
-        stores.element = bsearch(&(Kept){address}, kept, kept_count, sizeof(Kept), by_address);
+        stores.element = kept_within(address, size);
         stores.common_counters = stores.element ? statement->counter_count : 0;
     }
-    if (!stores.element || stores.element->address != address)
+    if (!stores.element || !is_within(stores.element, address, size))
         return;
     for (int64_t i = 0; stores.count && i < stores.common_counters; i++)
         if (i == statement->counter_count || counters[i] != stores.counters[i])
             stores.common_counters = i;
     memcpy(stores.counters, counters, (size_t)stores.common_counters * sizeof(int64_t));
+    if (statement->rank)
+        spell_element(statement, counters + statement->counter_count);
     stores.statement = statement;
     stores.count++;
 }

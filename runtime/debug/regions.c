@@ -37,7 +37,7 @@ static void report_input(const BlockRun *run, const Array *array, const Row *row
 {
     const HeddleStatement *place = run->block->place;
     heddle_report("%s:%" PRId64 ":%" PRId64 ": error: on entry, `%s` differs between the device and the host\n",
-                  place->file, place->line, place->column, heddle_element_name(array, row->key, offset));
+                  place->file, place->line, place->column, heddle_element_name(array, row->key, offset, ""));
     heddle_report_block(run);
     heddle_report_values(type_of(array->operand), copy, row->base + offset);
     heddle_report("  The host has changed it unannounced, as in a function that is wrongly declared 'pure'.\n");

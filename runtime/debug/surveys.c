@@ -1,5 +1,6 @@
 /* A section that is not solid may reach beyond its object, into stack frames and blocks that change for other reasons
- * and must never be written. So the block is first replayed and undone, to mark the bytes that it stores to. */
+ * and must never be written. Unless allocations.c knows better, the block is first replayed and undone, to mark the
+ * bytes that it stores to. */
 #include "runtime/debug/blocks.h"
 
 #include <stdlib.h>

@@ -13,8 +13,10 @@ static inline void spell_access(char *text, size_t size, const HeddleSite *site,
     size_t length = 0;
     *text = '\0';
     for (const char *at = site->spelling; *at && length < size; at++)
-        length += (size_t)(*at == '%' ? snprintf(text + length, size - length, "%" PRId64, *subscripts++)
-                                      : snprintf(text + length, size - length, "%c", *at));
+        if (*at == '%' && at[1] != '%')
+            length += (size_t)snprintf(text + length, size - length, "%" PRId64, *subscripts++);
+        else
+            length += (size_t)snprintf(text + length, size - length, "%c", *(at += *at == '%'));
 }
 
 #endif

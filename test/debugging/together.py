@@ -70,6 +70,96 @@ FORTRAN = """program shapes
 end
 """
 
+BOUNDS = """module parts
+  type grid
+    integer :: size
+    real(8), allocatable :: u(:, :)
+  end type
+contains
+  subroutine shaped(s)
+    real(8) :: s(0:, :)
+    s(2:9:3, 3:8) = s(2:9:3, 3:8) + merge(1, 0, WRONG == 1)
+  end
+end
+subroutine explicit(e, low, n)
+  real(8) :: e(low:n, -2:n)
+  do j = 1, 10
+    do i = 1, 10
+      e(i, j) = merge(1, 0, WRONG == 2 .and. i == 5 .and. j == 7)
+    end do
+  end do
+end
+program bounds
+  use parts
+  type(grid) :: g
+  n = 20 + command_argument_count()
+  allocate(g%u(-1:n, 0:n))
+  do j = 0, n
+    do i = -1, n
+      g%u(i, j) = merge(1, 0, WRONG == 3 .and. i == 5 .and. j == 7)
+    end do
+  end do
+  call shaped(g%u(1:n:2, :))
+  call explicit(g%u, n - 21, n - 4)
+  print *, sum(g%u)
+end
+"""
+
+COPIES = """#include <complex>
+#include <cstdio>
+#include <cstring>
+#include <vector>
+struct Row { double v[9]; };
+struct Mixed { int id; double v[9]; };
+static Row rows[50], copies[50];
+static Mixed mixed[50], mixed_copies[50];
+static float from[50][40], to[50][40];
+static long double wide[50];
+int main(int count, char **)
+{
+    int n = 49 + count;
+    std::vector<Mixed> items(n);
+    std::vector<std::complex<double>> z(n);
+    for (int i = 0; i < n; i++) {
+        rows[i].v[2] = from[i][3] = mixed[i].id = i;
+        wide[i] = i + (WRONG == 1 && i == 49);
+        items[i].v[1] = WRONG == 2 && i == 7;
+        z[i] = std::complex<double>(1, WRONG == 3 && i == 7);
+    }
+    for (int i = 0; i < n; i++) {
+        copies[i] = rows[i + (WRONG == 4 && i == 7)];
+        memcpy(to[i], from[i + (WRONG == 5 && i == 7)], sizeof to[i]);
+    }
+    for (int i = 0; i < n; i++)
+        mixed_copies[i] = mixed[i];
+    FILE *file = fopen("result", "w");
+    fprintf(file, "%d\\n", WRONG == 6);
+    fprintf(stderr, "%d\\n", WRONG == 7);
+    printf("%Lg\\n", wide[count] + items[count].v[1] + z[count].imag() + copies[count].v[2] + to[count][3] +
+                        mixed_copies[count].id);
+}
+"""
+
+# The status tells whether the block has run more than once.
+CONDITIONAL = """#include <stdlib.h>
+extern _Atomic int ticks;
+__attribute__((const)) int tick(int);
+__attribute__((noinline)) void sweep(double *to, const double *from, int n)
+{
+    for (int i = 0; i < n; i++)
+        if (from[i] == 0)
+            to[i] = tick(i) + (WRONG && i == 7);
+}
+static double variable[100], zeros[100];
+int main(void)
+{
+    void (*volatile call)(double *, const double *, int) = sweep;
+    double local[100];
+    call(TARGET, zeros, 100);
+    return ticks != 100;
+}
+"""
+
 # By their types the indices could reach far beyond `counts`, into frames that differ from run to run.
 NARROW_INDICES = """#include <stdio.h>
 __attribute__((noinline)) void count(long *counts, const unsigned char *keys, int n)
@@ -174,14 +264,40 @@ class Together(Session):
 
     def test_names_in_fortran(self):
         self.write(FORTRAN, "p.F90")
-        for which, name in enumerate(["a(5,7)", "b(element 185)", "d(5,7)"], 1):
+        for which, name in enumerate(["a(5,7)", "b(5,7)", "d(5,7)"], 1):
             output = self.debug("--tested-flags", f"-DWRONG={which}", "--reference-flags", "-DWRONG=0", status=1)
             self.assert_has(output, f"`{name}` differs", "j = 7, i = 5")
+
+    def wrong(self, which, *options, status=1, flags=()):
+        return self.debug("--tested-flags", f"-DWRONG={which}", "--reference-flags", "-DWRONG=0", *options,
+                          status=status, flags=flags)
+
+    def test_bounds_at_run_time(self):
+        self.write(BOUNDS, "p.F90")
+        for which, name in enumerate(["s(2,3)", "e(5,7)", "g%u(5,7)"], 1):
+            self.assertIn(f"`{name}` differs", self.wrong(which))
+        self.assertIn("`g%u(5,7)` differs", self.wrong(3, "--level", "writes"))
+
+    def test_copies_containers_and_files(self):
+        self.write(COPIES, "p.cpp")
+        self.assert_has(self.wrong(0, status=0), "some of what a loop writes could not be compared")
+        for which, name in enumerate(["`wide[49]`", "`items[7].v[1]`", "`z[7]`", "`copies[7].v[2]`", "`to[7][3]`",
+                                      "the file 'result'", "standard error"], 1):
+            self.assertIn(f"{name} differs", self.wrong(which))
+
+    def test_conditional_stores_within_objects(self):
+        self.write(CONDITIONAL)
+        (self.folder / "tick.c").write_text("_Atomic int ticks; int tick(int i) { ticks++; return i; }")
+        self.call(os.environ.get("HEDDLE_CLANG", "clang-22"), "-c", "tick.c")
+        for target, runs_twice in [("variable", False), ("calloc(100,8)", False), ("local", True)]:
+            flags = [f"-DTARGET={target}", self.folder / "tick.o"]
+            self.assertEqual("ended with status 1" in self.wrong(0, status=0, flags=flags), runs_twice)
+        self.assertIn("`to[7]` differs", self.wrong(1, flags=["-DTARGET=variable", self.folder / "tick.o"]))
 
     def test_section_beyond_its_array(self):
         self.write(NARROW_INDICES)
         output = self.debug(flags=["-DWRONG=-1"])
-        self.assertNotIn("could not be found", output)
+        self.assertNotIn("could not be compared", output)
         output = self.debug("--tested-flags", "-DWRONG=6", "--reference-flags", "-DWRONG=-1", status=1)
         self.assert_has(output, "`counts[2]` differs", "this run   226", "reference  225")
         self.assertNotIn("besides", output)

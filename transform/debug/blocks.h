@@ -5,8 +5,10 @@
 #ifndef HEDDLE_TRANSFORM_DEBUG_BLOCKS_H
 #define HEDDLE_TRANSFORM_DEBUG_BLOCKS_H
 
+#include "bridge/declarations.h"
 #include "transform/canonical.h"
 #include "transform/lower.h"
+#include "transform/watch/watch.h"
 
 /* The counter of a loop, as a phi of its header. */
 typedef struct {
@@ -53,7 +55,8 @@ void leave_compared_blocks(const ComparedBlocks *blocks);
 typedef struct {
     Values descriptors;
     LLVMValueRef describe;
-    bool are_all_writes; /* that the nest makes */
+    bool are_all_writes;    /* that the nest makes */
+    bool has_unknown_types; /* among what it writes */
 } Operands;
 
 Operands describe_operands(Nest *nest);
@@ -68,7 +71,9 @@ typedef struct {
     bool is_unsigned;
 } ElementNames;
 
-ElementNames name_elements(Evaluator *evaluator, const Access *access);
+ElementNames name_elements(Evaluator *evaluator, const Access *access, int64_t number_size);
+/* The one type of number that the source's object consists of; otherwise one of the kind BRIDGE_OTHER (shapes.c). */
+BridgeType number_in(Nest *nest, const Object *object);
 
 /* Whether it has no effects but on memory, error paths aside (replay.c). */
 bool can_run_twice(const Nest *nest);
@@ -76,9 +81,10 @@ bool can_run_twice(const Nest *nest);
 LLVMValueRef build_replay(Nest *nest);
 /* Of `loop` and those around it that have one, the outermost first (replay.c). */
 NamedCounters counters_around(Arena *arena, Program *program, BridgeLoop *loop);
-/* The HeddleStatement, and a record of the counters' values (replay.c). */
-LLVMValueRef describe_statement(Builder *builder, LLVMMetadataRef location, NamedCounters counters);
-LLVMValueRef store_counters(Builder *builder, NamedCounters counters);
+/* The HeddleStatement, and a record of the counters' values and then the subscripts (replay.c). */
+LLVMValueRef describe_statement(Builder *builder, LLVMMetadataRef location, NamedCounters counters,
+                                NotedElement element);
+LLVMValueRef store_counters(Builder *builder, NamedCounters counters, Values subscripts);
 
 /* Constants (hooks.c). */
 LLVMValueRef text_global(Builder *builder, const char *text);

@@ -181,6 +181,7 @@ void find_compared_blocks(ComparedBlocks *blocks, Values functions, bool is_whol
         choose_all(blocks, functions, list);
     else if (list)
         follow_all(blocks, list, is_whole_program);
+    drop_noted_subscripts(program->module);
     if (!list || fclose(list) != 0)
         bridge_error(program->module, arena_format(program->arena, "cannot use the list of blocks '%s': %s",
                                                    options->block_list, strerror(errno)));

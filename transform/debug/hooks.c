@@ -54,8 +54,8 @@ void add_compared_block(ComparedBlocks *blocks, BridgeLoop *loop, const char *ke
                              zero,
                              text_global(builder, key),
                              text_global(builder, function_name(arena, builder->function)),
-                             describe_statement(builder, block.location, block.outer_counters),
-                             constant_word(builder, operands.are_all_writes),
+                             describe_statement(builder, block.location, block.outer_counters, (NotedElement){0}),
+                             constant_word(builder, operands.are_all_writes && !operands.has_unknown_types),
                              constant_word(builder, block.replay.function != NULL),
                              constant_word(builder, operands.descriptors.count),
                              pointer_table(builder, operands.descriptors)};
@@ -102,14 +102,36 @@ static void replay_if(Builder *hook, const ComparedBlock *block, LLVMValueRef an
     end_if(hook, end);
 }
 
+/* The HeddleVariableExtents. The table takes their addresses, so it must not exist while the program is planned. */
+static LLVMValueRef list_variables(Builder *builder)
+{
+    Values fields = {0};
+    for (LLVMValueRef global = LLVMGetFirstGlobal(builder->module); global; global = LLVMGetNextGlobal(global)) {
+        if (LLVMIsDeclaration(global) || LLVMIsGlobalConstant(global) || LLVMIsThreadLocal(global) ||
+            LLVMGetLinkage(global) == LLVMAppendingLinkage)
+            continue;
+        int64_t size = store_size(builder->module, LLVMGlobalGetValueType(global));
+        if (size < HEDDLE_SMALLEST_ALLOCATION)
+            continue;
+        PUSH(builder->arena, fields, global);
+        PUSH(builder->arena, fields, constant_word(builder, size));
+    }
+    PUSH(builder->arena, fields, LLVMConstNull(builder->pointer));
+    PUSH(builder->arena, fields, constant_word(builder, 0));
+    return constant_global(builder, constant_record(builder, fields));
+}
+
 void enter_compared_blocks(const ComparedBlocks *blocks)
 {
+    LLVMValueRef variables = NULL;
     EACH (block, blocks->list) {
         SCOPED_ARENA *arena = arena_new();
         Builder *host = builder_for(arena, LLVMGetBasicBlockParent(block.preheader));
         build_before(host, LLVMGetBasicBlockTerminator(block.preheader));
-        Builder *hook = call_new_hook(host, &block, block.describe, store_counters(host, block.outer_counters));
-        LLVMValueRef arguments[] = {block.descriptor, LLVMGetLastParam(hook->function)};
+        Builder *hook =
+            call_new_hook(host, &block, block.describe, store_counters(host, block.outer_counters, (Values){0}));
+        variables = variables ? variables : list_variables(hook);
+        LLVMValueRef arguments[] = {block.descriptor, LLVMGetLastParam(hook->function), variables};
         LLVMValueRef answer = call_span_function(hook, "heddle_enter_block", hook->word, arguments, COUNT(arguments));
         LLVMBasicBlockRef end = begin_if(hook, LLVMBuildIsNotNull(hook->ir, answer, ""));
         call_from_hook(hook, block.describe, 0);

@@ -21,7 +21,7 @@ typedef struct {
     ElementType type;
     Section section;
     LIST(HeddleField) fields;
-    bool is_left_to_calls;
+    bool is_left_to_calls, lacks_type;
 } Operand;
 
 typedef LIST(Operand *) OperandList;
@@ -35,19 +35,41 @@ static ElementType element_type(LLVMModuleRef module, LLVMTypeRef type)
         return element_type(module, LLVMGetElementType(type));
     int64_t size = store_size(module, type);
     if (kind == LLVMFloatTypeKind || kind == LLVMDoubleTypeKind || kind == widest)
-        return (ElementType){HEDDLE_REALS, size};
+        return (ElementType){HEDDLE_REALS, kind == widest ? (int64_t)sizeof(long double) : size};
     if (kind == LLVMIntegerTypeKind && size <= (int64_t)sizeof(int64_t))
         return (ElementType){HEDDLE_INTEGERS, size};
     return kind == LLVMPointerTypeKind ? (ElementType){HEDDLE_UNCOMPARED, size} : uncompared;
 }
 
+/* What `memcpy` or the assignment of a struct writes. Characters may be the bytes of anything. */
+static ElementType copied_type(Nest *nest, const Access *access)
+{
+    BridgeType number =
+        LLVMIsAMemIntrinsic(access->instruction) ? number_in(nest, access->reference->object) : (BridgeType){0};
+    int64_t size = (int64_t)number.size;
+    if (number.kind == BRIDGE_FLOATING && (size == sizeof(float) || size == sizeof(double)))
+        return (ElementType){HEDDLE_REALS, size};
+    bool is_integer = number.kind == BRIDGE_SIGNED || number.kind == BRIDGE_UNSIGNED;
+    return is_integer && size > 1 && size <= (int64_t)sizeof(int64_t) ? (ElementType){HEDDLE_INTEGERS, size}
+                                                                      : uncompared;
+}
+
 /* A launch leaves a private array alone unless it is read later. */
-static ElementType type_of(const Nest *nest, const Access *access)
+static bool is_passed_over(const Access *access)
 {
     const Copy *copy = access->reference->copy;
-    if (is_call(access->instruction) || (copy && !copy->reduction.op && !copy->is_live_after) ||
-        (access->writes && opcode(operand(access->instruction, 0)) == LLVMPtrToInt))
+    if (copy && !copy->reduction.op && !copy->is_live_after)
+        return true;
+    LLVMValueRef stored = opcode(access->instruction) == LLVMStore ? operand(access->instruction, 0) : NULL;
+    return stored && opcode(stored) == LLVMPtrToInt;
+}
+
+static ElementType type_of(Nest *nest, const Access *access)
+{
+    if (is_passed_over(access))
         return uncompared;
+    if (is_call(access->instruction))
+        return copied_type(nest, access);
     return element_type(nest->program->module, accessed_type(access->instruction));
 }
 
@@ -80,7 +102,9 @@ static void add_section(Nest *nest, OperandList *operands, const Section *sectio
             Operand *operand = operand_for(nest, operands, section, access);
             if (map_mark(nest->arena, &widened, operand) && operand->first != access)
                 widen(nest->arena, &operand->section, section);
-            operand->is_left_to_calls |= is_call(access->instruction);
+            operand->is_left_to_calls |= is_call(access->instruction) && !LLVMIsAMemIntrinsic(access->instruction);
+            operand->lacks_type |=
+                operand->type.kind == HEDDLE_UNCOMPARED && operand->type.size == 1 && !is_passed_over(access);
             HeddleField field = {0, operand->type.size};
             if (access->offset && !is_call(access->instruction))
                 field = (HeddleField){poly_constant_term(access->offset), stride_of(access->offset)};
@@ -120,8 +144,7 @@ static LLVMValueRef build_operand(Builder *builder, const char *name, const Oper
 LLVMValueRef describe_scalar(Builder *builder, const char *name, LLVMTypeRef type, Strings *keys)
 {
     Operand scalar = {.type = element_type(builder->module, type), .section = {.writes = true}};
-    if (!name || scalar.type.kind == HEDDLE_UNCOMPARED || scalar.type.size != store_size(builder->module, type) ||
-        LLVMGetTypeKind(type) == LLVMVectorTypeKind)
+    if (!name || scalar.type.kind == HEDDLE_UNCOMPARED || LLVMGetTypeKind(type) == LLVMVectorTypeKind)
         return NULL;
     return build_operand(builder, name, &scalar, (ElementNames){0}, keys);
 }
@@ -196,7 +219,8 @@ Operands describe_operands(Nest *nest)
     LLVMValueRef extents = build_record(builder, operands.count * (int64_t)sizeof(HeddleExtent)), extent = extents;
     Strings keys = {0};
     EACH (operand, operands) {
-        ElementNames names = name_elements(evaluator, operand->first);
+        ElementNames names = name_elements(evaluator, operand->first, operand->type.size);
+        described.has_unknown_types |= operand->lacks_type && operand->section.writes;
         store_extent(evaluator, extent, &operand->section, names.strides);
         extent = offset_pointer(builder, extent, constant_word(builder, sizeof(HeddleExtent)));
         PUSH(nest->arena, described.descriptors, build_operand(builder, names.array, operand, names, &keys));

@@ -50,24 +50,31 @@ NamedCounters counters_around(Arena *arena, Program *program, BridgeLoop *loop)
     return counters;
 }
 
-LLVMValueRef describe_statement(Builder *builder, LLVMMetadataRef location, NamedCounters counters)
+LLVMValueRef describe_statement(Builder *builder, LLVMMetadataRef location, NamedCounters counters,
+                                NotedElement element)
 {
     Position position = position_of(builder->arena, location);
     Values names = {0};
     EACH (counter, counters)
         PUSH(builder->arena, names, text_global(builder, counter.name));
-    LLVMValueRef fields[] = {text_global(builder, position.file), constant_word(builder, position.line),
-                             constant_word(builder, position.column), constant_word(builder, names.count),
-                             pointer_table(builder, names)};
+    LLVMValueRef fields[] = {text_global(builder, position.file),
+                             constant_word(builder, position.line),
+                             constant_word(builder, position.column),
+                             constant_word(builder, names.count),
+                             pointer_table(builder, names),
+                             text_global(builder, element.array ? element.array : ""),
+                             constant_word(builder, element.subscripts.count)};
     return constant_global(builder, constant_record(builder, (Values){fields, COUNT(fields)}));
 }
 
-LLVMValueRef store_counters(Builder *builder, NamedCounters counters)
+LLVMValueRef store_counters(Builder *builder, NamedCounters counters, Values subscripts)
 {
-    LLVMValueRef record = build_record(builder, counters.count * (int64_t)sizeof(int64_t));
+    LLVMValueRef record = build_record(builder, (counters.count + subscripts.count) * (int64_t)sizeof(int64_t));
     for (int i = 0; i < counters.count; i++)
         store_at(builder, record, i * (int64_t)sizeof(int64_t),
                  LLVMBuildSExt(builder->ir, counters.items[i].phi, builder->word, ""));
+    for (int i = 0; i < subscripts.count; i++)
+        store_at(builder, record, (counters.count + i) * (int64_t)sizeof(int64_t), subscripts.items[i]);
     return record;
 }
 
@@ -89,19 +96,22 @@ LLVMValueRef build_replay(Nest *nest)
     BridgeMapping *mapping = mapping_new(arena);
     Builder *builder = builder_for(arena, bridge_clone_function(mapping, nest->extract->function));
     EACH (access, nest->accesses) {
-        if (opcode(access->instruction) != LLVMStore)
+        bool is_bulk = LLVMIsAMemIntrinsic(access->instruction) && access->writes;
+        if (opcode(access->instruction) != LLVMStore && !is_bulk)
             continue;
         NamedCounters counters =
             counters_around(arena, nest->program, access->block->loop ? access->block->loop->natural : NULL);
         for (int i = 0; i < counters.count; i++)
             counters.items[i].phi = bridge_mapped(mapping, counters.items[i].phi);
         LLVMValueRef store = bridge_mapped(mapping, access->instruction);
+        NotedElement element = noted_element(arena, store);
         build_before(builder, store);
+        LLVMValueRef size = is_bulk ? LLVMBuildZExt(builder->ir, operand(store, 2), builder->word, "")
+                                    : constant_word(builder, store_size(builder->module, accessed_type(store)));
         LLVMValueRef arguments[] = {
             describe_statement(builder, access->block->loop ? LLVMInstructionGetDebugLoc(access->instruction) : NULL,
-                               counters),
-            accessed_pointer(store), constant_word(builder, store_size(builder->module, accessed_type(store))),
-            store_counters(builder, counters)};
+                               counters, element),
+            operand(store, access->operand), size, store_counters(builder, counters, element.subscripts)};
         call_span_function(builder, "heddle_replay_store", LLVMVoidTypeInContext(builder->context), arguments,
                            COUNT(arguments));
     }

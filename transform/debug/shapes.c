@@ -1,5 +1,6 @@
 /* What the runtime needs to name an element by its offset, as in `p[3].v[1]`. */
 #include "analysis/footprint.h"
+#include "analysis/intervals.h"
 #include "analysis/names.h"
 #include "analysis/symbols.h"
 #include "bridge/declarations.h"
@@ -8,6 +9,7 @@
 #include "transform/debug/blocks.h"
 
 #include <stdlib.h>
+#include <string.h>
 
 enum { DEEPEST_SHAPE = 8, MOST_MEMBERS = 64, LONGEST_PADDING = 64 };
 
@@ -50,7 +52,7 @@ static Shape fortran_element(Builder *builder, BridgeType array, Values parts)
     for (int i = 0; i < array.rank; i++) {
         int64_t lowest = 1, extent = (int64_t)bridge_array_extent(array.bare, i);
         if (!bridge_lower_bound(array.bare, i, &lowest) || (!extent && i + 1 < array.rank))
-            element.rank = -1;
+            element.rank = HEDDLE_BY_POSITION;
         PUSH(builder->arena, element.dimensions, constant_word(builder, lowest));
         PUSH(builder->arena, element.dimensions, constant_word(builder, extent));
     }
@@ -67,6 +69,9 @@ static Values members_of(Builder *builder, BridgeType record, const char *separa
         if (!member.type)
             continue;
         uint64_t size = bridge_type(member.type).size;
+        /* The library's own names, as within `std::complex`, are not the user's. */
+        if (member.name.length > 2 && strncmp(member.name.bytes, "_M_", 3) == 0)
+            member.name.length = 0;
         const char *name = arena_format(builder->arena, "%s%.*s", member.name.length ? separator : "",
                                         (int)member.name.length, member.name.length ? member.name.bytes : "");
         Values parts =
@@ -129,37 +134,78 @@ static bool leaves_first_element(const Access *access, int64_t size)
     return false;
 }
 
-static LLVMValueRef fortran_shape(Builder *builder, const Access *access, LLVMMetadataRef type)
+static LLVMValueRef fortran_shape(Builder *builder, const Access *access, LLVMMetadataRef type, int64_t number_size)
 {
-    Shape unknown = {.size = (uint64_t)store_size(builder->module, accessed_type(access->instruction)), .rank = -1};
+    Shape unknown = {.size = (uint64_t)number_size, .rank = HEDDLE_BY_POSITION};
     bool is_known = type && !access->reference->object->table;
     return build_shape(builder,
                        (Shape){.parts = is_known ? parts_of(builder, type, "%", 0) : only_part(builder, unknown)});
 }
 
-ElementNames name_elements(Evaluator *evaluator, const Access *access)
+static const Object *root_of(const Object *object)
+{
+    return object->table ? root_of(object->table) : object;
+}
+
+/* Of what lies at the base of the object or of its rows, or NULL. */
+static LLVMMetadataRef type_at_base(Nest *nest, const Object *object, bool *is_variable)
+{
+    if (!object->table)
+        return object_type(nest, object, is_variable);
+    LLVMMetadataRef table = type_at_base(nest, object->table, is_variable);
+    *is_variable = false;
+    return pointee_type(without_arrays(table));
+}
+
+/* The number that fills the type without gaps; otherwise one of the kind BRIDGE_OTHER. */
+static BridgeType sole_number_of(LLVMMetadataRef source_type)
+{
+    BridgeType type = bridge_type(without_arrays(source_type)), number = {0};
+    if (type.kind != BRIDGE_RECORD)
+        return type.kind == BRIDGE_SIGNED || type.kind == BRIDGE_UNSIGNED || type.kind == BRIDGE_FLOATING ? type
+                                                                                                          : number;
+    for (uint64_t at = 0; at < type.size;) {
+        BridgeMember member = bridge_member_at(type.bare, at);
+        BridgeType own = sole_number_of(member.type);
+        if (!own.kind || !bridge_type(member.type).size || (at && (own.kind != number.kind || own.size != number.size)))
+            return (BridgeType){0};
+        number = own;
+        at = member.offset + bridge_type(member.type).size;
+    }
+    return number;
+}
+
+BridgeType number_in(Nest *nest, const Object *object)
+{
+    bool is_variable;
+    return object->base ? sole_number_of(type_at_base(nest, object, &is_variable)) : (BridgeType){0};
+}
+
+ElementNames name_elements(Evaluator *evaluator, const Access *access, int64_t number_size)
 {
     Nest *nest = evaluator->arithmetic.nest;
     Builder *builder = evaluator->arithmetic.builder;
-    const Object *object = access->reference->object, *root = object;
-    while (root->table)
-        root = root->table;
-    ElementNames names = {object_name(nest, root)};
-    if (is_call(access->instruction))
+    const Object *object = access->reference->object;
+    ElementNames names = {object_name(nest, root_of(object))};
+    if (is_call(access->instruction) && !LLVMIsAMemIntrinsic(access->instruction))
         return names;
     bool is_variable;
-    LLVMMetadataRef type = object_type(nest, root, &is_variable);
+    LLVMMetadataRef type = type_at_base(nest, object, &is_variable);
     if (is_fortran_nest(nest))
-        return (ElementNames){names.array, .shape = fortran_shape(builder, access, type)};
-    for (const Object *level = object; level->table; level = level->table, is_variable = false)
-        type = bridge_pointee_type(without_arrays(type));
+        return (ElementNames){names.array, .shape = fortran_shape(builder, access, type, number_size)};
+    /* Such an access may be to a member of a struct, whose size is not known. */
+    if (!type && access->offset && stride_of(access->offset) > number_size)
+        return (ElementNames){
+            names.array,
+            .shape =
+                build_shape(builder, (Shape){.parts = only_part(builder, (Shape){.size = 1, .rank = HEDDLE_BY_BYTE})})};
     BridgeType element = bridge_type(without_arrays(type));
     names.is_unsigned = element.kind == BRIDGE_UNSIGNED || element.kind == BRIDGE_BOOLEAN;
     uint64_t size = bridge_type(type).size;
     if (!size) {
-        add_row_strides(evaluator, accessed_pointer(access->instruction), &names.strides);
+        add_row_strides(evaluator, operand(access->instruction, access->operand), &names.strides);
         type = without_arrays(type);
-        size = element.size ? element.size : (uint64_t)store_size(builder->module, accessed_type(access->instruction));
+        size = element.size ? element.size : (uint64_t)number_size;
         is_variable = false;
     }
     if (!is_variable && (bridge_type(type).kind != BRIDGE_RECORD || leaves_first_element(access, (int64_t)size)))

@@ -6,6 +6,7 @@
 #include "analysis/names.h"
 
 #include <llvm-c/DebugInfo.h>
+#include <string.h>
 
 enum { HIGHEST_RANK = HEDDLE_MOST_SUBSCRIPTS / 2 };
 
@@ -45,11 +46,15 @@ static bool take_term(Element *element, int dimension, LLVMValueRef term)
     LLVMValueRef index = operand(term, 0);
     if (is_integer_constant(index, &number))
         return take_constant(element, dimension, number);
-    if (opcode(index) != LLVMMul || !is_integer_constant(operand(index, 1), &number) || number != 1 ||
-        opcode(operand(index, 0)) != LLVMSub)
+    /* In a section, the distance of its start from the lower bound is added. */
+    LLVMValueRef steps = opcode(index) == LLVMAdd ? operand(index, 0) : index;
+    if (opcode(steps) != LLVMMul || opcode(operand(steps, 0)) != LLVMSub ||
+        (steps == index && (!is_integer_constant(operand(steps, 1), &number) || number != 1)))
         return false;
     element->from_zero[dimension] = index;
-    element->written[dimension] = operand(operand(index, 0), 0);
+    element->written[dimension] = steps == index
+                                      ? operand(operand(steps, 0), 0)
+                                      : LLVMBuildAdd(element->builder->ir, index, operand(operand(steps, 0), 1), "");
     return true;
 }
 
@@ -105,6 +110,25 @@ static Path path_of_variable(Body *body, LLVMValueRef holder)
     return (Path){name, name, variable ? bridge_declaration(variable).type : NULL};
 }
 
+/* Of the allocatable or pointer component whose descriptor, or a copy of that, is at `field`. */
+static Path path_of_component(Body *body, LLVMValueRef field)
+{
+    LLVMValueRef holder = without_steps(field);
+    field = variable_at(body, holder) ? field : original_descriptor(holder);
+    int64_t offset;
+    Path path = path_of_variable(body, bridge_strip_constant_offset(body->watch->module, field, &offset));
+    for (BridgeType type; (type = bridge_type(path.type)).kind == BRIDGE_RECORD;) {
+        BridgeMember member = bridge_member_at(type.bare, (uint64_t)offset);
+        if (!member.type)
+            break;
+        const char *name = text_of(body->arena, member.name);
+        path = (Path){arena_format(body->arena, "%s%%%s", path.name, name),
+                      arena_format(body->arena, "%s%%%%%s", path.spelling, name), member.type};
+        offset -= (int64_t)member.offset;
+    }
+    return path;
+}
+
 /* The constant steps at the start of an address. */
 static int64_t constant_offset(const Body *body, LLVMValueRef *pointer)
 {
@@ -123,6 +147,10 @@ Path fortran_path_to(Body *body, LLVMValueRef pointer, int64_t size)
     int64_t offset = constant_offset(body, &start);
     LLVMValueRef holder = opcode(base) == LLVMLoad ? without_steps(operand(base, 0)) : base;
     Path path = path_of_variable(body, variable_at(body, holder) ? holder : original_descriptor(holder));
+    if (opcode(base) == LLVMLoad && is_indexed && (!*path.name || bridge_type(path.type).kind == BRIDGE_RECORD)) {
+        Path component = path_of_component(body, operand(base, 0));
+        path = bridge_type(component.type).kind == BRIDGE_ARRAY && strchr(component.name, '%') ? component : path;
+    }
     path.base = base;
     BridgeCommonMember member = member_at(base, offset, LLVMGetSubprogram(builder->function));
     if (member.name.length) {
