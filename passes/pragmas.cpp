@@ -18,6 +18,8 @@ namespace
 {
 constexpr StringRef operators[] = {"+", "*", "&", "|", "^", "min", "max"};
 
+constexpr StringRef openmp_loops[] = {"for", "simd", "loop", "taskloop", "distribute"};
+
 /* The warnings that the added code could cause. */
 constexpr StringRef muted_groups[] = {
     "dangling-else", "old-style-cast",      "unreachable-code-aggressive", "unused-value",
@@ -142,6 +144,8 @@ struct Reading : ASTConsumer {
     std::unique_ptr<DvmhUnit, void (*)(DvmhUnit *)> unit;
     SourceLocation waiting; /* of the `#pragma heddle` whose statement is still to come */
     bool needs_loop = false;
+    enum { OUTSIDE, IN_NAME, IN_CLAUSES } openmp_part = OUTSIDE;
+    bool awaits_openmp_loop = false;          /* and so nothing may be put before that */
     std::vector<SourceLocation> macro_places; /* of the last `DVM(...)`: its name, its words and its end */
 
     Reading(CompilerInstance &compiler, bool obeys)
@@ -154,11 +158,25 @@ struct Reading : ASTConsumer {
     {
         if (waiting.isInvalid() || first.is(tok::annot_pragma_loop_hint))
             return;
-        if (!first.isOneOf(tok::kw_for, tok::kw_while, tok::kw_do) && (needs_loop || first.isNot(tok::l_brace)))
+        if (!first.isOneOf(tok::kw_for, tok::kw_while, tok::kw_do, tok::annot_pragma_openmp) &&
+            (needs_loop || first.isNot(tok::l_brace)))
             error_at(front_end.source, waiting, "'#pragma heddle' must stand right before a loop%select{ or a block|}0")
                 << needs_loop;
         waiting = {};
         needs_loop = false;
+    }
+
+    void follow_openmp(const Token &next)
+    {
+        const IdentifierInfo *word = next.isAnnotation() ? nullptr : next.getIdentifierInfo();
+        if (next.isOneOf(tok::annot_pragma_openmp, tok::annot_pragma_openmp_end))
+            openmp_part = next.is(tok::annot_pragma_openmp) ? IN_NAME : OUTSIDE;
+        else if (openmp_part == OUTSIDE)
+            awaits_openmp_loop = false;
+        else if (!word)
+            openmp_part = IN_CLAUSES;
+        else if (openmp_part == IN_NAME)
+            awaits_openmp_loop |= is_contained(openmp_loops, word->getName());
     }
 
     void watch(const Token &next)
@@ -169,6 +187,7 @@ struct Reading : ASTConsumer {
             return;
         }
         check_statement(next);
+        follow_openmp(next);
         if (obeys_dvmh && !next.isAnnotation())
             dvmh_note_token(unit.get(), next.is(tok::eof) ? "" : front_end.source.getSpelling(next).c_str(),
                             next.getLocation().getRawEncoding());
@@ -178,7 +197,7 @@ struct Reading : ASTConsumer {
     {
         Preprocessor &source = front_end.source;
         Pragma pragma = {source, name.getLocation()};
-        if (!pragma.read(never))
+        if (!pragma.read(never) || awaits_openmp_loop)
             return;
         mute_warnings(source, pragma.location, pragma.token.getLocation());
         waiting = pragma.location;

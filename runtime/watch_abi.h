@@ -39,6 +39,7 @@ typedef struct {
     int64_t kind, element_size; /* of the elements of an array, or else of the variable */
     int64_t rank;
     const int64_t *extents; /* 0 for one that is not a constant */
+    int64_t reduction;      /* the HeddleUpdate by which OpenMP combines such copies */
 } HeddleVariable;
 
 /* How a stored value comes from the one that it replaces. */
@@ -48,7 +49,11 @@ typedef enum {
     HEDDLE_PRODUCT_UPDATE,
     HEDDLE_AND_UPDATE,
     HEDDLE_OR_UPDATE,
-    HEDDLE_XOR_UPDATE
+    HEDDLE_XOR_UPDATE,
+    HEDDLE_MIN_UPDATE,
+    HEDDLE_MAX_UPDATE,
+    HEDDLE_CHOICE_UPDATE, /* a comparison with the old value decides on the new one */
+    HEDDLE_MIXED_UPDATE   /* by operators that make no reduction together */
 } HeddleUpdate;
 
 enum {
@@ -57,7 +62,9 @@ enum {
     HEDDLE_IS_TRANSFER = 4,       /* to or from a file */
     HEDDLE_THROUGH_POINTER = 8,   /* `base` is the value of a pointer, and no variable's address */
     HEDDLE_THROUGH_ARGUMENT = 16, /* and that pointer is a parameter */
-    HEDDLE_IS_COUNTER = 32        /* of some loop of the function */
+    HEDDLE_IS_COUNTER = 32,       /* of some loop of the function */
+    HEDDLE_IS_ATOMIC = 64,
+    HEDDLE_IS_PER_THREAD = 128 /* the address comes from `omp_get_thread_num` */
 };
 
 /* A place in the source that reads or writes. */
@@ -107,7 +114,7 @@ void heddle_watch_iteration(HeddleLoop *loop, int64_t counter, int64_t remaining
 void heddle_watch_leave(HeddleLoop *loop);
 
 /* `reads` and `writes`, before a read and after a write. Own subscripts count from `base`, in C's order.
- * Atomic accesses have none. */
+ * Atomic reads have none. Atomic writes and updates count as writes, and only with `marked`. */
 void heddle_watch_read(HeddleSite *site, void *address, int64_t size, void *base, const int64_t *subscripts);
 void heddle_watch_write(HeddleSite *site, void *address, int64_t size, void *base, const int64_t *subscripts);
 
@@ -136,7 +143,9 @@ typedef enum {
     HEDDLE_SHARES_LOOP,       /* which is then entered once for each chunk */
     HEDDLE_ORDERS_ITERATIONS, /* by `ordered(N)` */
     HEDDLE_ENDS_ORDER,
-    HEDDLE_ASKS_THREAD_NUMBER
+    HEDDLE_BEGINS_STATIC, /* C++ initializes it once, before any thread may use it */
+    HEDDLE_ENDS_STATIC,
+    HEDDLE_ASKS_THREAD_NUMBER /* and passes it on, so that any address may come from it */
 } HeddleTeamEvent;
 
 void heddle_watch_team(int64_t event);

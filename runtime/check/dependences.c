@@ -49,7 +49,8 @@ static bool is_allowed(const Frame *frame, const Access *access, Role role, Conf
     /* A look at a value before taking its lock is harmless, if the value goes nowhere. */
     bool is_safe = lock_depth || (!access->writes && !access->site->feeds),
          was_safe = conflict.earlier.is_locked || (conflict.kind == ANTI_CONFLICT && !earlier->feeds);
-    return (is_safe && was_safe) || (knows_thread_number && !is_scalar(access->object, access->site));
+    return (is_safe && was_safe) || (access->site->flags | earlier->flags) & HEDDLE_IS_PER_THREAD ||
+           (knows_thread_number && !is_scalar(access->object, access->site));
 }
 
 static const char *advice_on(const Frame *frame, const Access *access, ConflictKind kind)

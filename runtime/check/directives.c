@@ -42,6 +42,9 @@ void heddle_watch_directive(HeddleDirective *record, const int64_t *operands)
     case DIRECTIVE_REALIGN:
         map_array(issued);
         break;
+    case DIRECTIVE_INHERIT:
+        inherit_parameters(issued);
+        break;
     case DIRECTIVE_PARALLEL:
     case DIRECTIVE_COPY:
         announce_nest(issued);

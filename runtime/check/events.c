@@ -18,8 +18,12 @@ static bool is_plain(const Object *object)
 static void check(Access *access)
 {
     Object *object = access->object = object_accessed(access->site, access->address);
-    if (object && (is_fresh(object) || is_plain(object)))
+    if (static_depth || (object && (is_fresh(object) || is_plain(object))))
         return;
+    if (access->site->flags & HEDDLE_IS_ATOMIC) {
+        check_atomic_write(access);
+        return;
+    }
     if ((has_distributed_arrays && !check_bounds(access)) || !access->size)
         return;
     if (object)

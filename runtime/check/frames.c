@@ -20,8 +20,8 @@ Frame *push_frame(FrameKind kind, const HeddleLoop *loop, int counter_count)
     frame->kind = kind;
     frame->loop = loop;
     frame->shared_births = birth_count;
-    frame->reentries = frame->crossing_count = frame->functions.count = 0;
-    frame->is_iterating = frame->is_independent = frame->has_partial_read = false;
+    frame->reentries = frame->crossing_count = frame->functions.count = frame->partial_reads.count = 0;
+    frame->is_iterating = frame->is_independent = false;
     begin_execution(&frame->execution, frame_count++, counter_count);
     for (int i = 0; i < loop->counter_count; i++)
         frame->execution.names[i] = loop->counters[i];
@@ -82,14 +82,14 @@ static Role unclaimed_role(const Frame *frame, const Access *access)
 
 static Role check_in_frame(Frame *frame, const Access *access)
 {
-    Facts *facts = access->object->state;
-    Use *use = facts ? &facts->uses[frame->execution.layer] : NULL;
+    const Facts *facts = access->object->state;
+    const Use *use = facts ? &facts->uses[frame->execution.layer] : NULL;
     bool is_claimed = use && use->execution == frame->execution.first && (!use->base || use->base == access->base);
     Role role = is_claimed ? use->role : unclaimed_role(frame, access);
     if (role == ROLE_PRIVATE)
         check_private(frame, access);
-    else if (role == ROLE_REDUCTION && use)
-        check_reduction(frame, use, access);
+    else if (role == ROLE_REDUCTION)
+        check_reduction(frame, &facts_of(access->object)->uses[frame->execution.layer], access);
     else if (role == ROLE_PER_PROCESS)
         check_per_process(frame, access);
     else if (role == ROLE_SHARED || role == ROLE_UNASSERTED)
@@ -99,7 +99,7 @@ static Role check_in_frame(Frame *frame, const Access *access)
                is_scalar(access->object, access->site)
                    ? "neither `private` nor a `reduction`"
                    : "not distributed, so each process would change only its own copy");
-    if (access->writes && frame->has_partial_read && role != ROLE_PRIVATE && role != ROLE_REDUCTION &&
+    if (access->writes && frame->partial_reads.count && role != ROLE_PRIVATE && role != ROLE_REDUCTION &&
         role != ROLE_PER_PROCESS && access->object->serial <= frame->execution.births)
         check_leak(frame, access);
     return role;

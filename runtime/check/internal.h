@@ -125,6 +125,13 @@ static inline uintptr_t row_at(uintptr_t address, int64_t index)
     return ((const uintptr_t *)address)[index];
 }
 
+/* The last read of a reduction variable in this iteration, which no update has followed yet. */
+typedef struct {
+    const Use *use;
+    bool needs_update;
+    KeptAccess kept;
+} PartialRead;
+
 typedef enum { DVMH_FRAME, OPENMP_FRAME, ASSERTED_FRAME } FrameKind;
 
 /* A parallel loop or nest that is under way. */
@@ -142,10 +149,9 @@ typedef struct {
     bool computes_shadows;
     int crossing_count;
     Crossing *crossings;
-    bool is_independent;     /* by a plain `#pragma heddle independent` */
-    Strings functions;       /* that `independent` names */
-    KeptAccess partial_read; /* of a reduction, which no update has followed yet */
-    bool has_partial_read, needs_update;
+    bool is_independent; /* by a plain `#pragma heddle independent` */
+    Strings functions;   /* that `independent` names */
+    LIST(PartialRead) partial_reads;
 } Frame;
 
 extern Frame frames[MOST_LAYERS];
@@ -206,9 +212,10 @@ void note_crossing(Frame *frame, Access *access);
 
 /* OpenMP (openmp.c) and `#pragma heddle` (assertions.c) */
 
-extern int lock_depth;
+extern int lock_depth, static_depth;
 extern bool knows_thread_number;
 
+void check_atomic_write(Access *access);
 void enter_shared_loop(const HeddleLoop *loop);
 /* The scalar that a clause has made the copy for, or NULL. */
 Object *original_of(const Object *copy);
@@ -221,6 +228,8 @@ void enter_asserted_loop(const HeddleLoop *loop);
 const int64_t *written_subscripts(const Access *access, const Array *array);
 /* Returns whether the access lies within its array, if that is distributed. */
 bool check_bounds(const Access *access);
+/* By an `inherit` directive. */
+void inherit_parameters(const Issued *issued);
 /* For every access, since own computations need the writes. */
 void check_locality(Access *access);
 

@@ -65,7 +65,7 @@ static Reach reach_of(const Array *array, const int64_t *indices, const Position
         if (link->axis < 0)
             return FAR;
         int64_t offset = offsets[link->axis] =
-            (distance + (distance > 0 ? 1 : -1) * (llabs(link->scale) - 1)) / link->scale;
+            link->scale == 1 ? distance : (distance + (distance > 0 ? 1 : -1) * (llabs(link->scale) - 1)) / link->scale;
         if (offset < -array->shadows[link->axis].low || offset > array->shadows[link->axis].high)
             return FAR;
         reach = IN_SHADOW;
@@ -130,6 +130,27 @@ static void judge_operands(const HeddleSite *write, const Array *array, const in
     operands.count = kept;
 }
 
+/* The `inherit` directives that have run. */
+static LIST(const Issued *) inheritances;
+
+void inherit_parameters(const Issued *issued)
+{
+    EACH (known, inheritances)
+        if (known == issued)
+            return;
+    PUSH(lasting_arena(), inheritances, issued);
+}
+
+static bool is_inherited(const HeddleSite *site)
+{
+    EACH (issued, inheritances)
+        if (strcmp(issued->record->place.function, site->place.function) == 0)
+            EACH (mention, issued->directive->mentions)
+                if (strcmp(mention->name->text, site->name) == 0)
+                    return true;
+    return false;
+}
+
 /* A compiler can give an assignment to the element's owner only if it sees which array is meant. */
 static bool hides_owner(const Access *access, const Array *array)
 {
@@ -138,8 +159,10 @@ static bool hides_owner(const Access *access, const Array *array)
         return false;
     if (site->flags & HEDDLE_IS_BULK && access->size > (uintptr_t)array->strides[array->rank - 1])
         return true;
-    return site->flags & HEDDLE_THROUGH_POINTER &&
-           (access->base != array->start || !(site->flags & HEDDLE_THROUGH_ARGUMENT || is_name_of_array(site->name)));
+    if (!(site->flags & HEDDLE_THROUGH_POINTER))
+        return false;
+    return access->base != array->start ||
+           !(site->flags & HEDDLE_THROUGH_ARGUMENT ? is_inherited(site) : is_name_of_array(site->name));
 }
 
 static void judge_in_sequence(Access *access, Array *array, const int64_t *indices)
@@ -148,7 +171,10 @@ static void judge_in_sequence(Access *access, Array *array, const int64_t *indic
     if (is_remote && access->writes)
         report(access, REMOTE_BUFFER_WRITE, "is written in the copy that `remote_access` has made, and so is lost");
     else if (access->writes && hides_owner(access, array))
-        report(access, NONLOCAL_WRITE, "is changed in sequential code on every process, but only one holds it");
+        report(access, NONLOCAL_WRITE, "is changed in sequential code on every process, but only one holds it%s",
+               access->site->flags & HEDDLE_THROUGH_ARGUMENT && !is_inherited(access->site)
+                   ? "; no `inherit` before the function's definition names the parameter"
+                   : "");
     if (is_remote || (access->writes && !access->site->feeds))
         return;
     Operand operand = {.array = array};

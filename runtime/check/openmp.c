@@ -2,6 +2,7 @@
 #include "runtime/check/internal.h"
 
 #include <string.h>
+#include <sys/single_threaded.h>
 
 enum { DEEPEST_TEAM = 64 };
 
@@ -10,7 +11,7 @@ typedef struct {
     bool is_alone;
 } Team;
 
-int lock_depth;
+int lock_depth, static_depth;
 bool knows_thread_number;
 
 static Team teams[DEEPEST_TEAM];
@@ -27,6 +28,8 @@ void heddle_watch_team(int64_t event)
     case HEDDLE_TEAM_BEGINS:
     case HEDDLE_LONE_TEAM_BEGINS:
         report_activity();
+        /* Or C++'s library would count references without atomics. */
+        __libc_single_threaded = false;
         if (team_count < DEEPEST_TEAM)
             teams[team_count] = (Team){birth_count, event == HEDDLE_LONE_TEAM_BEGINS};
         knows_thread_number &= team_count++ > 0;
@@ -40,6 +43,10 @@ void heddle_watch_team(int64_t event)
         break;
     case HEDDLE_UNLOCKS:
         lock_depth -= lock_depth > 0;
+        break;
+    case HEDDLE_BEGINS_STATIC:
+    case HEDDLE_ENDS_STATIC:
+        static_depth += event == HEDDLE_BEGINS_STATIC ? 1 : -1;
         break;
     case HEDDLE_SHARES_LOOP:
         resumable = NULL;
@@ -108,14 +115,34 @@ Role role_in_shared_loop(const Frame *frame, const Access *access)
     Object *object = access->object;
     if (object->serial > frame->execution.births)
         return ROLE_FREE;
-    /* A copy that was set before the loop is a `firstprivate` or a reduction. */
     bool is_own_copy = object->variable->storage == HEDDLE_COPY_STORAGE &&
                        (object->serial > frame->shared_births || frame->loop->kind == HEDDLE_SIMD_LOOP);
     if (is_own_copy) {
-        Role role = facts_of(object)->is_set ? ROLE_FREE : ROLE_PRIVATE;
-        claim(frame, object->start, role);
+        static const ReductionKind reductions[HEDDLE_MIXED_UPDATE + 1] = {
+            [HEDDLE_SUM_UPDATE] = REDUCE_SUM, [HEDDLE_PRODUCT_UPDATE] = REDUCE_PRODUCT,
+            [HEDDLE_AND_UPDATE] = REDUCE_AND, [HEDDLE_OR_UPDATE] = REDUCE_OR,
+            [HEDDLE_XOR_UPDATE] = REDUCE_XOR, [HEDDLE_MIN_UPDATE] = REDUCE_MIN,
+            [HEDDLE_MAX_UPDATE] = REDUCE_MAX};
+        ReductionKind reduction = reductions[object->variable->reduction];
+        /* Another copy that was set before the loop is as a `firstprivate`. */
+        Role role = reduction ? ROLE_REDUCTION : facts_of(object)->is_set ? ROLE_FREE : ROLE_PRIVATE;
+        claim(frame, object->start, role)->reduction = reduction;
         return role;
     }
     return object->serial > frame->shared_births || object->variable->storage == HEDDLE_THREAD_STORAGE ? ROLE_FREE
                                                                                                        : ROLE_SHARED;
+}
+
+/* It conflicts only with plain accesses, as if it were under a lock. */
+void check_atomic_write(Access *access)
+{
+    Object *object = access->object;
+    if (!object || object->variable->storage == HEDDLE_COPY_STORAGE)
+        return;
+    access->cells = cells_of(object, access->address, access->size);
+    lock_depth++;
+    for (Frame *frame = frames; frame < frames + frame_count; frame++)
+        if (frame->kind == OPENMP_FRAME && frame->is_iterating && role_in_shared_loop(frame, access) == ROLE_SHARED)
+            check_dependences(frame, access, ROLE_SHARED);
+    lock_depth--;
 }

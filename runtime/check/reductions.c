@@ -17,16 +17,21 @@ static bool accumulates(ReductionKind kind)
 
 static bool suits(ReductionKind kind, HeddleUpdate update)
 {
+    enum {
+        MINIMA = 1U << HEDDLE_MIN_UPDATE | 1U << HEDDLE_CHOICE_UPDATE,
+        MAXIMA = 1U << HEDDLE_MAX_UPDATE | 1U << HEDDLE_CHOICE_UPDATE
+    };
     /* On truth values, several operators do the same. */
-    static const unsigned allowed[REDUCE_MAXLOC + 1] = {[REDUCE_NOTHING] = ~0U,
-                                                        [REDUCE_SUM] = 1U << HEDDLE_SUM_UPDATE,
+    static const unsigned allowed[REDUCE_MAXLOC + 1] = {[REDUCE_SUM] = 1U << HEDDLE_SUM_UPDATE,
                                                         [REDUCE_PRODUCT] = 1U << HEDDLE_PRODUCT_UPDATE,
-                                                        [REDUCE_AND] =
-                                                            1U << HEDDLE_AND_UPDATE | 1U << HEDDLE_PRODUCT_UPDATE,
-                                                        [REDUCE_OR] = 1U << HEDDLE_OR_UPDATE,
+                                                        [REDUCE_AND] = MINIMA | 1U << HEDDLE_AND_UPDATE |
+                                                                       1U << HEDDLE_PRODUCT_UPDATE,
+                                                        [REDUCE_OR] = MAXIMA | 1U << HEDDLE_OR_UPDATE,
                                                         [REDUCE_XOR] = 1U << HEDDLE_XOR_UPDATE,
-                                                        [REDUCE_MIN] = 1U << HEDDLE_AND_UPDATE,
-                                                        [REDUCE_MAX] = 1U << HEDDLE_OR_UPDATE};
+                                                        [REDUCE_MIN] = MINIMA | 1U << HEDDLE_AND_UPDATE,
+                                                        [REDUCE_MAX] = MAXIMA | 1U << HEDDLE_OR_UPDATE,
+                                                        [REDUCE_MINLOC] = MINIMA,
+                                                        [REDUCE_MAXLOC] = MAXIMA};
     return update == HEDDLE_NO_UPDATE || allowed[kind] >> update & 1;
 }
 
@@ -61,42 +66,76 @@ static bool moves_backwards(Use *use, const Access *access)
     return had_extreme && (is_minimum ? use->extreme > before : use->extreme < before);
 }
 
-void check_reduction(Frame *frame, Use *use, const Access *access)
+static void report_partial_read(PartialRead *read)
 {
-    if (!use->reduction)
-        return;
-    bool is_backwards = moves_backwards(use, access);
-    if (!access->writes) {
-        use->time_of_read = frame->execution.now;
-        keep_access(&frame->partial_read, access);
-        frame->has_partial_read = true;
-        frame->needs_update = accumulates(use->reduction);
-        return;
-    }
-    frame->has_partial_read = false;
-    if (is_backwards || !suits(use->reduction, (HeddleUpdate)access->site->update) ||
-        (accumulates(use->reduction) && use->time_of_read != frame->execution.now))
-        report(access, REDUCTION_MISUSE, "is declared as the %s of the iterations, but this is no such update",
-               names[use->reduction]);
+    report(kept_access(&read->kept), PENDING_REDUCTION,
+           "is used within its reduction, where it holds only a partial result");
 }
 
-static void report_partial_read(Frame *frame)
+/* NULL if there is none. */
+static PartialRead *partial_read_of(const Frame *frame, const Use *use)
 {
-    report(kept_access(&frame->partial_read), PENDING_REDUCTION,
-           "is used within its reduction, where it holds only a partial result");
+    for (int i = 0; i < frame->partial_reads.count; i++)
+        if (frame->partial_reads.items[i].use == use)
+            return &frame->partial_reads.items[i];
+    return NULL;
+}
+
+static void note_partial_read(Frame *frame, Use *use, const Access *access)
+{
+    PartialRead *read = partial_read_of(frame, use);
+    if (!read) {
+        PUSH(lasting_arena(), frame->partial_reads, (PartialRead){use, accumulates(use->reduction)});
+        read = &LAST(frame->partial_reads);
+    } else if (read->needs_update && !read->kept.access.site->feeds && access->site->feeds &&
+               access->site->feeds->update != HEDDLE_CHOICE_UPDATE && read->kept.access.address == access->address) {
+        /* The earlier read went into a test or a call, and this one is the update's. */
+        report_partial_read(read);
+    }
+    use->time_of_read = frame->execution.now;
+    keep_access(&read->kept, access);
+}
+
+static void check_update(Frame *frame, const Use *use, const Access *access, bool is_backwards)
+{
+    bool is_misused = use->reduction && (is_backwards || !suits(use->reduction, (HeddleUpdate)access->site->update) ||
+                                         (accumulates(use->reduction) && use->time_of_read != frame->execution.now));
+    if (is_misused)
+        report(access, REDUCTION_MISUSE, "is declared as the %s of the iterations, but this is no such update",
+               names[use->reduction]);
+    PartialRead *own = partial_read_of(frame, use);
+    if (own && own != &frame->partial_reads.items[--frame->partial_reads.count])
+        *own = frame->partial_reads.items[frame->partial_reads.count];
+    /* An extreme may decide on its position, or on another extreme. */
+    for (PartialRead *read = frame->partial_reads.items; read < frame->partial_reads.items + frame->partial_reads.count;
+         read++)
+        if (read->kept.access.site->feeds == access->site && (read->needs_update || accumulates(use->reduction)))
+            report_partial_read(read);
+}
+
+/* The position of an extreme has no operator. */
+void check_reduction(Frame *frame, Use *use, const Access *access)
+{
+    bool is_backwards = moves_backwards(use, access);
+    if (access->writes)
+        check_update(frame, use, access, is_backwards);
+    else
+        note_partial_read(frame, use, access);
 }
 
 void check_leak(Frame *frame, const Access *access)
 {
-    if (frame->partial_read.access.site->feeds == access->site)
-        report_partial_read(frame);
+    for (int i = 0; i < frame->partial_reads.count; i++)
+        if (frame->partial_reads.items[i].kept.access.site->feeds == access->site)
+            report_partial_read(&frame->partial_reads.items[i]);
 }
 
 void end_reductions_of_iteration(Frame *frame)
 {
-    if (frame->has_partial_read && frame->needs_update)
-        report_partial_read(frame);
-    frame->has_partial_read = false;
+    for (int i = 0; i < frame->partial_reads.count; i++)
+        if (frame->partial_reads.items[i].needs_update)
+            report_partial_read(&frame->partial_reads.items[i]);
+    frame->partial_reads.count = 0;
 }
 
 static void finish_reduction(uintptr_t address, const char *group)

@@ -14,6 +14,7 @@ typedef struct {
     LLVMValueRef feeds; /* an instruction that writes */
     HeddleUpdate update;
     LLVMValueRef descriptor; /* that tells the address and the size, in place of `pointer` */
+    bool is_text;            /* the size is that of the string which is there, but at most the factors' product */
 } Access;
 
 typedef LIST(Access) Accesses;
@@ -66,6 +67,23 @@ static bool add_library_call(const Body *body, Accesses *accesses, LLVMValueRef 
     return true;
 }
 
+/* Returns whether the call leaves a string in its first argument. Texts are not compared between runs. */
+static bool add_text_call(const Body *body, Accesses *accesses, LLVMValueRef call)
+{
+    const char *name = symbol_name(callee_of(call));
+    bool is_bounded = is_word_of(" snprintf vsnprintf ", name), appends = is_word_of(" strcat strncat ", name);
+    if (body->watch->events & WATCH_LOCALS || LLVMGetNumArgOperands(call) < 2 || !is_pointer(operand(call, 0)) ||
+        !(is_bounded ? has_integers(call, 2) : appends || is_word_of(" sprintf vsprintf strcpy ", name)))
+        return false;
+    Access access = {call, operand(call, 0), is_bounded ? 2 : 0, is_bounded ? 1 : INT32_MAX, HEDDLE_IS_BULK};
+    access.is_text = true;
+    if (appends)
+        add_access(body, accesses, access);
+    access.flags |= HEDDLE_WRITES;
+    add_access(body, accesses, access);
+    return true;
+}
+
 /* Returns whether it is Fortran's input or output of an array. */
 static bool add_described_transfer(const Body *body, Accesses *accesses, LLVMValueRef call)
 {
@@ -76,6 +94,16 @@ static bool add_described_transfer(const Body *body, Accesses *accesses, LLVMVal
                    (Access){call, .flags = HEDDLE_IS_BULK | HEDDLE_IS_TRANSFER | (input ? HEDDLE_WRITES : 0),
                             .descriptor = descriptor});
     return descriptor != NULL;
+}
+
+static void add_atomic_write(const Body *body, Accesses *accesses, LLVMValueRef write)
+{
+    bool is_store = opcode(write) == LLVMStore;
+    if (body->watch->events & WATCH_MARKED)
+        add_access(body, accesses,
+                   (Access){write, operand(write, is_store), 0,
+                            store_size(body->watch->module, LLVMTypeOf(operand(write, !is_store))),
+                            HEDDLE_WRITES | HEDDLE_IS_ATOMIC});
 }
 
 static const char *watched_mark(Arena *arena, LLVMValueRef function)
@@ -152,10 +180,12 @@ static Accesses find_accesses(const Body *body, Values *other_calls)
                        (Access){instruction, accessed_pointer(instruction), 0,
                                 store_size(body->watch->module, accessed_type(instruction)),
                                 is_store ? HEDDLE_WRITES : 0, .feeds = store_fed_by(body, instruction),
-                                .update = is_store ? update_of(instruction) : HEDDLE_NO_UPDATE});
+                                .update = is_store ? update_of(body, instruction) : HEDDLE_NO_UPDATE});
+        else if (is_store || opcode(instruction) == LLVMAtomicRMW || opcode(instruction) == LLVMAtomicCmpXchg)
+            add_atomic_write(body, &accesses, instruction);
         else if (callee_of(instruction) && LLVMIsDeclaration(callee_of(instruction)) &&
                  !add_described_transfer(body, &accesses, instruction) &&
-                 !add_library_call(body, &accesses, instruction))
+                 !add_text_call(body, &accesses, instruction) && !add_library_call(body, &accesses, instruction))
             PUSH(body->arena, *other_calls, instruction);
     }
     return accesses;
@@ -169,12 +199,18 @@ static LLVMValueRef build_size(Builder *builder, const Access *access)
     for (int i = 0; access->size_factors >> i; i++)
         if (access->size_factors >> i & 1)
             size = LLVMBuildMul(builder->ir, size, as_word(builder, operand(access->instruction, i)), "");
+    if (access->is_text) {
+        LLVMValueRef length =
+            call_external(builder, "strnlen", builder->word, (LLVMValueRef[]){access->pointer, size}, 2);
+        return LLVMBuildSelect(builder->ir, LLVMBuildICmp(builder->ir, LLVMIntEQ, length, size, ""), size,
+                               build_sum(builder, length, constant_word(builder, 1)), "");
+    }
     return access->counts_result ? LLVMBuildMul(builder->ir, size, as_word(builder, access->instruction), "") : size;
 }
 
 static HeddleValueKind kind_of(const Access *access, const Path *path)
 {
-    if (is_call(access->instruction))
+    if (is_call(access->instruction) || access->flags & HEDDLE_IS_ATOMIC)
         return access->flags & HEDDLE_IS_BULK ? HEDDLE_OTHER_VALUE : value_kind(path->type);
     LLVMTypeRef type = accessed_type(access->instruction);
     if (LLVMGetTypeKind(type) == LLVMIntegerTypeKind)
@@ -184,12 +220,12 @@ static HeddleValueKind kind_of(const Access *access, const Path *path)
     return is_floating(type) ? HEDDLE_FLOATING_VALUE : HEDDLE_OTHER_VALUE;
 }
 
-static int64_t counter_flag(const Body *body, LLVMValueRef pointer)
+static int64_t flags_of_address(const Body *body, LLVMValueRef pointer)
 {
     EACH (loop, body->loops)
         if (loop->counter == pointer)
             return HEDDLE_IS_COUNTER;
-    return 0;
+    return map_get(&body->is_numbered, pointer) ? HEDDLE_IS_PER_THREAD : 0;
 }
 
 /* Returns the site. */
@@ -205,7 +241,7 @@ static LLVMValueRef watch_access(Body *body, const Access *access, LLVMValueRef 
                              text_constant(body->watch, builder, path.spelling),
                              constant_word(builder, path.subscripts.count),
                              constant_word(builder, path.first_own_subscript),
-                             constant_word(builder, access->flags | path.flags | counter_flag(body, pointer)),
+                             constant_word(builder, access->flags | path.flags | flags_of_address(body, pointer)),
                              constant_word(builder, kind_of(access, &path)),
                              constant_word(builder, access->update),
                              fed_site ? fed_site : LLVMConstNull(builder->pointer)};

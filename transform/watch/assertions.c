@@ -60,7 +60,8 @@ void watch_assertions(Body *body)
         SourceLoop *loop = is_word_of(" region sequential ", assertion_in(call))
                                ? NULL
                                : source_loop_of(body, loop_starting_at(body->flow, start));
-        if (loop) {
+        /* OpenMP's directive stands for the assertion. */
+        if (loop && !loop->kind) {
             loop->is_watched = body->has_marks = true;
             watch_assertion(body, call, start, loop);
         }

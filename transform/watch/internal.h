@@ -51,7 +51,8 @@ typedef struct {
     LIST(SourceLoop *) loops;
     Map loop_of;      /* BridgeLoop -> SourceLoop */
     Map is_unwatched; /* of accesses, and of local variables */
-    bool has_marks, is_fortran;
+    Map is_numbered;  /* of the values that come from the thread's number */
+    bool has_marks, is_fortran, passes_thread_number;
     Map is_edge;             /* of the blocks that were put on edges */
     LLVMValueRef subscripts; /* the record that every access fills in */
 } Body;
@@ -125,6 +126,7 @@ typedef struct {
     Position position;
     LLVMMetadataRef type; /* of a heap block, that of one element */
     HeddleStorage storage;
+    HeddleUpdate reduction;
 } Birth;
 
 void build_birth(Watch *watch, Builder *builder, Birth birth, LLVMValueRef address, LLVMValueRef size);
@@ -145,13 +147,16 @@ void announce_function(Watch *watch, LLVMValueRef function);
 
 /* The store of the same statement that uses what a load has read or a store has written, or NULL. */
 LLVMValueRef store_fed_by(const Body *body, LLVMValueRef access);
-HeddleUpdate update_of(LLVMValueRef store);
+HeddleUpdate update_of(const Body *body, LLVMValueRef store);
+/* The operator of the OpenMP clause that has made this copy of a scalar, if that is a reduction. */
+HeddleUpdate reduction_of_copy(const Body *body, LLVMValueRef copy);
 
 /* Directives, assertions and OpenMP (marks.c, assertions.c, teams.c) */
 
 /* NULL for NULL. */
 SourceLoop *source_loop_of(const Body *body, const BridgeLoop *loop);
 void watch_assertions(Body *body);
+void follow_thread_number(Body *body, LLVMValueRef call);
 void watch_team_call(Body *body, LLVMValueRef call);
 /* Before any function is looked at. */
 void separate_markers(Watch *watch);

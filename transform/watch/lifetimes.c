@@ -87,7 +87,8 @@ void build_birth(Watch *watch, Builder *builder, Birth birth, LLVMValueRef addre
         constant_word(builder, value_kind(type.bare)),
         constant_word(builder, (int64_t)type.size),
         constant_word(builder, extents.count),
-        constant_global(builder, LLVMConstArray2(builder->word, extents.items, (uint64_t)extents.count))};
+        constant_global(builder, LLVMConstArray2(builder->word, extents.items, (uint64_t)extents.count)),
+        constant_word(builder, birth.reduction)};
     LLVMValueRef arguments[] = {place_record(watch, builder, birth.position, fields, COUNT(fields)), address, size};
     call_hook(builder, "birth", arguments, COUNT(arguments));
 }
@@ -172,8 +173,9 @@ static void watch_variable(Body *body, LLVMValueRef variable, LLVMValueRef saved
     build_before(builder, map_get(&body->declared, variable));
     int64_t size = (int64_t)LLVMABISizeOfType(LLVMGetModuleDataLayout(builder->module), LLVMGetAllocatedType(variable));
     bool is_copy = bridge_is_artificial(declared) && !bridge_is_parameter(declared);
-    build_birth(body->watch, builder,
-                birth_of(body->arena, declared, is_copy ? HEDDLE_COPY_STORAGE : HEDDLE_LOCAL_STORAGE), variable,
+    Birth birth = birth_of(body->arena, declared, is_copy ? HEDDLE_COPY_STORAGE : HEDDLE_LOCAL_STORAGE);
+    birth.reduction = is_copy ? reduction_of_copy(body, variable) : HEDDLE_NO_UPDATE;
+    build_birth(body->watch, builder, birth, variable,
                 build_multiple(builder, as_word(builder, operand(variable, 0)), size));
     EACH (instruction, endings)
         if (ends_life(body, instruction, variable, saved)) {

@@ -94,6 +94,8 @@ void find_marks(Body *body)
         watch_assertions(body);
     EACH (call, body->code)
         body->has_marks |= callee_of(call) && strcmp(symbol_name(callee_of(call)), "__kmpc_fork_call") == 0;
+    EACH (call, body->code)
+        follow_thread_number(body, call);
     EACH (loop, body->loops)
         body->has_marks |= loop->kind != HEDDLE_PLAIN_LOOP;
 }

@@ -97,7 +97,69 @@ static void locks(void) {
   }
 }
 
+static void reductions(void) {
+  double sum = 0, product = 1;
+  int most = -N, count = 0, next = 0;
+#pragma omp parallel for reduction(+ : sum, product, count) reduction(max : most)
+  for (int i = 0; i < N; i++) {
+    b[i][0] = FAULTY ? sum : 0; // fault: pending-reduction
+    sum += a[i];
+    count = i % 2 ? count + 1 : count;
+#if FAULTY
+    product *= 2; // fault: reduction-misuse
+#endif
+    if (!i || (FAULTY ? -i < most : -i > most))
+      most = -i; // fault: reduction-misuse
+  }
+#pragma omp parallel for
+  for (int i = 0; i < N; i++) {
+    int own;
+#pragma omp atomic capture
+    own = next++;
+    b[i][1] = FAULTY ? next : own; // fault: undeclared-dependence
+  }
+}
+
+static void numbered(void) {
+  char text[16];
+#pragma omp parallel for
+  for (int i = 1; i < N; i++) {
+    double *own = partial + omp_get_thread_num();
+    *own += 1;
+    a[i] = a[i - FAULTY]; // fault: undeclared-dependence
+#if !FAULTY
+    char text[16];
+#endif
+    snprintf(text, sizeof text, "%d", i); // fault: undeclared-dependence
+  }
+}
+
+static void asserted(void) {
+#pragma heddle independent
+#pragma omp parallel for
+  for (int i = 1; i < N; i++)
+    a[i] = a[i - FAULTY]; // fault: undeclared-dependence
+#pragma omp parallel for schedule(static)
+#pragma heddle independent(a)
+  for (int i = 1; i < N; i++)
+    a[i] = a[i - FAULTY]; // fault: undeclared-dependence
+#pragma heddle independent(a)
+#pragma omp simd
+  for (int i = 1; i < N; i++)
+    a[i] = i;
+#pragma omp parallel
+#pragma omp single
+#pragma heddle independent(b)
+  for (int i = 1; i < N; i++) {
+    a[i] = a[i - 1];
+    b[i][0] = b[i - FAULTY][0]; // fault: undeclared-dependence
+  }
+}
+
 int main(void) {
+  reductions();
+  numbered();
+  asserted();
   scalars();
   schedules(FAULTY);
   locks();

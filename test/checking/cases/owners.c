@@ -80,7 +80,13 @@ static void remapped(int n) {
 #pragma dvm inherit(v)
 static void set_end(double *v) { v[N - 1] = 2 * v[N - 1]; }
 
+#if !FAULTY
+#pragma dvm inherit(v)
+#endif
+static void set_start(double *v) { v[0] = 1; } // fault: nonlocal-write
+
 static void sequential(void) {
+  set_start(a);
   set_end(a);
   a[3] = twin[3] + mirror[N - 4];
   a[0] = a[FAULTY ? 7 : 0]; // fault: nonlocal-read

@@ -93,7 +93,34 @@ static void reductions(void) {
   printf("%g %g %g %g %g %d\n", sum, high, last, early, product, found);
 }
 
+static void updates(void) {
+  double sum = 0, other = 0, high = -1, product = 1, damped = 0, chosen = 0, called = 0, tested = 0;
+  int at = 0;
+#pragma dvm parallel([i] on x[i]) reduction(sum(sum), sum(other), maxloc(high, at), product(product))
+  for (int i = 0; i < N; i++) {
+    other += FAULTY ? sum : 1; // fault: pending-reduction
+    sum = x[i] * x[i] + sum - 1;
+    product += product * 0.125;
+    at = x[i] > high ? i : at;
+    high = fmax(high, x[i]);
+    x[i] = FAULTY ? at : i; // fault: pending-reduction
+  }
+#pragma dvm parallel([i] on x[i]) reduction(sum(damped), sum(chosen), sum(called), sum(tested))
+  for (int i = 0; i < N; i++) {
+#if FAULTY
+    damped = 0.5 * damped + i; // fault: reduction-misuse
+    if (i + 1 > chosen)
+      chosen = i + 1;         // fault: reduction-misuse
+    called = fmax(called, i); // fault: reduction-misuse
+    if (tested > 3)           // fault: pending-reduction
+      x[i] = 0;
+#endif
+    tested += i;
+  }
+}
+
 int main(void) {
+  updates();
   privates();
   read_only();
   reductions();
