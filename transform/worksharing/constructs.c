@@ -145,15 +145,35 @@ static bool read_loop(Draft *draft, Construct *construct)
     return construct->loop && LLVMIsAAllocaInst(construct->is_last);
 }
 
+/* Unlike Clang, Flang enters a construct without iterations, where no thread has the last one. Its bounds are unsigned.
+ */
+static void skip_if_empty(Draft *draft, const Construct *construct, LLVMValueRef branch)
+{
+    LLVMValueRef init = construct->init, upper = construct->next ? operand(init, 4) : NULL;
+    EACH_INSTRUCTION (store, construct->before)
+        if (!construct->next && opcode(store) == LLVMStore && operand(store, 1) == operand(init, 5))
+            upper = operand(store, 0);
+    if (!upper || !strchr(strrchr(symbol_name(callee_of(init)), '_'), 'u'))
+        return;
+    Builder *builder = builder_for(draft->arena, draft->function);
+    build_before(builder, branch);
+    LLVMValueRef lower = construct->next ? operand(init, 3) : LLVMConstNull(LLVMTypeOf(upper)),
+                 end = LLVMBuildAdd(builder->ir, upper, LLVMConstInt(LLVMTypeOf(upper), 1, false), "");
+    LLVMSetCondition(branch, LLVMBuildICmp(builder->ir, LLVMIntNE, lower, end, ""));
+}
+
 static bool read_last_zone(Draft *draft, Construct *construct)
 {
     Values tests = {0};
     EACH_USER (user, construct->is_last)
         if (opcode(user) == LLVMLoad)
             PUSH(draft->arena, tests, user);
-    EACH (test, tests)
+    EACH (test, tests) {
+        LLVMValueRef branch = sole_user(test) ? sole_user(sole_user(test)) : NULL;
         if (!mark_guarded(draft, test, &construct->last_zone))
             return false;
+        skip_if_empty(draft, construct, branch);
+    }
     return true;
 }
 

@@ -66,7 +66,8 @@ typedef struct {
     Map zones;        /* block -> Zone */
     LIST(Construct *) constructs;
     LIST(Combination *) combinations;
-    bool may_have_one_thread; /* by its `num_threads` */
+    bool has_stated_size; /* by `num_threads`, or by a constant for `omp_set_num_threads` */
+    bool may_have_one_thread;
 } Draft;
 
 /* Inlines orphaned constructs, and small functions that get the address of a private variable (inlining.c). */
@@ -77,6 +78,9 @@ const char *read_constructs(Draft *draft);
 const char *check_replication(Draft *draft);
 /* Proves that no private memory carries anything from a loop to other code, and lists `privates` (privates.c). */
 const char *check_privates(Draft *draft);
+/* Proves that the merged results are those of one thread, where the program states another number (sizes.c). */
+const char *check_team_size(Draft *draft);
+bool sets_constant_team_size(LLVMModuleRef module);
 /* Builds the loop's team, and puts a call of it beside the loop (teams.c). */
 void build_team(Draft *draft, Construct *construct);
 /* Makes each loop run all its iterations, under the user's word that they are independent (sequential.c). */

@@ -145,8 +145,10 @@ bool merges_partial_result(Draft *draft, const Construct *construct, LLVMValueRe
     if (code != LLVMStore && code != LLVMAtomicRMW && code != LLVMAtomicCmpXchg)
         return false;
     LLVMValueRef value = operand(instruction, code == LLVMStore ? 0 : LLVMGetNumOperands(instruction) - 1);
-    if (code == LLVMAtomicRMW && LLVMGetFirstUse(instruction))
-        return false;
+    /* Flang computes the new value even where nothing captures it. */
+    EACH_USER (user, instruction)
+        if (code == LLVMAtomicRMW && (LLVMGetFirstUse(user) || !bridge_is_speculatable(user)))
+            return false;
     return (code == LLVMStore && LLVMIsAConstant(value)) || is_partial(draft, construct, value, &(Map){0});
 }
 

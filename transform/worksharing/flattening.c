@@ -76,17 +76,21 @@ static void insert_beside_fork(Draft *draft, Values pushes)
 
 static const char *prove(Draft *draft, Values pushes)
 {
+    draft->has_stated_size = draft->may_have_one_thread = sets_constant_team_size(draft->program->module);
     EACH (push, pushes) {
         int64_t threads = 0;
-        draft->may_have_one_thread |= calls_named(push, "__kmpc_push_num_threads") &&
-                                      !(is_integer_constant(operand(push, 2), &threads) && threads > 1);
-        if (calls_named(push, "__kmpc_push_num_threads") && threads == 1)
+        if (!calls_named(push, "__kmpc_push_num_threads"))
+            continue;
+        draft->has_stated_size = true;
+        draft->may_have_one_thread = !(is_integer_constant(operand(push, 2), &threads) && threads > 1);
+        if (threads == 1)
             return "it asks for one thread";
     }
     const char *obstacle = inline_callees_of_region(draft);
     obstacle = obstacle ? obstacle : read_constructs(draft);
     obstacle = obstacle ? obstacle : check_replication(draft);
-    return obstacle ? obstacle : check_privates(draft);
+    obstacle = obstacle ? obstacle : check_privates(draft);
+    return obstacle || !draft->has_stated_size ? obstacle : check_team_size(draft);
 }
 
 static bool fits_fork(LLVMValueRef outlined, LLVMValueRef fork)
@@ -99,7 +103,7 @@ static bool fits_fork(LLVMValueRef outlined, LLVMValueRef fork)
     return fits;
 }
 
-static void flatten(Worksharing *worksharing, Program *program, LLVMValueRef fork)
+static void flatten(Worksharing *worksharing, Program *program, LLVMValueRef fork, Values pushes)
 {
     SCOPED_ARENA *arena = arena_new();
     Arena *lasting = worksharing->program->arena;
@@ -111,7 +115,6 @@ static void flatten(Worksharing *worksharing, Program *program, LLVMValueRef for
                            .written_operands = NEW_ARRAY(lasting, bool, LLVMCountParams(outlined))};
     Draft draft = {arena, program, worksharing, region, bridge_clone_function(mapping_new(arena), outlined)};
     mark_generated(draft.function);
-    Values pushes = pushes_for(arena, fork);
     const char *obstacle = prove(&draft, pushes);
     if (obstacle) {
         map_put(lasting, &worksharing->refusals, outlined, arena_format(lasting, "%s", obstacle));
@@ -196,8 +199,12 @@ void flatten_regions(Worksharing *worksharing, Values functions)
                     LLVMGetLinkage(host) != LLVMAvailableExternallyLinkage)
                     PUSH(arena, forks, instruction);
         int known = worksharing->regions.count;
-        EACH (fork, forks)
-            flatten(worksharing, &summaries, fork);
+        /* Flat versions bring pushes of their own, which are for no fork of the host. */
+        Values *pushes = NEW_ARRAY(arena, Values, forks.count + 1);
+        for (int i = 0; i < forks.count; i++)
+            pushes[i] = pushes_for(arena, forks.items[i]);
+        for (int i = 0; i < forks.count; i++)
+            flatten(worksharing, &summaries, forks.items[i], pushes[i]);
         if (known == worksharing->regions.count)
             continue;
         Builder *builder = builder_for(arena, host);

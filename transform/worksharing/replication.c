@@ -14,6 +14,10 @@ static const char *name_construct(Draft *draft, LLVMValueRef callee)
         {"__kmpc_fork_", "another parallel region"},
         {"__kmpc_for_static_init", "`sections`"},
         {"__kmpc_omp_task", "tasks"},
+        {"__kmpc_ordered", "`ordered`"},
+        {"__kmpc_doacross", "`ordered`"},
+        {"__cxa_begin_catch", "exceptions"},
+        {"__cxa_allocate_exception", "exceptions"},
         {"__kmpc_", "a construct other than `for`, `single`, `master` and `barrier`"},
         {"llvm.threadlocal", "a thread-local variable"},
         {"_ZTH", "a thread-local variable"},
@@ -22,7 +26,7 @@ static const char *name_construct(Draft *draft, LLVMValueRef callee)
         if (strncmp(symbol_name(callee), names[i][0], strlen(names[i][0])) == 0)
             return arena_format(draft->arena, "it has %s", names[i][1]);
     return arena_format(draft->arena, "it calls `%s`, which may tell its threads apart",
-                        function_name(draft->arena, callee));
+                        readable_symbol(draft->arena, symbol_name(callee)));
 }
 
 static bool is_blind_library_call(Draft *draft, LLVMValueRef call)

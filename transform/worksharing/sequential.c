@@ -22,7 +22,8 @@ static bool may_rely_on_order(const Draft *draft, const Construct *construct)
             is_bound |= user == asking;
         has_state |= own.copies_in && !own.is_reduced && !is_bound;
     }
-    return chunk > 1 || has_state || construct->shared->has_lost_exclusion || draft->may_have_one_thread;
+    bool knows_its_threads = draft->may_have_one_thread || (draft->has_stated_size && !construct->next);
+    return chunk > 1 || has_state || construct->shared->has_lost_exclusion || knows_its_threads;
 }
 
 static void assert_independence(Draft *draft, const Construct *construct)

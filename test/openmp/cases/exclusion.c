@@ -149,7 +149,7 @@ static void visible_teams(int n)
     for (int i = 0; i < n; i++) // team: it calls `omp_get_thread_num`
         size += omp_get_thread_num();
 #pragma omp parallel for ordered schedule(dynamic)
-    for (int i = 0; i < 4; i++) { // team: it has a construct other than
+    for (int i = 0; i < 4; i++) { // team: it has `ordered`
 #pragma omp ordered
         printf("%d ", i);
     }

@@ -27,6 +27,25 @@ contains
       v(:, j) = v(:, j) * factor
     end do
   end subroutine
+
+  subroutine number(n, v, next, total)
+    integer :: n, next, total, i, part
+    real(8) :: v(*)
+    !$omp parallel do linear(next: 1) ! launched
+    do i = 1, n
+      next = next + 1
+      v(i) = next
+    end do
+    !$omp parallel private(part)
+    part = 0
+    !$omp do ! launched
+    do i = 1, n
+      part = part + int(v(i))
+    end do
+    !$omp atomic
+    total = total + part
+    !$omp end parallel
+  end subroutine
 end module
 
 program sharing
@@ -102,5 +121,9 @@ program sharing
   !$omp parallel workshare
   b = b + a
   !$omp end parallel workshare
+  step = 7
+  call number(n, a, step, hits)
+  call number(n - 41, a, step, hits)
+  print '(i6)', step
   print '(3es17.9, 5i6)', total, sum(a), sum(b), hits, bins
 end program
