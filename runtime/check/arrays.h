@@ -78,6 +78,11 @@ static inline bool is_placed(const Placement *placement)
     return placement->root && placement->root->is_known;
 }
 
+static inline bool are_alike(const Split *a, const Split *b)
+{
+    return a->extent == b->extent && a->multiple == b->multiple && a->digest == b->digest;
+}
+
 /* Of what is aligned with the directive's base, or runs on it. */
 Placement placement_on_base(const Issued *issued);
 

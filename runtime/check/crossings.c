@@ -12,6 +12,16 @@ static void follow_subscripts(Crossing *crossing, const Issued *issued, const Su
         }
 }
 
+static bool have_like_templates(const Placement *a, const Placement *b)
+{
+    bool is_alike =
+        is_placed(a) && is_placed(b) && a->link_count == b->link_count && a->root->split_count == b->root->split_count;
+    for (int i = 0; is_alike && i < a->root->split_count; i++)
+        is_alike = a->root->splits[i].dimension == b->root->splits[i].dimension &&
+                   are_alike(&a->root->splits[i], &b->root->splits[i]);
+    return is_alike;
+}
+
 static void follow_template(Crossing *crossing, const Placement *elements, const Placement *iterations)
 {
     for (int i = 0; i < elements->link_count; i++) {
@@ -19,6 +29,15 @@ static void follow_template(Crossing *crossing, const Placement *elements, const
         if (element.axis >= 0 && iteration.axis >= 0 && iteration.scale % element.scale == 0) {
             crossing->counters[element.axis] = iteration.axis;
             crossing->scales[element.axis] = iteration.scale / element.scale;
+        }
+    }
+    /* Where a block may end anywhere, an iteration can write only the cell at its own place. */
+    for (int i = 0; i < elements->root->split_count; i++) {
+        const Split *split = &elements->root->splits[i];
+        Link element = elements->links[split->dimension], iteration = iterations->links[split->dimension];
+        if (split->multiple == 1 && element.axis >= 0 && (iteration.offset - element.offset) % element.scale == 0) {
+            crossing->offsets[element.axis] = (iteration.offset - element.offset) / element.scale;
+            crossing->has_offsets[element.axis] = true;
         }
     }
 }
@@ -36,7 +55,7 @@ static void begin_crossing(const Frame *frame, const Mention *mention, Crossing 
         crossing->strides[i] = size_of(issued, mention, i + 1);
     }
     const Array *array = array_at(crossing->start);
-    if (array && is_placed(&frame->placement) && array->placement.root == frame->placement.root)
+    if (array && have_like_templates(&array->placement, &frame->placement))
         follow_template(crossing, &array->placement, &frame->placement);
     else if (directive->base)
         follow_subscripts(crossing, issued, &directive->base->subscripts);
@@ -83,11 +102,11 @@ static bool is_within(Crossing *crossing, const Frame *frame, const Access *acce
         if (crossing->counters[i] < 0)
             continue;
         int64_t offset = indices[i] - (crossing->scales[i] * frame->execution.counters[crossing->counters[i]]);
-        crossing->offsets[i] = crossing->has_offsets ? crossing->offsets[i] : offset;
+        crossing->offsets[i] = crossing->has_offsets[i] ? crossing->offsets[i] : offset;
+        crossing->has_offsets[i] |= access->writes;
         offset -= crossing->offsets[i];
         is_near &= offset >= -crossing->widths[i].low && offset <= crossing->widths[i].high;
     }
-    crossing->has_offsets |= access->writes;
     return is_near && (!access->writes || crossing->allows_writes);
 }
 

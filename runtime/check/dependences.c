@@ -85,7 +85,7 @@ void check_dependences(Frame *frame, const Access *access, Role role)
 {
     const Execution *execution = &frame->execution;
     bool is_dvmh = frame == dvmh_frame;
-    if (is_dvmh && access->is_crossing)
+    if (is_dvmh && (access->is_crossing || (access->is_buffered && access->writes)))
         return;
     if (is_dvmh && has_remote_section(access->object) && !access->is_buffered && keeps_value(access) && access->writes)
         return;

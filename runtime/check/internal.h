@@ -14,7 +14,7 @@ typedef struct {
     bool writes;
     Object *object;
     Cells cells;
-    bool is_buffered; /* it reads from the copy of a `remote_access` */
+    bool is_buffered; /* it goes to the copy of a `remote_access` */
     bool is_crossing; /* it reads what an `across` declares */
 } Access;
 
@@ -77,7 +77,7 @@ typedef struct {
     Widths widths[MOST_DIMENSIONS];
     int64_t strides[MOST_DIMENSIONS];
     uintptr_t start;
-    bool has_offsets, allows_writes;
+    bool has_offsets[MOST_DIMENSIONS], allows_writes;
 } Crossing;
 
 /* What one execution of a loop makes of an object. */
@@ -251,8 +251,9 @@ void create_shadow_group(const Issued *issued, const char *name);
 void start_shadow_group(const char *name);
 void wait_for_shadow_group(const char *name);
 void note_shadowed_write(const Access *access);
-/* `offsets` tell how far beyond the iteration's own part the element lies. */
-void check_shadow_read(const Access *access, const int64_t *offsets);
+/* NULL if the shadow is fresh, or reported as under way. `offsets` tell how far beyond the runner's own part it lies.
+ */
+const char *why_stale(const Access *access, const int64_t *offsets);
 
 /* The copies on the host and on a device (copies.c) */
 

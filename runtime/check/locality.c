@@ -24,11 +24,6 @@ static void find_indices(const Array *array, uintptr_t address, int64_t *indices
     }
 }
 
-static bool are_alike(const Split *a, const Split *b)
-{
-    return a->extent == b->extent && a->multiple == b->multiple && a->digest == b->digest;
-}
-
 /* From the nearer end of the least block that holds `from`. */
 static int64_t distance_along(const Split *split, int64_t from, int64_t to)
 {
@@ -73,6 +68,13 @@ static Reach reach_of(const Array *array, const int64_t *indices, const Position
     return reach == OWN && has_other_copies ? ONE_OF_ITS_COPIES : reach;
 }
 
+static void check_shadow_read(const Access *access, const int64_t *offsets)
+{
+    const char *reason = why_stale(access, offsets);
+    if (reason)
+        report(access, STALE_SHADOW, "is read from a shadow that %s", reason);
+}
+
 static void judge_in_nest(Access *access, const Array *array, const int64_t *indices)
 {
     int64_t offsets[MOST_DIMENSIONS];
@@ -80,8 +82,8 @@ static void judge_in_nest(Access *access, const Array *array, const int64_t *ind
     if (reach == OWN || (reach == ONE_OF_ITS_COPIES && !access->writes) || (reach == IN_SHADOW && access->is_crossing))
         return;
     bool is_remote = reach != ONE_OF_ITS_COPIES && is_in_remote_section(access, indices);
-    access->is_buffered = is_remote && !access->writes;
-    if (access->is_buffered)
+    access->is_buffered = is_remote;
+    if (is_remote && !access->writes)
         return;
     if (is_remote)
         report(access, REMOTE_BUFFER_WRITE, "is written in the copy that `remote_access` has made, and so is lost");
@@ -108,9 +110,7 @@ static void judge_operand(Operand *operand, const Position *runner)
     access.object = object_at(access.address);
     if (access.writes)
         report(&access, NONLOCAL_WRITE, "is changed in sequential code by a statement that not only its owner runs");
-    else if (reach == IN_SHADOW && array_of(access.object) && operand->array->renewals.count)
-        check_shadow_read(&access, offsets);
-    else
+    else if (reach != IN_SHADOW || !array_of(access.object) || why_stale(&access, offsets))
         report(&access, NONLOCAL_READ,
                "may lie on another process than this sequential statement, and no `remote_access` holds it");
 }

@@ -107,7 +107,7 @@ static bool reaches(const Renewal *renewal, int rank, const int64_t *offsets)
     return true;
 }
 
-void check_shadow_read(const Access *access, const int64_t *offsets)
+const char *why_stale(const Access *access, const int64_t *offsets)
 {
     const Array *array = facts_of(access->object)->array;
     const uint32_t *versions = access->object->tables[VERSIONS_TABLE];
@@ -126,7 +126,7 @@ void check_shadow_read(const Access *access, const int64_t *offsets)
             report(access, STALE_SHADOW,
                    "is read from a shadow whose renewal has not finished: `%s` has not been waited for",
                    renewal->group);
-            return;
+            return NULL;
         }
         if (renewal->version <= version)
             continue;
@@ -134,6 +134,5 @@ void check_shadow_read(const Access *access, const int64_t *offsets)
         reason =
             is_reached ? "lies in a corner, and is renewed without `corner`" : "lies beyond the widths of its renewal";
     }
-    if (!is_fresh)
-        report(access, STALE_SHADOW, "is read from a shadow that %s", reason);
+    return is_fresh ? NULL : reason;
 }
