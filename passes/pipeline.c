@@ -141,7 +141,7 @@ static void parallelize(Run *run, const WholeProgram *whole)
             run->program.options.strict_floating_point = map_get(&strict, function) != NULL;
         }
         if (LLVMGetLinkage(function) != LLVMAvailableExternallyLinkage && !is_replaced(&run->worksharing, function) &&
-            is_in_focused_file(run->program.options.focus, function))
+            !is_combiner(function) && is_in_focused_file(run->program.options.focus, function))
             handle_function(run, function);
     }
     if (run->program.explains)

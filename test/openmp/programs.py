@@ -21,7 +21,7 @@ TARGETS = {"cuda-sim": ("device", "device", None), "mpi": ("cluster", "ranks", 3
 
 def check_marks(source, target, findings, counters):
     counter, own_mark, _ = TARGETS[target]
-    faults = []
+    faults = [f"a loop of {loop['function']} has no line" for loop in findings if not loop["line"]]
     for number, line in enumerate(source.read_text().splitlines(), 1):
         mark = re.search(r"(?://|!) (launched|ranks|device|team)(?:: (.*))?$", line)
         if not mark:

@@ -3,6 +3,12 @@
 #include "transform/worksharing/draft.h"
 
 #include <llvm-c/DebugInfo.h>
+#include <string.h>
+
+bool is_combiner(LLVMValueRef function)
+{
+    return strstr(symbol_name(function), ".omp.reduction.") != NULL;
+}
 
 /* Unlike place_loop, this keeps the loop's hints. */
 static void move_to_keyword(BridgeLoop *loop, LLVMMetadataRef keyword)

@@ -43,6 +43,10 @@ void flatten_regions(Worksharing *worksharing, Values functions);
 /* Whether the function runs only in regions that have flat versions, which stand for its loops (flattening.c). */
 bool is_replaced(const Worksharing *worksharing, LLVMValueRef function);
 
+/* Whether the front end has made the function to combine a reduction, so that its loops are not the source's
+ * (refusals.c). */
+bool is_combiner(LLVMValueRef function);
+
 /* The rest is in versions.c, in the order of its use. */
 
 /* Keeps one version of each region in the function. Its blocks and their edges stay as they are. */

@@ -126,41 +126,43 @@ static Span first_static_chunk(Loop *loop, int32_t *is_last, int64_t *stride)
     return is_empty ? (Span){loop->trips, loop->trips} : span;
 }
 
-#define DEFINE_SCHEDULES(suffix, Counter, Step)                                                                   \
-    void heddle_team_for_static_init_##suffix(void *place, int32_t thread, int32_t schedule, int32_t *is_last,    \
-                                              Counter *first, Counter *last, Step *stride, Step step, Step chunk) \
-    {                                                                                                             \
-        (void)place, (void)thread;                                                                                \
-        Loop loop = describe_loop(schedule, *first, *last, step, chunk);                                          \
-        int64_t iterations;                                                                                       \
-        Span span = first_static_chunk(&loop, is_last, &iterations);                                              \
-        *stride = (Step)(loop.step * iterations);                                                                 \
-        if (loop.trips) {                                                                                         \
-            *first = (Counter)(loop.first + (loop.step * span.begin));                                            \
-            *last = (Counter)(loop.first + (loop.step * (span.end - 1)));                                         \
-        }                                                                                                         \
-    }                                                                                                             \
-                                                                                                                  \
-    void heddle_team_dispatch_init_##suffix(void *place, int32_t thread, int32_t schedule, Counter first,         \
-                                            Counter last, Step step, Step chunk)                                  \
-    {                                                                                                             \
-        (void)place, (void)thread;                                                                                \
-        current = describe_loop(schedule, first, last, step, chunk);                                              \
-        current.number = heddle_member.loops++;                                                                   \
-    }                                                                                                             \
-                                                                                                                  \
-    int32_t heddle_team_dispatch_next_##suffix(void *place, int32_t thread, int32_t *is_last, Counter *first,     \
-                                               Counter *last, Step *stride)                                       \
-    {                                                                                                             \
-        (void)place, (void)thread;                                                                                \
-        Span span = next_chunk(&current);                                                                         \
-        if (span.begin == span.end)                                                                               \
-            return 0;                                                                                             \
-        *is_last = span.end == current.trips;                                                                     \
-        *first = (Counter)(current.first + (current.step * span.begin));                                          \
-        *last = (Counter)(current.first + (current.step * (span.end - 1)));                                       \
-        *stride = (Step)current.step;                                                                             \
-        return 1;                                                                                                 \
+#define DEFINE_SCHEDULES(suffix, Counter, Step)                                                                    \
+    void heddle_team_for_static_init_##suffix(void *place, int32_t thread, int32_t schedule, int32_t *is_last,     \
+                                              Counter *first, Counter *last, Step *stride, Step step, Step chunk)  \
+    {                                                                                                              \
+        (void)place, (void)thread;                                                                                 \
+        /* Flang ends a loop without iterations at -1, though its counter is unsigned. */                          \
+        Loop loop =                                                                                                \
+            describe_loop(schedule, *first, !*first && *last == (Counter) - 1 ? -1 : (Bound) * last, step, chunk); \
+        int64_t iterations;                                                                                        \
+        Span span = first_static_chunk(&loop, is_last, &iterations);                                               \
+        *stride = (Step)(loop.step * iterations);                                                                  \
+        if (loop.trips) {                                                                                          \
+            *first = (Counter)(loop.first + (loop.step * span.begin));                                             \
+            *last = (Counter)(loop.first + (loop.step * (span.end - 1)));                                          \
+        }                                                                                                          \
+    }                                                                                                              \
+                                                                                                                   \
+    void heddle_team_dispatch_init_##suffix(void *place, int32_t thread, int32_t schedule, Counter first,          \
+                                            Counter last, Step step, Step chunk)                                   \
+    {                                                                                                              \
+        (void)place, (void)thread;                                                                                 \
+        current = describe_loop(schedule, first, last, step, chunk);                                               \
+        current.number = heddle_member.loops++;                                                                    \
+    }                                                                                                              \
+                                                                                                                   \
+    int32_t heddle_team_dispatch_next_##suffix(void *place, int32_t thread, int32_t *is_last, Counter *first,      \
+                                               Counter *last, Step *stride)                                        \
+    {                                                                                                              \
+        (void)place, (void)thread;                                                                                 \
+        Span span = next_chunk(&current);                                                                          \
+        if (span.begin == span.end)                                                                                \
+            return 0;                                                                                              \
+        *is_last = span.end == current.trips;                                                                      \
+        *first = (Counter)(current.first + (current.step * span.begin));                                           \
+        *last = (Counter)(current.first + (current.step * (span.end - 1)));                                        \
+        *stride = (Step)current.step;                                                                              \
+        return 1;                                                                                                  \
     }
 
 DEFINE_SCHEDULES(4, int32_t, int32_t)

@@ -24,6 +24,14 @@ program modules
   do i = 1, 1000
     total = total + values(i) * i + me
   end do
+  !$omp do
+  do i = 1, size(values) - 1000
+    total = total + 1
+  end do
+  !$omp do schedule(static, 3)
+  do i = 5, size(values) - 1000
+    total = total + 1
+  end do
   call omp_set_lock(lock)
   visits = visits + me + 1
   call omp_unset_lock(lock)
