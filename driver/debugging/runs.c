@@ -83,6 +83,14 @@ static Strings command_line(const Debugging *debugging, const Side *side, String
     return words;
 }
 
+static volatile sig_atomic_t tested_process;
+
+/* Ends a tested program that hangs, and lives on to say how far it has come. */
+static void pass_on_interrupt(int number)
+{
+    kill(tested_process, number);
+}
+
 void start_side(const Debugging *debugging, Side *side)
 {
     Arena *arena = debugging->arena;
@@ -93,6 +101,11 @@ void start_side(const Debugging *debugging, Side *side)
     side->sandbox = make_sandbox(arena, own_path(arena, side, "folder"), arguments);
     side->process = start_command(arena, (Command){command_line(debugging, side, arguments), side->sandbox.path,
                                                    debugging->input, side->output, side->errors});
+    if (side != &debugging->tested)
+        return;
+    tested_process = side->process;
+    sigaction(SIGINT,
+              &(struct sigaction){.sa_handler = pass_on_interrupt, .sa_flags = (int)(SA_RESTART | SA_RESETHAND)}, NULL);
 }
 
 void finish_side(const Debugging *debugging, Side *side)
@@ -101,8 +114,10 @@ void finish_side(const Debugging *debugging, Side *side)
         return;
     side->status = wait_for(side->process);
     side->process = 0;
-    if (side != &debugging->reference)
+    if (side != &debugging->reference) {
+        signal(SIGINT, SIG_DFL);
         return;
+    }
     Channel *channel = debugging->channel;
     atomic_store(&channel->written, channel->pending);
     atomic_store(&channel->is_closed, true);

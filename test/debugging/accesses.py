@@ -82,7 +82,7 @@ class Accesses(Session):
         self.write(JACOBI)
         self.debug("--estimate", "loops", "--level", "writes")
         lines = (self.folder / "loops").read_text().splitlines()
-        inner = f"p.c:{int(self.place(PLANTED)[4:]) - 1}:13"
+        inner = f"p.c:{int(self.place(PLANTED)[4:]) - 2}:13"
         row = next(line for line in lines if line.endswith(inner)).split()
         self.assertEqual(row[:2] + row[3:5], ["writes", "all", str(6 * 38), str(6 * 38 * 38)])
         estimated = sum(int(line.split()[2]) for line in lines if line.startswith("writes"))
@@ -103,7 +103,7 @@ class Accesses(Session):
     def test_choice_of_blocks(self):
         self.write(JACOBI)
         self.debug("--estimate", "loops")
-        planted = f"p.c:{int(self.place(PLANTED)[4:]) - 2}:9"
+        planted = f"p.c:{int(self.place(PLANTED)[4:]) - 3}:9"
         lines = (self.folder / "loops").read_text().splitlines()
         (self.folder / "loops").write_text("\n".join(line for line in lines if not line.endswith(planted)))
         self.assertIn("`a[13][20]` differs", self.debug("--loops", "loops", "--tested-flags", "-DPLANT", status=1))

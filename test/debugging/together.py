@@ -1,10 +1,14 @@
 """Two programs that run together, and are compared at the ends of blocks."""
 import json
 import os
+import signal
+import subprocess
+import time
 import unittest
 from pathlib import Path
 
 from debugging.session import CHAOS, JACOBI, Session
+from harness import BIN
 
 FALSE_PROMISE = """#include <stdio.h>
 #include <stdlib.h>
@@ -327,6 +331,18 @@ class Together(Session):
                                ("-DSTEPS=3 -DCRASH=1 -DSHIFT=0", "ended with status 134"),
                                ("-DSTEPS=3 -DCRASH=9 -DSHIFT=1", "standard output differs at line 4")]:
             self.assertIn(finding, stray(flags, "--ignore", "stamps"))
+
+    def test_interrupt_of_a_run_that_hangs(self):
+        sign = self.folder / "hangs"
+        self.write(STRAYING.replace("abort();", f'fopen("{sign}", "w"), pause();'))
+        process = subprocess.Popen([f"{BIN}/heddle", "debug", "--ignore", "stamps", "--tested-flags", "-DCRASH=1",
+                                    "--reference-flags", "-DCRASH=9", "p.c", "--", "-DSTEPS=3", "-DSHIFT=0"],
+                                   cwd=self.folder, stdin=subprocess.DEVNULL, stdout=subprocess.PIPE, text=True,
+                                   preexec_fn=lambda: signal.signal(signal.SIGINT, signal.SIG_DFL))
+        while process.poll() is None and not sign.exists():
+            time.sleep(0.05)
+        process.send_signal(signal.SIGINT)
+        self.assert_has(process.communicate(timeout=60)[0], "status 130", "No difference until then", "3 runs of")
 
     def test_regions_go_on_from_the_host(self):
         self.write(JACOBI)

@@ -167,9 +167,12 @@ static void follow_all(ComparedBlocks *blocks, FILE *list, bool is_whole_program
         mismatch = follow_line(blocks, line, is_whole_program);
     free(line);
     if (mismatch)
-        bridge_error(blocks->program->module,
-                     arena_format(blocks->program->arena, "%s is not the program that it is to be compared with: %s",
-                                  blocks->program->options.is_reference ? "the reference" : "this", mismatch));
+        bridge_error(
+            blocks->program->module,
+            arena_format(
+                blocks->program->arena,
+                "%s is not the program that it is to be compared with: %s. The level 'writes' shows where the two part",
+                blocks->program->options.is_reference ? "the reference" : "this", mismatch));
 }
 
 void find_compared_blocks(ComparedBlocks *blocks, Values functions, bool is_whole_program)
