@@ -4,6 +4,9 @@
 
 #include <json-c/json.h>
 
+/* In the findings, the name of whatever the compiler has added to the program's variables. */
+#define TEMPORARY_NAME "a temporary"
+
 /* Sets the member `totals` from the document's `loops` and `functions`. */
 void count_totals(json_object *document);
 

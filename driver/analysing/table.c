@@ -1,4 +1,5 @@
 #include "driver/analysing/analysing.h"
+#include "driver/analysing/rows.h"
 #include "driver/reports/source_texts.h"
 #include "toolchain/profiles/times.h"
 #include "toolchain/project/outline.h"
@@ -110,41 +111,42 @@ static void explain(Printer *printer, json_object *loop)
     }
 }
 
-static void print_time(const Printer *printer, json_object *loop)
+static void print_time(const Printer *printer, double share)
 {
-    double share = real_at(json_object_object_get(loop, "time"), "share");
     if (printer->time_column)
         print_cell(printer, share >= 0.1 ? BOLD : PLAIN,
                    share > 0 ? arena_format(printer->arena, "%5.1f%%", 100 * share) : "", printer->time_column);
 }
 
-static void print_row(const Printer *printer, const OutlinedLoop *nesting)
+static void print_row(const Printer *printer, const Row *row)
 {
+    const OutlinedLoop *nesting = row->first;
     json_object *loop = nesting->entry;
     Arena *arena = printer->arena;
-    const char *verdict = text_at(loop, "verdict"), *notes = notes_on(arena, loop);
-    bool is_own = nesting->runs_on;
+    const char *verdict = text_at(loop, "verdict"), *notes = strings_join(arena, &row->notes, " ");
+    if (row->loop_count > 1)
+        notes = arena_format(arena, "%d loops%s%s", row->loop_count, *notes ? ": " : "", notes);
+    bool is_own = row->runs_on;
     int indent = LOOP_COLUMN + printer->time_column + 24;
-    print_cell(printer, PLAIN, arena_format(arena, "%*sline %d", 2 * (nesting->depth + 1), "", number_at(loop, "line")),
+    print_cell(printer, PLAIN, arena_format(arena, "%*sline %d", 2 * (row->depth + 1), "", number_at(loop, "line")),
                LOOP_COLUMN + 2);
-    print_time(printer, loop);
+    print_time(printer, row->time_share);
     print_cell(printer,
                strcmp(verdict, "parallel") == 0   ? GREEN
                : strcmp(verdict, "pipeline") == 0 ? YELLOW
                                                   : RED,
                verdict, 12);
     print_cell(printer, is_own ? BOLD : FAINT,
-               is_own                ? nesting->runs_on
+               is_own                ? row->runs_on
                : nesting->is_covered ? "(within)"
                                      : "-",
                *notes ? 10 : 0);
     print_styled(printer, PLAIN, notes);
     putchar('\n');
-    JsonList guards = list_at(arena, loop, "guards"), decisions = list_at(arena, loop, "decisions");
-    for (int i = 0; is_own && i < guards.count; i++) {
-        print_styled(
-            printer, FAINT,
-            arena_format(arena, "%*s%s %s", indent, "", i ? "and" : " if", json_object_get_string(guards.items[i])));
+    JsonList decisions = list_at(arena, loop, "decisions");
+    for (int i = 0; i < row->guards.count; i++) {
+        print_styled(printer, FAINT,
+                     arena_format(arena, "%*s%s %s", indent, "", i ? "and" : " if", row->guards.items[i]));
         putchar('\n');
     }
     JsonList assertions = list_at(arena, loop, "assertions");
@@ -162,8 +164,6 @@ static void print_row(const Printer *printer, const OutlinedLoop *nesting)
         putchar('\n');
     }
 }
-
-typedef LIST(const OutlinedLoop *) OutlinedLoops;
 
 /* Nests stay whole. Without times they stay in their order, too. */
 static OutlinedLoops in_order_of_time(Arena *arena, const Outline *outline)
@@ -205,7 +205,9 @@ void print_table(Arena *arena, json_object *findings)
         putchar('\n');
     }
     json_object *previous = NULL;
-    EACH (loop, loops) {
+    Rows rows = rows_of(arena, loops);
+    EACH (row, rows) {
+        const OutlinedLoop *loop = row->first;
         const char *function = text_at(loop->entry, "function"), *file = text_at(loop->entry, "file");
         if (!previous || strcmp(function, text_at(previous, "function")) != 0 ||
             strcmp(file, text_at(previous, "file")) != 0) {
@@ -213,7 +215,7 @@ void print_table(Arena *arena, json_object *findings)
             print_styled(&printer, FAINT, arena_format(arena, " in %s", file));
             putchar('\n');
         }
-        print_row(&printer, loop);
+        print_row(&printer, row);
         previous = loop->entry;
     }
     EACH (loop, loops)

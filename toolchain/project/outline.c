@@ -1,6 +1,7 @@
 #include "toolchain/project/outline.h"
 
 #include "support/json.h"
+#include "support/totals.h"
 #include "toolchain/system/json_file.h"
 
 #include <string.h>
@@ -41,11 +42,15 @@ const char *trait_text(Arena *arena, json_object *object, const char *key)
 {
     Strings names = {0};
     JsonList members = list_at(arena, object, key);
-    EACH (member, members)
-        strings_add_once(arena, &names,
-                         json_object_is_type(member, json_type_string)
-                             ? json_object_get_string(member)
-                             : arena_format(arena, "%s:%s", text_at(member, "op"), text_at(member, "name")));
+    EACH (member, members) {
+        bool is_reduction = !json_object_is_type(member, json_type_string);
+        const char *name = is_reduction ? text_at(member, "name") : json_object_get_string(member);
+        if (strcmp(name, TEMPORARY_NAME) != 0)
+            strings_add_once(arena, &names,
+                             is_reduction ? arena_format(arena, "%s:%s", text_at(member, "op"), name) : name);
+        else if (is_reduction)
+            strings_add_once(arena, &names, text_at(member, "op"));
+    }
     return strings_join(arena, &names, ", ");
 }
 
