@@ -95,7 +95,12 @@ const char *fortran_name_of(Arena *arena, const char *symbol)
                                                 {"PointerSet", "", "allocate"},
                                                 {"Assign", "", "="},
                                                 {"PointerAssociate", "", "=>"},
+                                                {"fetestexcept", "", "ieee_get_flag"},
+                                                {"feenableexcept", "", "ieee_set_halting_mode"},
+                                                {"SetUnderflowMode", "", "ieee_set_underflow_mode"},
                                                 {"Stop", "", "stop"}};
+    if (strcmp(symbol, "llvm.set.rounding") == 0)
+        return "ieee_set_rounding_mode";
     if (strncmp(symbol, "_Q", 2) == 0) {
         /* Capitals part the scopes of a name. */
         const char *last = symbol + strlen(symbol);

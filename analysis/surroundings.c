@@ -14,9 +14,9 @@ static const char harmless_others[] =
     "system ";
 static const char hidden_readers[] =
     " signal __sysv_signal sigaction sigset setbuf setvbuf setbuffer fmemopen open_memstream fopencookie"
-    " shmat aio_read aio_write register_printf_specifier mmap mmap64 ";
+    " shmat aio_read aio_write register_printf_specifier mmap mmap64 _FortranASignal ";
 static const char errno_readers[] = " __errno_location perror ";
-static const char exception_tests[] = " fetestexcept fegetexceptflag fegetenv feholdexcept ";
+static const char exception_tests[] = " fetestexcept fegetexceptflag fegetenv feholdexcept _FortranAfetestexcept ";
 
 /* Whether the call cannot let anything read the program's memory behind its back. */
 static bool hides_nothing(const char *name, LLVMValueRef call)

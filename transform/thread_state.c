@@ -1,12 +1,14 @@
 /* What each thread has for itself, and the original loop shared among its iterations. */
 #include "analysis/effects.h"
+#include "analysis/names.h"
 #include "analysis/sources.h"
 #include "transform/printout.h"
 
 #include <string.h>
 
 static const char environment_functions[] =
-    " fesetround fetestexcept fegetexceptflag feenableexcept fesetenv feupdateenv feholdexcept uselocale ";
+    " fesetround fetestexcept fegetexceptflag feenableexcept fesetenv feupdateenv feholdexcept uselocale"
+    " llvm.set.rounding _FortranAfetestexcept _FortranAfeenableexcept _FortranASetUnderflowMode ";
 
 /* Whether `errno` has just been cleared, or set by a call whose failure is being handled. */
 static bool is_fresh(const Nest *nest, LLVMValueRef load)
@@ -38,7 +40,7 @@ const char *thread_state_obstacle(const Nest *nest)
             continue;
         if (is_word_of(environment_functions, symbol_name(function)))
             return arena_format(nest->arena, "the program calls `%s`, which bears on one thread only",
-                                symbol_name(function));
+                                readable_symbol(nest->arena, symbol_name(function)));
         if (!nest->errno_setters.count || strcmp(symbol_name(function), "__errno_location") != 0)
             continue;
         EACH_USER (call, function)
