@@ -6,6 +6,7 @@
 #include "analysis/footprint.h"
 #include "analysis/structure.h"
 #include "bridge/declarations.h"
+#include "support/totals.h"
 
 #include <ctype.h>
 #include <llvm-c/DebugInfo.h>
@@ -90,11 +91,42 @@ static const char *in_language(const Nest *nest, const char *name)
     return text;
 }
 
+static const char *key_of_offset(Arena *arena, int64_t offset)
+{
+    return arena_format(arena, "heddle-variable-at-%lld", (long long)offset);
+}
+
+void keep_name_at(Arena *arena, LLVMValueRef argument, int64_t offset, LLVMValueRef copy)
+{
+    Naming naming = {0};
+    bridge_variables_of(copy, prefer, &naming);
+    const char *key = key_of_offset(arena, offset);
+    if (naming.best.name.length)
+        LLVMAddAttributeAtIndex(LLVMGetParamParent(argument), (unsigned)argument_index(argument) + 1,
+                                LLVMCreateStringAttribute(LLVMGetValueContext(argument), key, (unsigned)strlen(key),
+                                                          naming.best.name.bytes, (unsigned)naming.best.name.length));
+}
+
+static const char *name_kept_at(Arena *arena, LLVMValueRef pointer, int64_t offset)
+{
+    if (!LLVMIsAArgument(pointer))
+        return NULL;
+    const char *key = key_of_offset(arena, offset);
+    LLVMAttributeRef kept = LLVMGetStringAttributeAtIndex(
+        LLVMGetParamParent(pointer), (unsigned)argument_index(pointer) + 1, key, (unsigned)strlen(key));
+    unsigned length = 0;
+    const char *name = kept ? LLVMGetStringAttributeValue(kept, &length) : NULL;
+    return name ? arena_format(arena, "%.*s", (int)length, name) : NULL;
+}
+
 /* The name of what is stored at `pointer`. An element of an array goes by the array's name. */
 static Name name_at(Nest *nest, LLVMValueRef pointer, int depth)
 {
     int64_t offset;
     LLVMValueRef base = bridge_strip_constant_offset(nest->program->module, pointer, &offset);
+    const char *kept = name_kept_at(nest->arena, host_value(nest, base), offset);
+    if (kept)
+        return (Name){kept};
     Name holder = name_of(nest, name_in_common(nest, pointer).text ? pointer : base, depth);
     if (!holder.text || holder.is_storage)
         return holder.text ? with_members(nest->arena, (Name){holder.text, holder.type, false}, (uint64_t)offset, ".")
@@ -136,7 +168,7 @@ const char *object_name(Nest *nest, const Object *object)
     if (name && *name)
         return in_language(nest, name);
     return object->is_local || is_fortran_nest(nest) || LLVMIsAAllocaInst(host_value(nest, object->pointer))
-               ? "a temporary"
+               ? TEMPORARY_NAME
                : "an unnamed array";
 }
 
@@ -189,7 +221,7 @@ const char *scalar_name(Nest *nest, LLVMValueRef phi)
     LLVMValueRef store = result_of(nest, phi);
     const char *name = store ? result_name(nest, store) : NULL;
     name = name ? name : name_of(nest, phi, DEEPEST_NAME).text;
-    return name ? name : "a temporary";
+    return name ? name : TEMPORARY_NAME;
 }
 
 typedef struct {

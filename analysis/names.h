@@ -6,6 +6,9 @@
 
 bool is_fortran_nest(const Nest *nest);
 
+/* Has what lies at that offset from an argument go by the name of `copy`, a variable that folding will remove. */
+void keep_name_at(Arena *arena, LLVMValueRef argument, int64_t offset, LLVMValueRef copy);
+
 const char *object_name(Nest *nest, const Object *object);
 /* What a pointer points to, or a `std::vector` holds; or NULL. */
 LLVMMetadataRef pointee_type(LLVMMetadataRef type);
@@ -17,7 +20,6 @@ const char *pointer_name(Arena *arena, Program *program, LLVMValueRef pointer);
 
 /* The variable that a phi of the root's header holds. */
 const char *scalar_name(Nest *nest, LLVMValueRef phi);
-
 
 /* The store of the results that a phi of the root's header goes to, or NULL. */
 LLVMValueRef result_of(const Nest *nest, LLVMValueRef phi);

@@ -1,5 +1,8 @@
 #include "transform/fortran/descriptors.h"
 
+#include "analysis/names.h"
+#include "transform/fortran/steps.h"
+
 #include <string.h>
 
 /* The widths in bits of the fields after the base. */
@@ -77,12 +80,24 @@ static LLVMValueRef only_filler(LLVMModuleRef module, LLVMValueRef variable)
     return filler;
 }
 
+/* An internal procedure copies the descriptors of its host's arrays from a record, and only the copies have names. */
+static void name_original(Builder *builder, LLVMValueRef variable, LLVMValueRef filler)
+{
+    int64_t offset = 0;
+    LLVMValueRef record =
+        LLVMIsAMemCpyInst(filler) ? bridge_strip_constant_offset(builder->module, operand(filler, 1), &offset) : NULL;
+    if (record && is_static_chain(record))
+        keep_name_at(builder->arena, record, offset, variable);
+}
+
 void start_descriptors(LLVMValueRef function)
 {
     SCOPED_ARENA *arena = arena_new();
     Builder *builder = builder_for(arena, function);
     EACH_INSTRUCTION (variable, LLVMGetEntryBasicBlock(function)) {
         LLVMValueRef filler = rank_of(variable) >= 0 ? only_filler(builder->module, variable) : NULL;
+        if (filler)
+            name_original(builder, variable, filler);
         if (!filler || block_of(filler) == block_of(variable))
             continue;
         build_before(builder, filler);

@@ -69,6 +69,9 @@ void settle_stack(Arena *arena, LLVMValueRef function);
 /* Makes an input of each variable of a COMMON block, so that they are objects of their own (storage.c). */
 bool separate_commons(Arena *arena, Extract *extract);
 
+/* Whether it is the argument by which an internal procedure finds its host's variables (storage.c). */
+bool is_static_chain(LLVMValueRef value);
+
 /* Has inlined internal procedures name their host's variables directly (storage.c). */
 bool resolve_host_variables(Arena *arena, Extract *extract);
 

@@ -104,22 +104,23 @@ bool separate_commons(Arena *arena, Extract *extract)
     return apply(arena, extract, changes);
 }
 
-static bool is_static_chain(LLVMValueRef function, int index)
+bool is_static_chain(LLVMValueRef value)
 {
-    return LLVMGetEnumAttributeAtIndex(function, (unsigned)index + 1, attribute_kind("nest")) != NULL;
+    return LLVMIsAArgument(value) &&
+           LLVMGetEnumAttributeAtIndex(LLVMGetParamParent(value), (unsigned)argument_index(value) + 1,
+                                       attribute_kind("nest"));
 }
 
 /* Whether it is the record through which internal procedures find their host's variables, and which never changes. */
 static bool is_host_record(LLVMValueRef pointer)
 {
-    if (LLVMIsAArgument(pointer))
-        return is_static_chain(LLVMGetParamParent(pointer), argument_index(pointer));
     if (LLVMIsAAllocaInst(pointer))
         EACH_USER (call, pointer)
             for (int i = 0; callee_of(call) && i < (int)LLVMGetNumArgOperands(call); i++)
-                if (operand(call, i) == pointer && is_static_chain(callee_of(call), i))
+                if (operand(call, i) == pointer && (unsigned)i < LLVMCountParams(callee_of(call)) &&
+                    is_static_chain(LLVMGetParam(callee_of(call), (unsigned)i)))
                     return true;
-    return false;
+    return is_static_chain(pointer);
 }
 
 /* What the host's entry block puts at that offset of the record, or finds there; or NULL. */
