@@ -9,6 +9,8 @@
 #include <stdlib.h>
 #include <string.h>
 
+enum { COUNT_COLUMNS = 3 };
+
 static const char version_line[] = "heddle-loops 1";
 static const char *const boundary_names[] = {"all", "faces:", "corners:"};
 
@@ -64,6 +66,24 @@ static bool read_boundary(const char *word, Detail *detail)
     return strcmp(word, boundary_names[ALL_ITERATIONS]) == 0;
 }
 
+static bool starts_with_count(const char *line)
+{
+    size_t length = strspn(line, "0123456789-");
+    return length && isspace((unsigned char)line[length]);
+}
+
+/* A file's name may have a `#` too, so a comment follows only the place's column. */
+static void drop_comment(char *place)
+{
+    char *end = starts_with(place, OUTSIDE_LOOPS) ? place + strlen(OUTSIDE_LOOPS) : NULL;
+    for (char *colon = place; !(end && end[strspn(end, " \t")] == '#') && (colon = strchr(colon, ':'));) {
+        colon++;
+        end = colon + strspn(colon, "0123456789");
+    }
+    if (end && end[strspn(end, " \t")] == '#')
+        *end = '\0';
+}
+
 /* Returns what is wrong with the line, or NULL. */
 static const char *read_loop(Debugging *debugging, char *line)
 {
@@ -75,8 +95,9 @@ static const char *read_loop(Debugging *debugging, char *line)
         return arena_format(arena, "'%s' is no level for a loop", level);
     if (!read_boundary(boundary, &loop.detail))
         return arena_format(arena, "'%s' is none of 'all', 'faces:WIDTH' and 'corners:WIDTH'", boundary);
-    while (strspn(line, "0123456789-") && isspace((unsigned char)line[strspn(line, "0123456789-")]))
+    for (int i = 0; i < COUNT_COLUMNS && starts_with_count(line); i++)
         next_word(&line);
+    drop_comment(line);
     if (!*line || !memccpy(loop.place, line, 0, sizeof loop.place))
         return *line ? "the loop's place is too long" : "the loop's place is missing";
     Level own = loop.detail.level;
@@ -102,9 +123,12 @@ static char *trimmed(char *line)
 void read_loop_list(Debugging *debugging, const char *path)
 {
     static const char byte_order_mark[] = "\xef\xbb\xbf";
-    const char *text = read_file(debugging->arena, path).bytes;
+    Contents contents = read_file(debugging->arena, path);
+    const char *text = contents.bytes;
     if (!text)
         fail(STATUS_FAULT, "cannot read '%s': %s", path, strerror(errno));
+    if (strlen(text) != contents.size)
+        fail(STATUS_FAULT, "'%s' has zero bytes in it; save the list of loops as UTF-8", path);
     char *rest = arena_format(debugging->arena, "%s", text + (starts_with(text, byte_order_mark) ? 3 : 0));
     bool has_version = false;
     for (int number = 1; rest; number++) {
@@ -115,8 +139,9 @@ void read_loop_list(Debugging *debugging, const char *path)
         if (has_version)
             fault = read_loop(debugging, line);
         else if (strcmp(line, version_line) != 0)
-            fault = arena_format(debugging->arena, "a list of loops begins with '%s'; '--estimate' writes one",
-                                 version_line);
+            fault = arena_format(debugging->arena,
+                                 "a list of loops begins with '%s', and not with '%.40s'; '--estimate' writes one",
+                                 version_line, line);
         if (fault)
             fail(STATUS_FAULT, "%s:%d: %s", path, number, fault);
         has_version = true;

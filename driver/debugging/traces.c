@@ -197,6 +197,9 @@ static void check_origin(const Debugging *debugging, const char *path, json_obje
 void adopt_trace(Debugging *debugging, const char *path)
 {
     SCOPED_ARENA *arena = arena_new();
+    struct stat status;
+    if (stat(path, &status) == 0 && S_ISFIFO(status.st_mode))
+        fail(STATUS_FAULT, "the trace '%s' is a pipe, but must be read twice; save it in a file", path);
     const char *text;
     Reader *reader = open_trace(arena, path, &text);
     for (char *bytes = arena_allocate(arena, BUFFER_BYTES); decompress(reader, bytes, BUFFER_BYTES);)

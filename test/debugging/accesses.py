@@ -1,4 +1,5 @@
 """The levels that follow single iterations and accesses, and the lists that choose loops."""
+import os
 import re
 import unittest
 
@@ -99,6 +100,17 @@ class Accesses(Session):
         self.assertIn("cannot be mixed", choose(f"writes all {inner}", "ends all outside", status=1))
         self.assertIn("turns no loop on", choose(status=1))
         self.assertIn("begins with 'heddle-loops 1'", self.debug("--loops", "p.c", status=1))
+
+    def test_lists_as_people_save_them(self):
+        self.write(JACOBI, "2 # p.c")
+        self.debug("--estimate", "loops")
+        text = (self.folder / "loops").read_text()
+        (self.folder / "loops").write_text(re.sub(r"(?m)(:\d+)$", r"\1  # hot: 1", text))
+        self.assert_finds_plant(self.debug("--loops", "loops", "--tested-flags", "-DPLANT", status=1))
+        (self.folder / "loops").write_text(text, "utf-16")
+        self.assertIn("as UTF-8", self.debug("--loops", "loops", status=1))
+        os.mkfifo(self.folder / "pipe")
+        self.assertIn("is a pipe", self.debug("--against", "pipe", status=1))
 
     def test_choice_of_blocks(self):
         self.write(JACOBI)
