@@ -23,7 +23,8 @@ def build(source, program, *flags):
     """Returns the findings of its regions, by line."""
     report = program.with_suffix(".json")
     run(BIN / COMPILERS[source.suffix][0], "-w", "-O2", "-fopenmp", "-fheddle-verify",
-        "-fheddle-target=mpi", f"-fheddle-report={report}", source, "-o", program, "-lm", *flags)
+        "-fheddle-target=mpi", f"-fheddle-report={report}", source, "-o", program, "-lm", *flags,
+        cwd=program.parent)
     return {region["line"]: region for function in json.loads(report.read_text())["functions"]
             for region in function.get("regions", [])}
 
@@ -46,7 +47,7 @@ def check(source, folder):
         assert regions[line]["runs_on"] == "cluster", f"line {line}: {regions[line]['why']}"
     for line, words in staying.items():
         assert regions[line]["runs_on"] == "threads" and words in regions[line]["why"], f"line {line}: {regions[line]}"
-    run(*COMPILERS[source.suffix][1:], "-w", "-O2", "-fopenmp", source, "-o", folder / "plain", "-lm")
+    run(*COMPILERS[source.suffix][1:], "-w", "-O2", "-fopenmp", source, "-o", folder / "plain", "-lm", cwd=folder)
     for ranks, threads, transport in WAYS:
         expected = run(folder / "plain", cwd=folder, OMP_NUM_THREADS=str(ranks * threads), OMP_WAIT_POLICY="passive")
         output, spread = run_on_ranks(folder / "spread", ranks, threads, transport)

@@ -32,7 +32,7 @@ static void merged_alike(int n)
 #pragma omp critical
         {
             area += part * step;
-            if (own > top)
+            if ((long)own > top)
                 top = (long)own;
         }
     }
@@ -109,9 +109,10 @@ static void one_after_another(int n)
         b[i] += a[i];
 }
 
-int main(int argc, char **argv)
+int main(void)
 {
-    int n = N - 1 + argc;
+    volatile int length = N;
+    int n = length;
 #pragma omp parallel for
     for (int i = 0; i < n; i++) { // launched
         a[i] = i * i % 31;
