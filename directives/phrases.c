@@ -163,7 +163,7 @@ static Subscripts read_some_subscripts(Reader *reader, SubscriptForm *form)
     return read_subscripts(reader, form);
 }
 
-void read_corner(Reader *reader, Mention *mention)
+static void read_corner(Reader *reader, Mention *mention)
 {
     if ((mention->has_corners = take(reader, "("))) {
         expect(reader, "corner");

@@ -49,7 +49,6 @@ Mention *read_mention(Reader *reader, SubscriptForm *form);
 Mention *read_subscripted(Reader *reader, SubscriptForm *form);
 /* A name that stands for the variable itself. */
 Mention *read_variable(Reader *reader);
-void read_corner(Reader *reader, Mention *mention);
 Expressions read_extents(Reader *reader);
 void read_counters(Reader *reader);
 void read_distribution(Reader *reader);

@@ -9,7 +9,7 @@
 #include <string.h>
 #include <unistd.h>
 
-bool has_flang(Arena *arena)
+static bool has_flang(Arena *arena)
 {
     return access(llvm_tool(arena, "flang"), X_OK) == 0;
 }

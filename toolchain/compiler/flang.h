@@ -4,8 +4,6 @@
 
 #include "toolchain/system/arguments.h"
 
-bool has_flang(Arena *arena);
-
 /* Ends the process with what to install if Flang is not there. */
 const char *flang_path(Arena *arena);
 

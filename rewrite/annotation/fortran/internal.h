@@ -57,9 +57,6 @@ bool is_among_symbols(const FortranSymbols *symbols, const FortranSymbol *symbol
 bool varies_in(const DoChoice *choice, const FortranSymbol *symbol);
 bool has_varying_value(const DoChoice *choice, const FortranReference *reference);
 
-/* Whether it is a variable that a `block` inside the loop declares (variables.c). */
-bool is_declared_inside(const DoChoice *choice, const FortranSymbol *symbol);
-
 /* What the rest of the program does with a variable (surroundings.c). */
 bool only_counts_loops(const DoChoice *choice, const FortranSymbol *symbol);
 bool is_used_outside_loop(const DoChoice *choice, const FortranSymbol *symbol);

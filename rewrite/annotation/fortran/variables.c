@@ -20,7 +20,8 @@ bool is_among_symbols(const FortranSymbols *symbols, const FortranSymbol *symbol
     return false;
 }
 
-bool is_declared_inside(const DoChoice *choice, const FortranSymbol *symbol)
+/* Whether it is a variable that a `block` inside the loop declares. */
+static bool is_declared_inside(const DoChoice *choice, const FortranSymbol *symbol)
 {
     const FortranScope *scope = choice->scope;
     while (scope && scope != symbol->scope)
