@@ -130,7 +130,9 @@ static void run_block(Job *job, int64_t block, int thread)
     if (has_results_by_blocks(nest))
         memcpy(partial_of(job, block), job->launch->start, (size_t)nest->partial_size);
     errno = 0;
-    run_stages(job, block, &(KernelCall){nest->kernel, job->launch->environment, partial_of(job, block), bases});
+    void *partial =
+        nest->flags & HEDDLE_NEST_BY_ROWS ? heddle_total_of_row(nest, job->launch, 0) : partial_of(job, block);
+    run_stages(job, block, &(KernelCall){nest->kernel, job->launch->environment, partial, bases});
     if (nest->flags & HEDDLE_NEST_SETS_ERRNO)
         *errno_of(job, block) = errno;
 }

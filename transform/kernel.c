@@ -107,6 +107,8 @@ static void transfer(Kernel *kernel, Map *variables, const Scalar *scalar, LLVMT
 
 void transfer_partials(Kernel *kernel)
 {
+    if (kernel->plan->cut && has_results_by_rows(kernel->plan))
+        return;
     EACH (partial, kernel->partials.list) {
         transfer(kernel, &kernel->values, partial.scalar, partial.type, partial.offset);
         if (partial.flag_offset >= 0)

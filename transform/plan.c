@@ -129,8 +129,7 @@ bool can_be_tiled(const Nest *nest, const Scalar *scalar)
     if (!scalar->reduction.predicate || integer_width(scalar->phi))
         return true;
     LLVMValueRef comparison = scalar->comparison;
-    return comparison &&
-           (!restarts_at_nan(scalar) || (nest->verdict == VERDICT_PIPELINE && is_reduced_by_directive(nest, scalar))) &&
+    return comparison && !restarts_at_nan(scalar) &&
            bridge_never_negative_zero(nest->program->module,
                                       operand(comparison, in_web(&scalar->web, operand(comparison, 0))));
 }

@@ -140,7 +140,7 @@ static void update_partials(Instance *instance, LLVMBasicBlockRef first)
         Flags flags = {instance, scalar, builder_for(builder->arena, builder->function), {0}};
         build_before(flags.builder, LLVMGetBasicBlockTerminator(first));
         map_put(builder->arena, &flags.of_value, phi,
-                LLVMBuildLoad2(flags.builder->ir, LLVMGetAllocatedType(variable), variable, ""));
+                LLVMBuildLoad2(flags.builder->ir, LLVMInt8TypeInContext(builder->context), variable, ""));
         LLVMBuildStore(builder->ir, flags_of(&flags, next), variable);
     }
 }
@@ -180,9 +180,26 @@ static void close_statement(Instance *instance, LLVMBasicBlockRef after)
     }
 }
 
+/* Tiles have rows side by side, so each instance updates its own row's record. The kernel is given that of row 0. */
+static void choose_row(Kernel *kernel, LLVMValueRef row)
+{
+    Builder *builder = kernel->builder;
+    LLVMValueRef first = LLVMGetParam(builder->function, KERNEL_PARTIAL);
+    LLVMValueRef record = offset_pointer(builder, first, build_multiple(builder, row, kernel->partials.size));
+    EACH (partial, kernel->partials.list) {
+        map_put(builder->arena, &kernel->values, partial.scalar,
+                offset_pointer(builder, record, constant_word(builder, partial.offset)));
+        if (partial.flag_offset >= 0)
+            map_put(builder->arena, &kernel->flags, partial.scalar,
+                    offset_pointer(builder, record, constant_word(builder, partial.flag_offset)));
+    }
+}
+
 void build_statement(Kernel *kernel, const Statement *statement, LLVMValueRef *counters)
 {
     Builder *builder = kernel->builder;
+    if (kernel->plan->cut && has_results_by_rows(kernel->plan))
+        choose_row(kernel, counters[0]);
     Instance *instance = begin_instance(kernel, statement, counters);
     LLVMBasicBlockRef first_block = statement->blocks.items[0]->ir;
     BasicBlocks blocks = provide_inputs(instance);

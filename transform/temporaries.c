@@ -95,7 +95,10 @@ static bool place_scalar(Cut *cut, Scalar *scalar)
             return false;
         home = owner_of(cut, block_around(nest, member));
     }
-    LLVMValueRef phi = home && can_be_tiled(nest, scalar) ? phi_in_band(nest, scalar, home->loop) : NULL;
+    bool may_go_by_rows = nest->keeps_conflicts && scalar->kind == SCALAR_REDUCTION &&
+                          takes_unordered(scalar->reduction, LLVMTypeOf(scalar->phi));
+    LLVMValueRef phi =
+        home && (can_be_tiled(nest, scalar) || may_go_by_rows) ? phi_in_band(nest, scalar, home->loop) : NULL;
     if (!phi)
         return false;
     PUSH(nest->arena, home->scalars, scalar);

@@ -140,6 +140,21 @@ static bool reorders_sums(const Nest *nest, const Statements *leaves)
     return false;
 }
 
+/* Whether each scalar bears any order, or else has results by rows, which run side by side and each in its order. */
+static bool suits_scalars(const Plan *plan, const Order *order)
+{
+    Nest *nest = plan->nest;
+    bool needs_order = false;
+    EACH (scalar, nest->scalars)
+        needs_order |= scalar->kind == SCALAR_REDUCTION && !can_be_tiled(nest, scalar);
+    if (!needs_order)
+        return true;
+    const Statement *body = order->leaves.items[0];
+    return has_results_by_rows(plan) && plan->rank == 2 && !plan->clear_loops && order->leaves.count == 1 &&
+           body->wave_length == body->loop && body->innermost == nest->root && body->loop->parent == nest->root &&
+           poly_equal(body->coordinates[0], poly_symbol(nest->arena, nest->root->counter));
+}
+
 /* Orders the tiles and builds their loops, if that is of any use. */
 static bool schedule_tiles(Plan *plan, const Edges *edges, bool has_threads)
 {
@@ -155,7 +170,7 @@ static bool schedule_tiles(Plan *plan, const Edges *edges, bool has_threads)
         plan->loops = loops_of(plan, isl_schedule_copy(any.schedule));
     isl_schedule_free(clear.schedule);
     isl_schedule_free(any.schedule);
-    if (!plan->loops)
+    if (!plan->loops || !suits_scalars(plan, &any))
         return false;
     size_tiles(plan, usual, gains);
     plan->why = describe(plan, usual);
