@@ -186,7 +186,8 @@ LLVMMetadataRef object_type(Nest *nest, const Object *object, bool *is_variable)
 {
     Name name = name_of(nest, object->base->value, 0);
     *is_variable = name.is_storage;
-    return name.is_storage ? name.type : pointee_type(name.type);
+    bool is_described = is_fortran_nest(nest) && bridge_type(name.type).kind == BRIDGE_ARRAY;
+    return name.is_storage || is_described ? name.type : pointee_type(name.type);
 }
 
 const char *pointer_name(Arena *arena, Program *program, LLVMValueRef pointer)

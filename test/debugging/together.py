@@ -95,17 +95,22 @@ subroutine explicit(e, low, n)
 end
 program bounds
   use parts
+  type point
+    real(8) :: x, y
+  end type
   type(grid) :: g
+  type(point), allocatable :: p(:)
   n = 20 + command_argument_count()
-  allocate(g%u(-1:n, 0:n))
+  allocate(g%u(-1:n, 0:n), p(0:n))
   do j = 0, n
+    p(j)%y = merge(1, 0, WRONG == 4 .and. j == 7)
     do i = -1, n
       g%u(i, j) = merge(1, 0, WRONG == 3 .and. i == 5 .and. j == 7)
     end do
   end do
   call shaped(g%u(1:n:2, :))
   call explicit(g%u, n - 21, n - 4)
-  print *, sum(g%u)
+  print *, sum(g%u), p(3)%y
 end
 """
 
@@ -278,7 +283,7 @@ class Together(Session):
 
     def test_bounds_at_run_time(self):
         self.write(BOUNDS, "p.F90")
-        for which, name in enumerate(["s(2,3)", "e(5,7)", "g%u(5,7)"], 1):
+        for which, name in enumerate(["s(2,3)", "e(5,7)", "g%u(5,7)", "p(7)%y"], 1):
             self.assertIn(f"`{name}` differs", self.wrong(which))
         self.assertIn("`g%u(5,7)` differs", self.wrong(3, "--level", "writes"))
 

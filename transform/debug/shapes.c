@@ -134,10 +134,18 @@ static bool leaves_first_element(const Access *access, int64_t size)
     return false;
 }
 
-static LLVMValueRef fortran_shape(Builder *builder, const Access *access, LLVMMetadataRef type, int64_t number_size)
+static LLVMValueRef fortran_shape(Builder *builder, const Access *access, LLVMMetadataRef type, bool is_variable,
+                                  int64_t number_size)
 {
     Shape unknown = {.size = (uint64_t)number_size, .rank = HEDDLE_BY_POSITION};
-    bool is_known = type && !access->reference->object->table;
+    bool is_known = type && is_variable;
+    /* A descriptor has the bounds, whatever the type says. The type may also be that of an array that holds it. */
+    int64_t stride = access->offset ? stride_of(access->offset) : 0;
+    BridgeType element = bridge_type(without_arrays(type));
+    if (!is_known && element.kind == BRIDGE_RECORD && stride && element.size == (uint64_t)stride) {
+        unknown.size = element.size;
+        unknown.parts = members_of(builder, element, "%", 0);
+    }
     return build_shape(builder,
                        (Shape){.parts = is_known ? parts_of(builder, type, "%", 0) : only_part(builder, unknown)});
 }
@@ -192,7 +200,7 @@ ElementNames name_elements(Evaluator *evaluator, const Access *access, int64_t n
     bool is_variable;
     LLVMMetadataRef type = type_at_base(nest, object, &is_variable);
     if (is_fortran_nest(nest))
-        return (ElementNames){names.array, .shape = fortran_shape(builder, access, type, number_size)};
+        return (ElementNames){names.array, .shape = fortran_shape(builder, access, type, is_variable, number_size)};
     /* Such an access may be to a member of a struct, whose size is not known. */
     if (!type && access->offset && stride_of(access->offset) > number_size)
         return (ElementNames){
