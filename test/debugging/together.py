@@ -97,12 +97,15 @@ program bounds
   use parts
   type point
     real(8) :: x, y
+    integer :: id
   end type
   type(grid) :: g
   type(point), allocatable :: p(:)
+  type(point) :: fixed(0:30)
   n = 20 + command_argument_count()
   allocate(g%u(-1:n, 0:n), p(0:n))
   do j = 0, n
+    fixed(j)%y = merge(1, 0, WRONG == 5 .and. j == 17)
     p(j)%y = merge(1, 0, WRONG == 4 .and. j == 7)
     do i = -1, n
       g%u(i, j) = merge(1, 0, WRONG == 3 .and. i == 5 .and. j == 7)
@@ -110,7 +113,7 @@ program bounds
   end do
   call shaped(g%u(1:n:2, :))
   call explicit(g%u, n - 21, n - 4)
-  print *, sum(g%u), p(3)%y
+  print *, sum(g%u), p(3)%y, fixed(n)%y
 end
 """
 
@@ -283,7 +286,7 @@ class Together(Session):
 
     def test_bounds_at_run_time(self):
         self.write(BOUNDS, "p.F90")
-        for which, name in enumerate(["s(2,3)", "e(5,7)", "g%u(5,7)", "p(7)%y"], 1):
+        for which, name in enumerate(["s(2,3)", "e(5,7)", "g%u(5,7)", "p(7)%y", "fixed(17)%y"], 1):
             self.assertIn(f"`{name}` differs", self.wrong(which))
         self.assertIn("`g%u(5,7)` differs", self.wrong(3, "--level", "writes"))
 

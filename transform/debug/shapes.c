@@ -46,9 +46,39 @@ static const char *later_separator(const char *separator)
     return *separator == '%' ? "%" : ".";
 }
 
+static uint64_t alignment_of(LLVMMetadataRef source_type)
+{
+    BridgeType type = bridge_type(source_type);
+    if (type.kind == BRIDGE_ARRAY)
+        return type.size ? alignment_of(type.element) : sizeof(void *);
+    if (type.kind == BRIDGE_OTHER)
+        return type.size && type.name.length >= strlen("complex") &&
+                       strncmp(type.name.bytes, "complex", strlen("complex")) == 0
+                   ? type.size / 2
+                   : 1;
+    uint64_t alignment = type.kind == BRIDGE_RECORD || !type.size ? 1 : type.size;
+    for (uint64_t at = 0; type.kind == BRIDGE_RECORD && at < type.size; at++) {
+        BridgeMember member = bridge_member_at(type.bare, at);
+        if (!member.type)
+            continue;
+        uint64_t own = alignment_of(member.type), end = member.offset + bridge_type(member.type).size;
+        alignment = own > alignment ? own : alignment;
+        at = end > at ? end - 1 : at;
+    }
+    return alignment;
+}
+
+/* Flang's size of a derived type leaves out the padding at its end. */
+static uint64_t padded_size(LLVMMetadataRef source_type)
+{
+    BridgeType type = bridge_type(source_type);
+    uint64_t alignment = type.kind == BRIDGE_RECORD ? alignment_of(source_type) : 1;
+    return (type.size + alignment - 1) / alignment * alignment;
+}
+
 static Shape fortran_element(Builder *builder, BridgeType array, Values parts)
 {
-    Shape element = {.size = bridge_type(array.element).size, parts, array.rank};
+    Shape element = {.size = padded_size(array.element), parts, array.rank};
     for (int i = 0; i < array.rank; i++) {
         int64_t lowest = 1, extent = (int64_t)bridge_array_extent(array.bare, i);
         if (!bridge_lower_bound(array.bare, i, &lowest) || (!extent && i + 1 < array.rank))
@@ -142,8 +172,8 @@ static LLVMValueRef fortran_shape(Builder *builder, const Access *access, LLVMMe
     /* A descriptor has the bounds, whatever the type says. The type may also be that of an array that holds it. */
     int64_t stride = access->offset ? stride_of(access->offset) : 0;
     BridgeType element = bridge_type(without_arrays(type));
-    if (!is_known && element.kind == BRIDGE_RECORD && stride && element.size == (uint64_t)stride) {
-        unknown.size = element.size;
+    if (!is_known && element.kind == BRIDGE_RECORD && stride && padded_size(element.bare) == (uint64_t)stride) {
+        unknown.size = (uint64_t)stride;
         unknown.parts = members_of(builder, element, "%", 0);
     }
     return build_shape(builder,
