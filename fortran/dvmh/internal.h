@@ -1,3 +1,4 @@
+/* What the files of this folder share. */
 #ifndef HEDDLE_FORTRAN_DVMH_INTERNAL_H
 #define HEDDLE_FORTRAN_DVMH_INTERNAL_H
 

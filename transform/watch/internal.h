@@ -1,3 +1,4 @@
+/* What the files of this folder share. */
 #ifndef HEDDLE_TRANSFORM_WATCH_INTERNAL_H
 #define HEDDLE_TRANSFORM_WATCH_INTERNAL_H
 
