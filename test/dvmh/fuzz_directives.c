@@ -22,12 +22,20 @@ static bool is_within(const Directive *directive, const Word *first, int count)
            first + count <= directive->words.items + directive->words.count;
 }
 
+/* A position in Fortran has an offset even where none is written. */
+static bool is_unwritten_offset(const Directive *directive, const Expression *expression)
+{
+    EACH (mention, directive->mentions)
+        EACH (subscript, mention->subscripts)
+            if (subscript.kind == SUBSCRIPT_LINEAR && subscript.low == expression)
+                return is_in_fortran(directive) && !expression->count;
+    return false;
+}
+
 /* A compiler pastes the expression into code of its own. */
 static void check_expression(const Directive *directive, const Expression *expression)
 {
-    /* An alignment in Fortran has an offset even where none is written. */
-    REQUIRE(is_within(directive, expression->first, expression->count) ||
-            (!expression->count && is_in_fortran(directive) && directive->subject));
+    REQUIRE(is_within(directive, expression->first, expression->count) || is_unwritten_offset(directive, expression));
     int depth = 0;
     for (const Word *word = expression->first; word != expression->first + expression->count; word++) {
         bool is_sign = !word->text[1];
