@@ -5,6 +5,8 @@
 
 /* A block must do this much work for each byte of reduction arrays that it clears and that is merged afterwards. */
 enum { WORK_PER_BYTE = 8, MOST_REDUCTION_BLOCKS = 64, MOST_FORCED_BYTES = 1 << 21 };
+/* More than this comes from the system for each launch, and its page faults cost many times as much. */
+enum { MOST_REUSED_BYTES = 1 << 24, WORK_PER_FRESH_BYTE = 128 };
 #define MOST_REDUCTION_BYTES (INT64_C(1) << 30)
 #define LARGEST_COPY (INT64_C(1) << 40)
 
@@ -41,7 +43,9 @@ int64_t heddle_blocks_for_copies(const HeddleLaunch *launch)
         return INT64_MAX;
     /* Even a forced launch does not clear and merge megabytes for a few operations. */
     bool is_urged = is_forced() && (bytes <= MOST_FORCED_BYTES || bytes / MOST_REDUCTION_BLOCKS <= launch->work);
-    int64_t worthwhile = clamp(launch->work / WORK_PER_BYTE / bytes, is_urged ? 3 : 0, MOST_REDUCTION_BLOCKS);
+    int64_t reused = clamp(launch->work / WORK_PER_BYTE / bytes, is_urged ? 3 : 0,
+                           clamp(MOST_REUSED_BYTES / bytes, is_urged ? 3 : 0, MOST_REDUCTION_BLOCKS));
+    int64_t worthwhile = clamp(launch->work / WORK_PER_FRESH_BYTE / bytes, reused, MOST_REDUCTION_BLOCKS);
     return clamp(worthwhile, 0, MOST_REDUCTION_BYTES / bytes);
 }
 

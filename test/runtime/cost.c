@@ -2,6 +2,8 @@
 #include "runtime/internal.h"
 #include "test/runtime/testing.h"
 
+#include <string.h>
+
 enum { THREADS = 2, WORK = 100000, LAUNCHES = 20000 };
 
 static const double alone = 20e-6;
@@ -43,12 +45,33 @@ TEST(the_first_fork_waits_until_launches_matter)
     assert_true(heddle_workers_pay(&model, WORK, after_a_minute));
 }
 
+static void clear(void *original, void *copy, int64_t size)
+{
+    (void)original;
+    memset(copy, 0, (size_t)size);
+}
+
+static int64_t blocks_for(int64_t bytes, int64_t work_per_byte)
+{
+    HeddleCopy copy = {.end = bytes, .clear = clear};
+    return heddle_blocks_for_copies(&(HeddleLaunch){.work = bytes * work_per_byte, .copies = &copy, .copy_count = 1});
+}
+
+static void large_reduction_arrays_need_more_work_for_each_copy(void **state)
+{
+    (void)state;
+    assert_int_equal(blocks_for(1 << 16, 160), 20);
+    assert_int_equal(blocks_for(1 << 22, 160), 4);
+    assert_int_equal(blocks_for(1 << 22, 1280), 10);
+}
+
 int main(void)
 {
     const struct CMUnitTest tests[] = {
         cmocka_unit_test(the_first_fork_waits_until_launches_matter),
         cmocka_unit_test(a_long_launch_forks_at_once_and_a_short_one_does_not),
         cmocka_unit_test(it_follows_the_cost_of_a_fork_as_that_changes),
+        cmocka_unit_test(large_reduction_arrays_need_more_work_for_each_copy),
     };
     return cmocka_run_group_tests(tests, NULL, NULL);
 }
