@@ -82,7 +82,7 @@ static bool reserve_mirror(Device *device)
     const DriverAllocation kind = {.type = DRIVER_PINNED, .location = {DRIVER_ON_DEVICE, device->handle}};
     DRIVE(device, cuMemGetAllocationGranularity, &device->page_size, &kind, 0);
     for (int bits = MOST_MIRROR_BITS; !device->mask && bits >= FEWEST_MIRROR_BITS; bits -= 2)
-        if (heddle_driver->cuMemAddressReserve(&device->mirror, (size_t)1 << bits, 0, 0, 0) == 0)
+        if (heddle_driver->cuMemAddressReserve(&device->mirror, (size_t)1 << bits, device->page_size, 0, 0) == 0)
             device->mask = ((uint64_t)1 << bits) - 1;
     if (!device->mask ||
         !heddle_grow_pool(device, &device->progress, (HEDDLE_MOST_PARTIAL_WORDS + 2) * sizeof(int64_t), true))

@@ -8,7 +8,6 @@
 static void run_on_threads(const DeviceJob *job, const Part *part, int *last_errno)
 {
     HeddleLaunch launch = job->launch->on_threads;
-
     launch.work = (int64_t)((double)launch.work * (double)(part->end - part->begin) / (double)(job->end - job->begin));
     launch.box.begin[0] = part->begin;
     launch.box.end[0] = part->end;
@@ -23,7 +22,7 @@ static bool supply_parts(const DeviceJob *job, Part *parts, int count)
 {
     for (Part *part = parts; part != parts + count; part++)
         if (part->space != HOST && !heddle_prepare_stages(job, part)) {
-            job->site->bytes_refused = heddle_bytes_in(&part->needs.all) + 1;
+            job->site->bytes_refused = clamp(heddle_bytes_in(&part->needs.all), 1, INT64_MAX);
             return false;
         }
     for (const Part *part = parts; part != parts + count; part++)

@@ -145,8 +145,8 @@ static int cuMemGetAllocationGranularity(size_t *granularity, const DriverAlloca
 static int cuMemAddressReserve(DeviceAddress *address, size_t size, size_t alignment, DeviceAddress hint,
                                unsigned long long flags)
 {
-    void *memory = mmap(NULL, size, PROT_NONE, MAP_PRIVATE | MAP_ANONYMOUS | MAP_NORESERVE, -1, 0);
-    *address = address_of(memory);
+    void *memory = mmap(NULL, size + alignment, PROT_NONE, MAP_PRIVATE | MAP_ANONYMOUS | MAP_NORESERVE, -1, 0);
+    *address = address_of(memory) + (alignment ? -address_of(memory) % alignment : 0);
     return memory == MAP_FAILED ? DRIVER_OUT_OF_MEMORY : 0;
 }
 
@@ -159,7 +159,7 @@ static int cuMemCreate(unsigned long long *handle, size_t size, const DriverAllo
 static int cuMemMap(DeviceAddress address, size_t size, size_t offset, unsigned long long handle,
                     unsigned long long flags)
 {
-    return handle == size ? 0 : DRIVER_INVALID_VALUE;
+    return handle == size && address % PAGE_BYTES == 0 ? 0 : DRIVER_INVALID_VALUE;
 }
 
 static int cuMemSetAccess(DeviceAddress address, size_t size, const DriverAccess *access, size_t count)
