@@ -46,6 +46,12 @@ void heddle_select_owned(const Ledger *ledger, Intervals *result, const Interval
         }
 }
 
+void heddle_select_lacking(const Ledger *ledger, Intervals *result, const Intervals *where)
+{
+    heddle_select_owned(ledger, result, where, ledger->rank, false);
+    heddle_select_bytes(result, result, &ledger->copies, false);
+}
+
 static void sort_by_owners(const Ledger *ledger, const Intervals *where, int left_out, Transfers *sources)
 {
     size_t hint = 0;

@@ -58,6 +58,8 @@ typedef struct {
 Intervals *heddle_transfer_with(Transfers *transfers, int peer);
 /* Stores the bytes of `where` that `owner` has, or with `is_owned` false has not. */
 void heddle_select_owned(const Ledger *ledger, Intervals *result, const Intervals *where, int owner, bool is_owned);
+/* Stores the bytes of `where` that are neither this rank's nor among its copies. */
+void heddle_select_lacking(const Ledger *ledger, Intervals *result, const Intervals *where);
 /* Sorts the bytes of `where` by their owners, this rank included. */
 void heddle_find_owners(const Ledger *ledger, const Intervals *where, Transfers *owners);
 /* Sorts the bytes of `where` that are neither this rank's nor among its copies by their owners. */

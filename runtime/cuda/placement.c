@@ -1,7 +1,7 @@
 /* Decides between the devices and the host.
  *
  * One launch seldom pays for copying its data, and a span of them often does. So what a device would have saved is
- * added up as credit, and data moves once the credit covers the copies.  */
+ * added up as credit, and data moves once the credit covers the copies. */
 #include "runtime/cuda/devices.h"
 
 #include <errno.h>

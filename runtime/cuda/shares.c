@@ -42,7 +42,6 @@ void heddle_learn_share(const Part *part, double seconds, bool is_last)
 
 static int cut(const DeviceJob *job, Part *parts)
 {
-
     int first = job->launch->on_threads.copy_count ? 1 : HOST, count = 0;
     double all = 0, before = 0;
     for (int space = first; space <= heddle_known_devices(); space++)

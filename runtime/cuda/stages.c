@@ -47,9 +47,7 @@ static double set_box(const DeviceJob *job, int64_t stage, int64_t begin, int64_
             high = high < part.end[depths[dimension] - 1] ? high : part.end[depths[dimension] - 1];
         }
         call->begin[dimension] = low;
-        call->length[dimension] =
-            (int64_t)(high > call->begin[dimension] ? ((uint64_t)high - (uint64_t)call->begin[dimension]) & INT64_MAX
-                                                    : 0);
+        call->length[dimension] = (int64_t)(high > low ? ((uint64_t)high - (uint64_t)low) & INT64_MAX : 0);
         points *= (double)call->length[dimension];
     }
     for (int dimension = 0; dimension < HEDDLE_STAGE_RANK; dimension++) {

@@ -1,5 +1,6 @@
 /* Single reads and writes of numbers, and the assignments that they cover. */
 #include "runtime/debug/watching.h"
+#include "runtime/memory/memory.h"
 #include "runtime/watch/spelling.h"
 
 #include <float.h>
@@ -27,7 +28,7 @@ static ValueType type_at(const HeddleSite *site, int64_t size)
 
 static SiteState *meet_site(HeddleSite *site, int64_t size)
 {
-    SiteState *state = site->state = heddle_allocate_state(sizeof(SiteState));
+    SiteState *state = site->state = heddle_allocate(1, sizeof(SiteState));
     *state = (SiteState){site, .type = type_at(site, size), .is_ignored = heddle_is_ignored(site->name)};
     if (site->flags & HEDDLE_WRITES && state->type.size) {
         *last_assignment = state;

@@ -123,7 +123,7 @@ static LoopState *state_of(HeddleLoop *loop)
     if (loop->state)
         return loop->state;
     const HeddlePlace *place = &loop->place;
-    LoopState *state = loop->state = heddle_allocate_state(sizeof(LoopState));
+    LoopState *state = loop->state = heddle_allocate(1, sizeof(LoopState));
     char key[PLACE_BYTES];
     snprintf(key, sizeof key, "%s %s", place->function, loop->counter_count ? loop->counters[0] : "");
     heddle_name_label(&state->label, key, "the loop at %s:%" PRId64 ":%" PRId64 " in `%s`", place->file, place->line,

@@ -67,14 +67,6 @@ ChannelLoop *heddle_tally_of(int64_t *slot, const char *file, int64_t line, int6
     return &channel->loops[(*slot)++];
 }
 
-void *heddle_allocate_state(size_t size)
-{
-    void *state = calloc(1, size);
-    if (!state)
-        heddle_fail("there is no memory left for 'heddle debug'");
-    return state;
-}
-
 static bool is_listed(const char *name, size_t length)
 {
     char listed[PLACE_BYTES];

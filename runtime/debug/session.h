@@ -21,9 +21,6 @@ bool heddle_takes_part(void);
  * stands for the code outside loops. */
 ChannelLoop *heddle_tally_of(int64_t *slot, const char *file, int64_t line, int64_t column);
 
-/* Zeroed, and never freed. */
-void *heddle_allocate_state(size_t size);
-
 /* Whether the user has excused that variable or its struct. It then takes the reference's values. */
 bool heddle_is_ignored(const char *name);
 

@@ -127,12 +127,11 @@ void heddle_end_span(void)
     if (!heddle_in_span)
         return;
     int saved_errno = errno;
-    const Intervals everything = {&(Interval){0, UINTPTR_MAX}, 1, 1};
-    heddle_fetch(&everything);
+    heddle_fetch(ALL_BYTES);
     if (heddle_other_ranks)
         heddle_other_ranks->end();
     heddle_other_ranks = NULL;
-    heddle_note_writes(HOST, &everything, false);
+    heddle_note_writes(HOST, ALL_BYTES, false);
     if (spaces_in_use)
         transport->wait();
     spaces_in_use = 0;

@@ -2,15 +2,24 @@
 
 #include <stdlib.h>
 
+static void *exists(void *memory)
+{
+    if (!memory)
+        heddle_fail("there is no memory left to keep track of the program's data");
+    return memory;
+}
+
+void *heddle_allocate(size_t count, size_t item_size)
+{
+    return exists(calloc(count, item_size));
+}
+
 void *heddle_reserve(void *items, size_t *capacity, size_t count, size_t item_size)
 {
     if (count <= *capacity)
         return items;
     *capacity = (2 * count) + 16;
-    void *larger = reallocarray(items, *capacity, item_size);
-    if (!larger)
-        heddle_fail("there is no memory left to keep track of the program's data");
-    return larger;
+    return exists(reallocarray(items, *capacity, item_size));
 }
 
 void heddle_add_interval(Intervals *intervals, uintptr_t begin, uintptr_t end)

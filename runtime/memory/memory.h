@@ -18,9 +18,12 @@ typedef struct {
     size_t count, capacity;
 } Intervals;
 
-/* One interval, which must be a variable, as a pointer to Intervals. */
+/* One interval, which must be an lvalue, as a pointer to Intervals. */
 #define ONLY(interval) (&(Intervals){&(interval), 1, 1})
+#define ALL_BYTES ONLY(((Interval){0, UINTPTR_MAX}))
 
+/* Zeroed memory from `calloc`, or the end of the program. */
+void *heddle_allocate(size_t count, size_t item_size);
 /* Makes room for `count` items in an array from `malloc`, or ends the program. */
 void *heddle_reserve(void *items, size_t *capacity, size_t count, size_t item_size);
 void heddle_add_interval(Intervals *intervals, uintptr_t begin, uintptr_t end);

@@ -71,7 +71,7 @@ static bool follow(const Walk *walk, int64_t level, uintptr_t base)
     if (entries.end < entries.begin ||
         (!section->tables_exist && !heddle_readable(local(entries.begin), (int64_t)(entries.end - entries.begin))))
         return false;
-    heddle_fetch(&(Intervals){&entries, 1, 1});
+    heddle_fetch(ONLY(entries));
     if (walk->needs)
         heddle_add_interval(&walk->needs->tables, entries.begin, entries.end);
     for (int64_t offset = 0; offset < span; offset += table->stride) {

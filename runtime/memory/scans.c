@@ -1,7 +1,7 @@
 /* Scans of index arrays within a span, which need not be repeated while the indices stay unwritten. */
+#include "runtime/cluster_abi.h"
 #include "runtime/memory/memory.h"
 
-#include "runtime/cluster_abi.h"
 #include <string.h>
 
 enum { MOST_SCANS = 32 };
@@ -29,7 +29,7 @@ void heddle_forget_scans(const Intervals *written)
         heddle_watched_changes++;
     }
     for (int i = answer_count; i-- > 0;)
-        if (heddle_intervals_meet(&(Intervals){&answers[i].question.bytes, 1, 1}, written))
+        if (heddle_intervals_meet(ONLY(answers[i].question.bytes), written))
             answers[i] = answers[--answer_count];
 }
 
@@ -44,7 +44,7 @@ int64_t heddle_scan_actual(const char *base, const HeddleRange *range, int64_t w
 {
     Interval bytes = bytes_of(base, range, width);
     if (heddle_in_span && range->begin < range->end)
-        heddle_fetch(&(Intervals){&bytes, 1, 1});
+        heddle_fetch(ONLY(bytes));
     return heddle_scan(base, range, width, flags, extremes);
 }
 

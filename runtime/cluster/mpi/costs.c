@@ -67,8 +67,7 @@ bool heddle_cluster_pays(Patience *patience, const Slot *slot, const Needs *need
     static Intervals away;
     static Transfers sends, receives;
     const Exchange *exchange = &slot->exchange;
-    heddle_select_owned(&heddle_ledger, &away, &needs->all, 0, false);
-    heddle_select_bytes(&away, &away, &heddle_ledger.copies, false);
+    heddle_select_lacking(&heddle_ledger, &away, &needs->all);
     heddle_find_transfers(&heddle_ledger, exchange, &sends, &receives);
     int64_t moving = exchange->moving_bytes - bytes_of_all(&exchange->wanted) + bytes_of_all(&sends);
     double gain = heddle_cluster_gain(work, slot->load) - heddle_interval_seconds(exchange->own.all.count);

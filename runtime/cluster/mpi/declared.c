@@ -15,14 +15,6 @@ static Placement *placements;
 
 int64_t heddle_declarations;
 
-static void *allocate(size_t size)
-{
-    void *memory = malloc(size);
-    if (!memory)
-        heddle_fail("there is no memory left to keep track of a distributed array");
-    return memory;
-}
-
 void heddle_unplace_array(const void *first)
 {
     Placement **link = &placements;
@@ -43,9 +35,9 @@ void heddle_place_array(const void *first, int64_t element_size, int64_t axis_co
                         const HeddleDimension *dimensions)
 {
     heddle_unplace_array(first);
-    Placement *placement = allocate(sizeof(Placement) + ((size_t)dimension_count * sizeof(HeddleDimension)));
+    Placement *placement = heddle_allocate(1, sizeof(Placement) + ((size_t)dimension_count * sizeof(HeddleDimension)));
     *placement = (Placement){placements, .element_size = element_size, axis_count, dimension_count,
-                             allocate((size_t)axis_count * sizeof(int64_t))};
+                             heddle_allocate((size_t)axis_count, sizeof(int64_t))};
     heddle_grid_of_ranks(axis_count, placement->sides);
     uintptr_t bytes = (uintptr_t)element_size;
     for (int64_t d = 0; d < dimension_count; d++) {
@@ -54,7 +46,7 @@ void heddle_place_array(const void *first, int64_t element_size, int64_t axis_co
         bytes *= (uintptr_t)own->extent;
         size_t size = own->axis < 0 ? 0 : (size_t)placement->sides[own->axis] * sizeof *own->blocks;
         if (size)
-            own->blocks = (const int64_t (*)[2])memcpy(allocate(size), dimensions[d].blocks, size);
+            own->blocks = (const int64_t (*)[2])memcpy(heddle_allocate(1, size), dimensions[d].blocks, size);
     }
     placement->bytes = (Interval){(uintptr_t)first, (uintptr_t)first + bytes};
     placements = placement;

@@ -53,7 +53,7 @@ void heddle_grid_of_ranks(int64_t axis_count, int64_t *sides)
 void heddle_clear_partition(Partition *partition)
 {
     if (!partition->boxes)
-        partition->boxes = heddle_reserve(NULL, &(size_t){0}, (size_t)heddle_ledger.size, sizeof(HeddleBox));
+        partition->boxes = heddle_allocate((size_t)heddle_ledger.size, sizeof(HeddleBox));
     memset(partition->boxes, 0, (size_t)heddle_ledger.size * sizeof(HeddleBox));
 }
 

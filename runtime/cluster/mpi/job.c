@@ -1,6 +1,5 @@
 /* The start and the end of a job. The other ranks never reach the program's own code. */
 #include "runtime/cluster/mpi/ranks.h"
-#include "runtime/cuda/devices.h"
 
 #include <errno.h>
 #include <mpi.h>
@@ -31,7 +30,7 @@ static void read_weights(void)
     const char *text = getenv("HEDDLE_WEIGHTS"), *at = text;
     bool are_given = text && *text;
     double all = 0;
-    heddle_weights = heddle_reserve(NULL, &(size_t){0}, (size_t)heddle_ledger.size, sizeof(double));
+    heddle_weights = heddle_allocate((size_t)heddle_ledger.size, sizeof(double));
     for (int rank = 0; rank < heddle_ledger.size; rank++) {
         char *end = NULL;
         all += heddle_weights[rank] = are_given ? strtod(at, &end) : 1;
@@ -74,47 +73,39 @@ static void reserve_mirror(void)
     heddle_rank_mirror = (Mirror){(uintptr_t)start, ((uintptr_t)1 << MIRROR_BITS) - 1};
 }
 
-static void send_fetched(Message *order)
-{
-    static Transfers sends;
-    const Intervals where = heddle_take_intervals(order);
-    sends.count = 0;
-    heddle_select_owned(&heddle_ledger, heddle_transfer_with(&sends, 0), &where, heddle_ledger.rank, true);
-    heddle_transfer(&sends, &(Transfers){0});
-    heddle_note_transfers(&heddle_ledger, &sends, &(Transfers){0});
-}
-
 void heddle_serve_orders(void)
 {
     heddle_own_mirror = heddle_rank_mirror;
     heddle_begin_span(NULL);
-    for (OrderKind kind;;) {
-        Message *order = heddle_receive_order(&kind);
-        if (kind == ORDER_QUIT)
+    for (Service *service;;) {
+        Message *order = heddle_receive_order(&service);
+        if (!service)
             break;
         Activity before = heddle_begin_activity(ACTIVITY_LAUNCHING);
-        if (kind == ORDER_FETCH)
-            send_fetched(order);
-        else if (kind == ORDER_FORGET)
-            heddle_settle_forgetting(&heddle_ledger, (Intervals[]){heddle_take_intervals(order)});
-        else if (kind == ORDER_COPY)
-            heddle_serve_copy(order);
-        else if (kind == ORDER_FILL)
-            heddle_serve_fill(order);
-        else if (kind == ORDER_SCATTER)
-            heddle_serve_scatter(order);
-        else if (kind == ORDER_CALL)
-            ((Service *)heddle_take_symbol(order))(order);
-        else
-            heddle_run_part(order, NULL, NULL, &(int){0});
+        service(order);
         heddle_end_activity(before);
     }
     heddle_quit();
 }
 
+/* Adds up the counters, and ends MPI. Every rank calls it. */
+static void finish_job(void)
+{
+    int64_t own[] = {heddle_traffic.to_device, heddle_traffic.from_device, heddle_traffic.between_ranks}, all[3] = {0},
+            peak = heddle_peak_bytes();
+    static int64_t *peaks;
+    peaks = heddle_allocate((size_t)heddle_ledger.size, sizeof(int64_t));
+    heddle_gather_recordings();
+    MPI_Reduce(own, all, 3, MPI_INT64_T, MPI_SUM, 0, MPI_COMM_WORLD);
+    MPI_Gather(&peak, 1, MPI_INT64_T, peaks, 1, MPI_INT64_T, 0, MPI_COMM_WORLD);
+    heddle_traffic = (Traffic){all[0], all[1], all[2], heddle_ledger.size - 1, peaks + 1};
+    heddle_ledger.size = 1;
+    MPI_Finalize();
+}
+
 void heddle_quit(void)
 {
-    heddle_finish_job();
+    finish_job();
     _exit(EXIT_SUCCESS);
 }
 
@@ -178,27 +169,13 @@ __attribute__((constructor(103))) static void start_job(void)
     errno = 0;
 }
 
-void heddle_finish_job(void)
-{
-    int64_t own[] = {heddle_traffic.to_device, heddle_traffic.from_device, heddle_traffic.between_ranks}, all[3] = {0},
-            peak = heddle_peak_bytes();
-    static int64_t *peaks;
-    peaks = heddle_reserve(NULL, &(size_t){0}, (size_t)heddle_ledger.size, sizeof(int64_t));
-    heddle_gather_recordings();
-    MPI_Reduce(own, all, 3, MPI_INT64_T, MPI_SUM, 0, MPI_COMM_WORLD);
-    MPI_Gather(&peak, 1, MPI_INT64_T, peaks, 1, MPI_INT64_T, 0, MPI_COMM_WORLD);
-    heddle_traffic = (Traffic){all[0], all[1], all[2], heddle_ledger.size - 1, peaks + 1};
-    heddle_ledger.size = 1;
-    MPI_Finalize();
-}
-
 /* Another thread may be in a span, and talking to the other ranks; then the launcher ends them. */
 __attribute__((destructor(103))) void heddle_leave_cluster(void)
 {
     if (heddle_ledger.size == 1 || getpid() != leader ||
         !(heddle_begin_span(NULL) || (heddle_interrupt_ranks && heddle_interrupt_ranks())))
         return;
-    heddle_begin_order(ORDER_QUIT);
+    heddle_begin_order(NULL);
     heddle_send_order();
-    heddle_finish_job();
+    finish_job();
 }

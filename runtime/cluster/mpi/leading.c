@@ -1,9 +1,7 @@
 /* Rank 0's side: whether a launch goes to the cluster, and the program's own accesses meanwhile. */
 #include "runtime/cluster/mpi/ranks.h"
-#include "runtime/cuda/devices.h"
 
 #include <errno.h>
-
 #include <stdlib.h>
 #include <string.h>
 
@@ -18,6 +16,16 @@ typedef struct {
 /* For each stretch of addresses that the mirror takes whole, the places in it that are used. */
 static Interval windows[WINDOWS];
 
+static void send_fetched(Message *order)
+{
+    static Transfers sends;
+    const Intervals where = heddle_take_intervals(order);
+    sends.count = 0;
+    heddle_select_owned(&heddle_ledger, heddle_transfer_with(&sends, 0), &where, heddle_ledger.rank, true);
+    heddle_transfer(&sends, &(Transfers){0});
+    heddle_note_transfers(&heddle_ledger, &sends, &(Transfers){0});
+}
+
 static bool fetch(const Intervals *where)
 {
     static Transfers receives;
@@ -29,7 +37,7 @@ static bool fetch(const Intervals *where)
     missing.count = 0;
     for (size_t i = 0; i < receives.count; i++)
         heddle_add_all(&missing, &receives.items[i].bytes);
-    heddle_put_intervals(heddle_begin_order(ORDER_FETCH), &missing);
+    heddle_put_intervals(heddle_begin_order(send_fetched), &missing);
     heddle_send_order();
     heddle_transfer(&(Transfers){0}, &receives);
     heddle_note_transfers(&heddle_ledger, &(Transfers){0}, &receives);
@@ -46,7 +54,7 @@ static void claim(const Intervals *where)
 
 static void end_span(void)
 {
-    claim(&(Intervals){&(Interval){0, UINTPTR_MAX}, 1, 1});
+    claim(ALL_BYTES);
     memset(windows, 0, sizeof windows);
 }
 
@@ -134,60 +142,6 @@ static bool prepare_loose_bytes(const Exchange *exchange, const Needs *needs)
     return true;
 }
 
-static Interval original_of(const HeddleCopy *copy)
-{
-    return (Interval){(uintptr_t)copy->base + (uintptr_t)copy->begin, (uintptr_t)copy->base + (uintptr_t)copy->end};
-}
-
-static bool is_kept(const HeddleClusterNest *nest, const HeddleLaunch *launch, const HeddleCopy *copy)
-{
-    return nest->kept_copies >> (copy - launch->copies) & 1;
-}
-
-static bool changes_original(const HeddleClusterNest *nest, const HeddleLaunch *launch, const HeddleCopy *copy)
-{
-    return copy->begin < copy->end && (copy->merge || is_kept(nest, launch, copy));
-}
-
-/* The originals of copied arrays stay with rank 0. A copy travels in one message, which bounds its size. */
-static bool prepare_copies(const HeddleClusterNest *nest, const HeddleLaunch *launch)
-{
-    for (const HeddleCopy *copy = launch->copies; copy != launch->copies + launch->copy_count; copy++) {
-        Interval bytes = original_of(copy);
-        const Intervals where = {&bytes, copy->begin < copy->end, 1};
-        bool is_sent = copy->copy_in || is_kept(nest, launch, copy);
-        if (copy->begin < copy->end &&
-            ((uint64_t)copy->end - (uint64_t)copy->begin > INT32_MAX || (is_sent && !heddle_are_readable(&where))))
-            return false;
-        if (is_sent || copy->merge) {
-            heddle_fetch(&where);
-            heddle_claim(&where);
-        }
-    }
-    return true;
-}
-
-/* The bounds of a copy may reach into a neighbour. Rank 0 cannot keep those bytes if the launch writes them. */
-static bool are_originals_apart(const HeddleClusterNest *nest, const HeddleLaunch *launch, const Intervals *written)
-{
-    for (const HeddleCopy *copy = launch->copies; copy != launch->copies + launch->copy_count; copy++) {
-        Interval bytes = original_of(copy);
-        if (changes_original(nest, launch, copy) && heddle_intervals_meet(&(Intervals){&bytes, 1, 1}, written))
-            return false;
-    }
-    return true;
-}
-
-/* A launch may have lent out the originals that rank 0 then changed, as part of another section. */
-static void claim_originals(const HeddleClusterNest *nest, const HeddleLaunch *launch)
-{
-    for (const HeddleCopy *copy = launch->copies; copy != launch->copies + launch->copy_count; copy++) {
-        Interval bytes = original_of(copy);
-        if (changes_original(nest, launch, copy))
-            heddle_claim(&(Intervals){&bytes, 1, 1});
-    }
-}
-
 static void count_launch(const ClusterSite *site, const Slot *slot, double seconds)
 {
     for (int d = 0; d < slot->nest->cut_rank; d++)
@@ -209,7 +163,8 @@ static bool distribute(HeddleClusterNest *nest, const HeddleDeviceLaunch *launch
     if (footprint->end <= footprint->begin ||
         !heddle_find_needs(&needs, footprint, footprint->begin, footprint->end, false) ||
         heddle_intervals_meet(&needs.tables, &needs.written) || !heddle_find_places(&needs) ||
-        !are_originals_apart(nest, &launch->on_threads, &needs.written) || !prepare_copies(nest, &launch->on_threads))
+        !heddle_are_originals_apart(nest, &launch->on_threads, &needs.written) ||
+        !heddle_prepare_originals(nest, &launch->on_threads))
         return false;
     Slot *slot = heddle_slot_for(nest, launch, &needs.tables);
     if (heddle_points_in(&slot->exchange.iterations.whole) == 0)
@@ -219,11 +174,8 @@ static bool distribute(HeddleClusterNest *nest, const HeddleDeviceLaunch *launch
         !(is_forced() || heddle_cluster_pays(&site->patience, slot, &needs, launch->on_threads.work)) ||
         !prepare_loose_bytes(&slot->exchange, &needs))
         return false;
-    Message *order = heddle_begin_order(ORDER_LAUNCH);
-    heddle_order_launch(order, slot, launch);
-    heddle_send_order();
-    heddle_run_part(order, launch, site->counters->loops, last_errno);
-    claim_originals(nest, &launch->on_threads);
+    heddle_run_parts(slot, launch, site->counters->loops, last_errno);
+    heddle_claim_originals(nest, &launch->on_threads);
     heddle_forget_scans(&needs.written);
     heddle_renew_span();
     site->preference.regret += slot->loss;
@@ -241,7 +193,7 @@ static bool offload_whole(HeddleClusterNest *nest, const HeddleDeviceLaunch *lau
     if (heddle_other_ranks) {
         fetch(&needs.all);
         claim(&needs.written);
-        if (!prepare_copies(nest, &launch->on_threads))
+        if (!heddle_prepare_originals(nest, &launch->on_threads))
             return false;
     }
     memcpy((void *)launch->on_threads.environment, &heddle_own_mirror, sizeof heddle_own_mirror);

@@ -70,21 +70,15 @@ void heddle_defer_claim(const Intervals *where)
         heddle_normalize(&claims);
 }
 
-Message *heddle_begin_order(OrderKind kind)
+Message *heddle_begin_order(Service *service)
 {
     order.size = 0;
     heddle_put_word(&order, 0);
-    heddle_put_word(&order, kind);
+    heddle_put_symbol(&order, (const void *)service);
     heddle_normalize(&claims);
     heddle_put_intervals(&order, &claims);
     claims.count = 0;
     order.read = order.size;
-    return &order;
-}
-
-Message *heddle_begin_call(Service *service)
-{
-    heddle_put_symbol(heddle_begin_order(ORDER_CALL), (const void *)service);
     return &order;
 }
 
@@ -107,12 +101,12 @@ void heddle_send_order(void)
     heddle_end_activity(before);
 }
 
-Message *heddle_receive_order(OrderKind *kind)
+Message *heddle_receive_order(Service **service)
 {
     order.bytes = heddle_reserve(order.bytes, &order.capacity, HEAD_BYTES, 1);
     broadcast();
     order.read = sizeof(int64_t);
-    *kind = (OrderKind)heddle_take_word(&order);
+    *service = (Service *)heddle_take_symbol(&order);
     const Intervals claimed = heddle_take_intervals(&order);
     if (claimed.count) {
         heddle_settle_claim(&heddle_ledger, &claimed);

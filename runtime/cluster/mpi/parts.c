@@ -4,7 +4,7 @@
 #include <mpi.h>
 #include <string.h>
 
-void heddle_order_launch(Message *order, const Slot *slot, const HeddleDeviceLaunch *launch)
+static void put_launch(Message *order, const Slot *slot, const HeddleDeviceLaunch *launch)
 {
     const HeddleClusterNest *nest = slot->nest;
     const HeddleLaunch *own = &launch->on_threads;
@@ -56,7 +56,8 @@ static void return_results(const Share *share, const HeddleLaunch *original, int
     heddle_return_copies(share, original);
 }
 
-void heddle_run_part(Message *order, const HeddleDeviceLaunch *launch, LoopCounters *counters, int *last_errno)
+/* Only rank 0 has a launch and counters. */
+static void run_part(Message *order, const HeddleDeviceLaunch *launch, LoopCounters *counters, int *last_errno)
 {
     static Transfers sends, receives;
     Share share = {heddle_take_slot(order)};
@@ -90,4 +91,17 @@ void heddle_run_part(Message *order, const HeddleDeviceLaunch *launch, LoopCount
         counters->overlapped += share.has_overlapped;
         counters->recomputed += share.has_recomputed;
     }
+}
+
+static void serve_launch(Message *order)
+{
+    run_part(order, NULL, NULL, &(int){0});
+}
+
+void heddle_run_parts(const Slot *slot, const HeddleDeviceLaunch *launch, LoopCounters *counters, int *last_errno)
+{
+    Message *order = heddle_begin_order(serve_launch);
+    put_launch(order, slot, launch);
+    heddle_send_order();
+    run_part(order, launch, counters, last_errno);
 }

@@ -29,8 +29,6 @@ _Noreturn void heddle_serve_orders(void);
 _Noreturn void heddle_quit(void);
 /* Unless NULL, has them take that order while they are busy with a service. Returns whether they were. */
 extern bool (*heddle_interrupt_ranks)(void);
-/* Adds up the counters, and ends MPI. Every rank calls it. */
-void heddle_finish_job(void);
 
 /* Recordings (recordings.c). Every rank calls both. */
 
@@ -46,17 +44,6 @@ bool heddle_survey_launch(HeddleClusterNest *nest, const HeddleDeviceLaunch *lau
 bool heddle_survey_section(Interval from, Interval to, int byte);
 
 /* Orders, which rank 0 sends to all (orders.c) */
-
-typedef enum {
-    ORDER_LAUNCH,
-    ORDER_FETCH,
-    ORDER_FORGET,
-    ORDER_COPY,
-    ORDER_FILL,
-    ORDER_SCATTER,
-    ORDER_CALL,
-    ORDER_QUIT
-} OrderKind;
 
 /* Bytes that are written, or read from the start on. Each item is aligned as a word is. */
 typedef struct {
@@ -77,16 +64,15 @@ Intervals heddle_take_intervals(Message *message);
 void heddle_put_symbol(Message *message, const void *symbol);
 void *heddle_take_symbol(Message *message);
 
-/* An order starts with rank 0's claims since the last. */
-Message *heddle_begin_order(OrderKind kind);
-/* An order to call a function, which takes the rest of it. So a program links only the services that it uses. */
+/* An order has the other ranks call a function, which takes the rest of it. */
 typedef void Service(Message *order);
-Message *heddle_begin_call(Service *service);
+/* It starts with rank 0's claims since the last. A NULL service is the order to quit. */
+Message *heddle_begin_order(Service *service);
 extern int64_t heddle_orders_sent;
 void heddle_defer_claim(const Intervals *where);
 void heddle_send_order(void);
 /* Waits for the next order, and settles its claims. */
-Message *heddle_receive_order(OrderKind *kind);
+Message *heddle_receive_order(Service **service);
 
 /* Transfers (transfers.c) */
 
@@ -242,13 +228,17 @@ typedef struct {
     bool has_overlapped, has_recomputed;
 } Share;
 
-/* Appends all that a rank needs for its part. */
-void heddle_order_launch(Message *order, const Slot *slot, const HeddleDeviceLaunch *launch);
-/* Runs this rank's part of the order. Rank 0 gives its `launch`, which gets the results, and its counters. */
-void heddle_run_part(Message *order, const HeddleDeviceLaunch *launch, LoopCounters *counters, int *last_errno);
+/* On rank 0: has every rank run its part. The launch gets the results. */
+void heddle_run_parts(const Slot *slot, const HeddleDeviceLaunch *launch, LoopCounters *counters, int *last_errno);
 
 /* Private and reduction arrays (stand_ins.c) */
 
+/* On rank 0: brings home the originals that the launch needs. Returns false if one is too large or cannot be read. */
+bool heddle_prepare_originals(const HeddleClusterNest *nest, const HeddleLaunch *launch);
+/* The bounds of a copy may reach into a neighbour. Rank 0 cannot keep those bytes if the launch writes them. */
+bool heddle_are_originals_apart(const HeddleClusterNest *nest, const HeddleLaunch *launch, const Intervals *written);
+/* Afterwards: a launch may have lent out the originals that rank 0 then changed, as part of another section. */
+void heddle_claim_originals(const HeddleClusterNest *nest, const HeddleLaunch *launch);
 void heddle_put_copies(Message *order, const HeddleClusterNest *nest, const HeddleLaunch *launch);
 void heddle_take_copies(Message *order, Share *share);
 /* Rank 0 gives its launch, whose originals get the ranks' values. */
@@ -278,10 +268,6 @@ void heddle_note_shadows(const Slot *slot);
 /* Sequential code streams an array if it fills that many windows. */
 enum { FEWEST_WINDOWS = 3, WINDOW_BYTES = HEDDLE_FEWEST_STREAMED_BYTES / FEWEST_WINDOWS };
 
-/* This rank's part of an order of that kind. */
-void heddle_serve_copy(Message *order);
-void heddle_serve_fill(Message *order);
-void heddle_serve_scatter(Message *order);
 /* Returns whether the ranks have room for these bytes. */
 bool heddle_find_place_for(Interval bytes);
 

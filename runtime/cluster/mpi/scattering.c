@@ -3,7 +3,7 @@
 
 #include <errno.h>
 
-void heddle_serve_scatter(Message *order)
+static void serve_scatter(Message *order)
 {
     static Transfers sends, receives;
     const int owner = (int)heddle_take_word(order);
@@ -41,11 +41,11 @@ static void scatter(Interval window, const Transfers *owners)
         heddle_select_bytes(&bytes, ONLY(window), &part->bytes, true);
         if (!part->peer || !bytes.count)
             continue;
-        Message *order = heddle_begin_order(ORDER_SCATTER);
+        Message *order = heddle_begin_order(serve_scatter);
         heddle_put_word(order, part->peer);
         heddle_put_intervals(order, &bytes);
         heddle_send_order();
-        heddle_serve_scatter(order);
+        serve_scatter(order);
     }
 }
 

@@ -13,7 +13,7 @@ static Interval take_interval(Message *order)
     return *(const Interval *)heddle_take(order, sizeof(Interval));
 }
 
-void heddle_serve_copy(Message *order)
+static void serve_copy(Message *order)
 {
     static Transfers owners;
     Interval source = take_interval(order), target = take_interval(order);
@@ -36,7 +36,7 @@ void heddle_serve_copy(Message *order)
 }
 
 /* Rank 0 fills twinned bytes as well, since they may belong to an object that the program reads unannounced. */
-void heddle_serve_fill(Message *order)
+static void serve_fill(Message *order)
 {
     static Intervals own;
     Interval target = take_interval(order);
@@ -68,7 +68,7 @@ static bool is_distributed(Interval bytes)
     return away.count;
 }
 
-static void lead(Message *order, void (*serve)(Message *order))
+static void lead(Message *order, Service *serve)
 {
     int saved_errno = errno;
     Activity before = heddle_begin_activity(ACTIVITY_USEFUL);
@@ -88,10 +88,10 @@ void heddle_copy_section(void *target, const void *source, int64_t size)
         return;
     if (is_distributed(from) && (from.end <= to.begin || to.end <= from.begin) &&
         !heddle_twinned_part(from, true)->count && heddle_find_place_for(to)) {
-        Message *order = heddle_begin_order(ORDER_COPY);
+        Message *order = heddle_begin_order(serve_copy);
         heddle_put(order, &from, sizeof from);
         heddle_put(order, &to, sizeof to);
-        lead(order, heddle_serve_copy);
+        lead(order, serve_copy);
         return;
     }
     heddle_get_actual(source, size);
@@ -105,10 +105,10 @@ void heddle_fill_section(void *target, int64_t byte, int64_t size)
     if (heddle_is_surveying && size > 0 && heddle_survey_section((Interval){0}, to, (int)byte))
         return;
     if (is_distributed(to)) {
-        Message *order = heddle_begin_order(ORDER_FILL);
+        Message *order = heddle_begin_order(serve_fill);
         heddle_put(order, &to, sizeof to);
         heddle_put_word(order, byte);
-        lead(order, heddle_serve_fill);
+        lead(order, serve_fill);
         return;
     }
     heddle_actual(target, size);

@@ -14,6 +14,53 @@ static bool is_kept(const HeddleClusterNest *nest, int64_t number)
     return nest->kept_copies >> number & 1;
 }
 
+static Interval original_of(const HeddleCopy *copy)
+{
+    return (Interval){(uintptr_t)copy->base + (uintptr_t)copy->begin, (uintptr_t)copy->base + (uintptr_t)copy->end};
+}
+
+static bool changes_original(const HeddleClusterNest *nest, const HeddleLaunch *launch, const HeddleCopy *copy)
+{
+    return copy->begin < copy->end && (copy->merge || is_kept(nest, copy - launch->copies));
+}
+
+/* A copy travels in one message, which bounds its size. */
+bool heddle_prepare_originals(const HeddleClusterNest *nest, const HeddleLaunch *launch)
+{
+    for (const HeddleCopy *copy = launch->copies; copy != launch->copies + launch->copy_count; copy++) {
+        Interval bytes = original_of(copy);
+        const Intervals where = {&bytes, copy->begin < copy->end, 1};
+        bool is_sent = copy->copy_in || is_kept(nest, copy - launch->copies);
+        if (copy->begin < copy->end &&
+            ((uint64_t)copy->end - (uint64_t)copy->begin > INT32_MAX || (is_sent && !heddle_are_readable(&where))))
+            return false;
+        if (is_sent || copy->merge) {
+            heddle_fetch(&where);
+            heddle_claim(&where);
+        }
+    }
+    return true;
+}
+
+bool heddle_are_originals_apart(const HeddleClusterNest *nest, const HeddleLaunch *launch, const Intervals *written)
+{
+    for (const HeddleCopy *copy = launch->copies; copy != launch->copies + launch->copy_count; copy++) {
+        Interval bytes = original_of(copy);
+        if (changes_original(nest, launch, copy) && heddle_intervals_meet(ONLY(bytes), written))
+            return false;
+    }
+    return true;
+}
+
+void heddle_claim_originals(const HeddleClusterNest *nest, const HeddleLaunch *launch)
+{
+    for (const HeddleCopy *copy = launch->copies; copy != launch->copies + launch->copy_count; copy++) {
+        Interval bytes = original_of(copy);
+        if (changes_original(nest, launch, copy))
+            heddle_claim(ONLY(bytes));
+    }
+}
+
 void heddle_put_copies(Message *order, const HeddleClusterNest *nest, const HeddleLaunch *launch)
 {
     for (const HeddleCopy *copy = launch->copies; copy != launch->copies + launch->copy_count; copy++) {

@@ -73,7 +73,7 @@ static void claim(const Intervals *where)
 
 static void end_span(void)
 {
-    claim(&(Intervals){&(Interval){0, UINTPTR_MAX}, 1, 1});
+    claim(ALL_BYTES);
 }
 
 static int64_t bytes_away(void)
@@ -84,7 +84,7 @@ static int64_t bytes_away(void)
 static SurveyedNest *surveyed_nest(HeddleClusterNest *nest)
 {
     if (!nest->site) {
-        SurveyedNest *own = heddle_reserve(NULL, &(size_t){0}, 1, sizeof(SurveyedNest));
+        SurveyedNest *own = heddle_allocate(1, sizeof(SurveyedNest));
         *own = (SurveyedNest){surveyed, nest};
         nest->site = surveyed = own;
     }

@@ -40,7 +40,7 @@ void heddle_drop_twins(const Intervals *where)
 const Intervals *heddle_twinned_part(Interval interval, bool is_twinned)
 {
     static Intervals part;
-    heddle_select_bytes(&part, &(Intervals){&interval, 1, 1}, &twinned, is_twinned);
+    heddle_select_bytes(&part, ONLY(interval), &twinned, is_twinned);
     return &part;
 }
 

@@ -13,11 +13,9 @@ static struct {
     int64_t next, length;
 } sweep;
 
-/* The bytes that other ranks own, and that rank 0 has no copy of. */
-static void find_away(Intervals *away, const Intervals *where)
+static void serve_forgetting(Message *order)
 {
-    heddle_select_owned(&heddle_ledger, away, where, 0, false);
-    heddle_select_bytes(away, away, &heddle_ledger.copies, false);
+    heddle_settle_forgetting(&heddle_ledger, (Intervals[]){heddle_take_intervals(order)});
 }
 
 static void move_window(Intervals *fetched, const Intervals *wanted)
@@ -26,14 +24,14 @@ static void move_window(Intervals *fetched, const Intervals *wanted)
     heddle_select_bytes(&done, fetched, wanted, false);
     heddle_select_bytes(fetched, fetched, wanted, true);
     if (done.count) {
-        heddle_put_intervals(heddle_begin_order(ORDER_FORGET), &done);
+        heddle_put_intervals(heddle_begin_order(serve_forgetting), &done);
         heddle_send_order();
         heddle_settle_forgetting(&heddle_ledger, &done);
         heddle_forget_scans(&done);
         heddle_select_owned(&heddle_ledger, &away, &done, 0, false);
         heddle_release_pages(&away);
     }
-    find_away(&away, wanted);
+    heddle_select_lacking(&heddle_ledger, &away, wanted);
     heddle_add_all(fetched, &away);
     heddle_fetch(wanted);
 }
@@ -85,7 +83,7 @@ int64_t heddle_announce_in_windows(const HeddleFootprint *footprint)
                         footprint->end > footprint->begin;
     away.count = 0;
     if (may_be_large && heddle_find_needs(&needs, footprint, footprint->begin, footprint->end, true))
-        find_away(&away, &needs.all);
+        heddle_select_lacking(&heddle_ledger, &away, &needs.all);
     int64_t windows = heddle_bytes_in(&away) / WINDOW_BYTES;
     errno = saved_errno;
     if (windows < FEWEST_WINDOWS) {

@@ -34,9 +34,8 @@ char *heddle_lent_twin(uintptr_t page)
 
 static Intervals *outdated_of(int rank)
 {
-    size_t size = (size_t)heddle_ledger.size * sizeof(Intervals);
     if (!outdated)
-        outdated = memset(heddle_reserve(NULL, &(size_t){0}, size, 1), 0, size);
+        outdated = heddle_allocate((size_t)heddle_ledger.size, sizeof(Intervals));
     return &outdated[rank];
 }
 

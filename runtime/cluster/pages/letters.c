@@ -90,7 +90,7 @@ static void obey(const MPI_Status *status)
 {
     const Interval pages = *(const Interval *)heddle_take(receive(&summons, status), sizeof(Interval));
     if (!pages.end) {
-        heddle_receive_order(&(OrderKind){0});
+        heddle_receive_order(&(Service *){NULL});
         heddle_quit();
     }
     summons.size = 0;

@@ -64,13 +64,12 @@ static bool prepare_ranks(void)
     char page[PAGE];
     if (!heddle_describe_layout(&layout) || !heddle_copy_pages(page, layout.image, 1) || !heddle_begin_span(NULL))
         return false;
-    int64_t *before = heddle_reserve(NULL, &(size_t){0}, (size_t)heddle_ledger.size + 1, sizeof(int64_t));
-    heddle_put(heddle_begin_call(prepare_rank), &layout, sizeof layout);
+    int64_t *before = heddle_allocate((size_t)heddle_ledger.size + 1, sizeof(int64_t));
+    heddle_put(heddle_begin_order(prepare_rank), &layout, sizeof layout);
     heddle_send_order();
     report_threads(omp_get_max_threads(), before + 1);
     heddle_end_span();
     bool are_ready = true;
-    before[0] = 0;
     for (int rank = 0; rank < heddle_ledger.size; rank++) {
         are_ready &= before[rank + 1] > 0;
         before[rank + 1] += before[rank];

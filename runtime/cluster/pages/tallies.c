@@ -33,7 +33,7 @@ Tally *heddle_tally_of(uintptr_t address, uintptr_t code)
         if (tally->region == wanted.region && tally->code == wanted.code && tally->variable == wanted.variable)
             return tally;
     wanted.next = *bucket;
-    *bucket = heddle_reserve(NULL, &(size_t){0}, 1, sizeof wanted);
+    *bucket = heddle_allocate(1, sizeof wanted);
     **bucket = wanted;
     heddle_print_pages = print_tallies;
     return *bucket;

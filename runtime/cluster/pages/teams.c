@@ -218,7 +218,7 @@ static double spread(Fork *fork, const int64_t *first_threads)
     fegetmode(&fork->mode);
     omp_get_schedule(&fork->team.schedule, &fork->team.chunk);
     Activity before = heddle_begin_activity(ACTIVITY_LAUNCHING);
-    Message *order = heddle_begin_call(join_region);
+    Message *order = heddle_begin_order(join_region);
     heddle_put(order, fork, sizeof *fork);
     heddle_put(order, first_threads, bytes_of_first_threads());
     heddle_put_word(order, usual_size());

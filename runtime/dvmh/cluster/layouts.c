@@ -1,7 +1,7 @@
 /* Resolves templates and alignments, so that the cluster learns only which blocks each rank has of each array. */
 #include "runtime/cluster_abi.h"
 #include "runtime/dvmh/cluster/blocks.h"
-#include "runtime/internal.h"
+#include "runtime/memory/memory.h"
 
 #include <stdlib.h>
 #include <string.h>
@@ -27,14 +27,6 @@ typedef struct Layout {
 
 static Layout *layouts;
 
-static void *allocate(int64_t count, size_t size)
-{
-    void *memory = calloc((size_t)count, size);
-    if (!memory)
-        heddle_fail("there is no memory left to distribute an array");
-    return memory;
-}
-
 static Layout *layout_at(const void *first)
 {
     Layout *layout = layouts;
@@ -59,7 +51,7 @@ static void set_grid(Layout *layout, int64_t axis_count)
     if (axis_count)
         heddle_grid_of_ranks(axis_count, layout->sides);
     for (int64_t i = 0; i < axis_count; i++)
-        layout->axes[i] = (Axis){HEDDLE_EVERYWHERE, (Block *)allocate(layout->sides[i], sizeof(Block))};
+        layout->axes[i] = (Axis){HEDDLE_EVERYWHERE, (Block *)heddle_allocate((size_t)layout->sides[i], sizeof(Block))};
 }
 
 static void forget(Layout *layout)
@@ -92,7 +84,7 @@ static Layout *create(const char *first, int64_t bytes)
         if (old->first == first || (old->first < first + bytes && first < old->first + old->bytes))
             forget(old);
     }
-    Layout *layout = allocate(1, sizeof(Layout));
+    Layout *layout = heddle_allocate(1, sizeof(Layout));
     *layout = (Layout){layouts, first, .bytes = bytes};
     return layouts = layout;
 }
