@@ -14,6 +14,7 @@ typedef struct {
 typedef struct {
     const Teams *teams;
     Map aims, contents, results; /* of values, own objects and functions -> Aims */
+    Values address_stores;       /* those that store the address of an own object */
     bool has_grown, has_escaped, is_settled;
     bool makes_pointers; /* from integers, which may then be addresses that were stored as pointers */
 } Escapes;
@@ -81,13 +82,40 @@ static void store(Escapes *escapes, Aims value, LLVMValueRef pointer)
     escapes->has_escaped |= value.own.count && !is_stack;
 }
 
+static void copy(Escapes *escapes, LLVMValueRef instruction, LLVMValueRef target, LLVMValueRef source)
+{
+    Aims *copied = entry_of(escapes, &escapes->contents, instruction);
+    load(escapes, copied, source);
+    store(escapes, *copied, target);
+}
+
+/* Whether a load of an integer may get all or part of an address, as in a swap by bytes. */
+static bool may_load_address(const Escapes *escapes, LLVMValueRef value)
+{
+    EACH (earlier, escapes->address_stores)
+        if (opcode(value) == LLVMLoad && integer_width(value) && bridge_types_may_alias(value, earlier))
+            return true;
+    return false;
+}
+
+static void follow_store(Escapes *escapes, LLVMValueRef instruction)
+{
+    LLVMValueRef value = operand(instruction, 0);
+    if (aims_of(escapes, value)->own.count && !is_among(&escapes->address_stores, instruction)) {
+        PUSH(escapes->teams->arena, escapes->address_stores, instruction);
+        escapes->has_grown = true;
+    }
+    store(escapes, *aims_of(escapes, value), operand(instruction, 1));
+    while (LLVMIsACastInst(value))
+        value = operand(value, 0);
+    if (LLVMTypeOf(value) == accessed_type(instruction) && may_load_address(escapes, value))
+        copy(escapes, instruction, operand(instruction, 1), operand(value, 0));
+}
+
 static void call_library(Escapes *escapes, LLVMValueRef call, const char *name)
 {
-    if (has_prefix(name, "llvm.memcpy") || has_prefix(name, "llvm.memmove") || is_word_of(" memcpy memmove ", name)) {
-        Aims *copied = entry_of(escapes, &escapes->contents, call);
-        load(escapes, copied, operand(call, 1));
-        store(escapes, *copied, operand(call, 0));
-    }
+    if (has_prefix(name, "llvm.memcpy") || has_prefix(name, "llvm.memmove") || is_word_of(" memcpy memmove ", name))
+        copy(escapes, call, operand(call, 0), operand(call, 1));
     if ((has_prefix(name, "strto") || has_prefix(name, "__isoc23_strto")) && !LLVMIsNull(operand(call, 1)))
         store(escapes, *aims_of(escapes, operand(call, 0)), operand(call, 1));
     if (!is_pointer(call))
@@ -149,7 +177,7 @@ static void follow(Escapes *escapes, LLVMValueRef instruction)
         if (!is_number(instruction) || (escapes->makes_pointers && integer_width(instruction) == ADDRESS_BITS))
             load(escapes, aims_of(escapes, instruction), operand(instruction, 0));
     } else if (code == LLVMStore) {
-        store(escapes, *aims_of(escapes, operand(instruction, 0)), operand(instruction, 1));
+        follow_store(escapes, instruction);
     } else if (code == LLVMAtomicRMW || code == LLVMAtomicCmpXchg) {
         store(escapes, *aims_of(escapes, operand(instruction, count - 1)), operand(instruction, 0));
         load(escapes, aims_of(escapes, instruction), operand(instruction, 0));

@@ -46,6 +46,15 @@ int main(void)
         sum += *published[omp_get_num_threads() - 1];
 #pragma omp barrier
     }
+#pragma omp parallel reduction(+ : sum) // stays: own variable
+    {
+        int local = 20 + omp_get_thread_num(), *address = &local;
+        for (size_t i = 0; i < sizeof address; i++)
+            ((char *)&published[omp_get_thread_num()])[i] = ((char *)&address)[i];
+#pragma omp barrier
+        sum += *published[omp_get_num_threads() - 1];
+#pragma omp barrier
+    }
 #pragma omp parallel // stays: tasks
 #pragma omp single
     for (int i = 0; i < 5; i++) {
