@@ -14,9 +14,12 @@ typedef struct {
     Values merges;    /* its users after the loop */
 } Gathered;
 
+/* Without `use omp_lib`, Fortran passes the number by reference, and then any may be a constant. */
 bool sets_constant_team_size(LLVMModuleRef module)
 {
     LLVMValueRef setter = LLVMGetNamedFunction(module, "omp_set_num_threads");
+    if (LLVMGetNamedFunction(module, "omp_set_num_threads_"))
+        return true;
     if (!setter)
         return false;
     EACH_USER (call, setter)
