@@ -104,9 +104,7 @@ static void carry_inside(Builder *builder, const Merged *merged, LLVMValueRef ph
     EACH_USER (user, phi)
         if (block_of(user) != block_of(phi) && loop_holds(merged->flow, merged->loop, block_of(user)))
             PUSH(builder->arena, users, user);
-    LLVMValueRef next = incoming_from(phi, latch), inner = build_phi(builder, phi, block_of(phi), next, latch);
-    if (next == phi)
-        LLVMSetOperand(inner, 1, inner);
+    LLVMValueRef inner = build_phi(builder, phi, block_of(phi), incoming_from(phi, latch), latch);
     EACH (user, users)
         replace_operands(user, phi, inner);
     LLVMSetOperand(phi, LLVMGetIncomingBlock(phi, 0) != latch, inner);
@@ -132,6 +130,10 @@ static LLVMBasicBlockRef take_apart(Builder *builder, const Merged *merged)
     EACH_PHI (phi, header)
         if (phi != merged->counter)
             carry_inside(builder, merged, phi);
+    /* A carried value may be handed on as it is, to itself or to another. */
+    EACH_PHI (phi, inner)
+        if (LLVMIsAPHINode(operand(phi, 1)) && block_of(operand(phi, 1)) == header)
+            LLVMSetOperand(phi, 1, incoming_from(operand(phi, 1), latch));
     LLVMValueRef counter = build_phi(builder, LLVMConstNull(LLVMTypeOf(count)), header, NULL, NULL);
     LLVMBasicBlockRef outer_latch = split_before(back_edge);
     LLVMBuildCondBr(builder->ir, LLVMBuildICmp(builder->ir, LLVMIntSLT, counter, merged->length, ""), body,
