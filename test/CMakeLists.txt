@@ -20,12 +20,17 @@ heddle_python_test(device.random_tiles random_nests.py --target cuda-sim --kind 
 heddle_python_test(device.traffic device_traffic.py)
 set_tests_properties(random_nests random_tiles device.random_nests device.random_tiles lit PROPERTIES PROCESSORS 2)
 
-file(GLOB programs CONFIGURE_DEPENDS cases/*.c cases/*.cpp styles/*.c styles/*.cpp
+# Sets `variable` to the programs that match the patterns. Those in Fortran need Flang.
+function(heddle_test_programs variable)
+  file(GLOB found CONFIGURE_DEPENDS ${ARGN})
+  if(NOT EXISTS ${llvm_bindir}/flang)
+    list(FILTER found EXCLUDE REGEX "\\.f90$|/test/fortran/cases/[^/]*$")
+  endif()
+  set(${variable} ${found} PARENT_SCOPE)
+endfunction()
+
+heddle_test_programs(programs cases/*.c cases/*.cpp styles/*.c styles/*.cpp styles/*.f90 fortran/cases/*
   ${PROJECT_SOURCE_DIR}/benchmarks/programs/*)
-if(EXISTS ${llvm_bindir}/flang)
-  file(GLOB fortran_programs CONFIGURE_DEPENDS fortran/cases/* styles/*.f90)
-  list(APPEND programs ${fortran_programs})
-endif()
 foreach(program ${programs})
   cmake_path(GET program STEM name)
   heddle_python_test(program.${name} program.py ${program})

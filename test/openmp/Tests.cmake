@@ -1,7 +1,4 @@
-file(GLOB openmp_programs CONFIGURE_DEPENDS ${CMAKE_CURRENT_LIST_DIR}/cases/*)
-if(NOT EXISTS ${llvm_bindir}/flang)
-  list(FILTER openmp_programs EXCLUDE REGEX "\\.f90$")
-endif()
+heddle_test_programs(openmp_programs ${CMAKE_CURRENT_LIST_DIR}/cases/*)
 foreach(program ${openmp_programs})
   cmake_path(GET program STEM name)
   heddle_python_test(openmp.device.${name} -m openmp.programs ${program} cuda-sim)
