@@ -64,6 +64,11 @@ int64_t store_size(LLVMModuleRef module, LLVMTypeRef type)
     return (int64_t)LLVMStoreSizeOfType(LLVMGetModuleDataLayout(module), type);
 }
 
+int64_t allocation_size(LLVMModuleRef module, LLVMTypeRef type)
+{
+    return (int64_t)LLVMABISizeOfType(LLVMGetModuleDataLayout(module), type);
+}
+
 bool is_integer_constant(LLVMValueRef value, int64_t *constant)
 {
     if (!LLVMIsAConstantInt(value) || !integer_width(value) || integer_width(value) > 64)
@@ -91,6 +96,16 @@ const char *symbol_name(LLVMValueRef value)
     size_t length;
     const char *name = LLVMGetValueName2(value, &length);
     return length ? name : "";
+}
+
+bool calls_function(LLVMValueRef value, const char *name)
+{
+    return callee_of(value) && strcmp(symbol_name(callee_of(value)), name) == 0;
+}
+
+bool must_be_tail(LLVMValueRef value)
+{
+    return LLVMIsACallInst(value) && LLVMGetTailCallKind(value) == LLVMTailCallKindMustTail;
 }
 
 bool calls_intrinsic(LLVMValueRef value, const char *prefix)
@@ -160,6 +175,15 @@ BasicBlocks predecessors_of(Arena *arena, LLVMBasicBlockRef block)
         if (LLVMIsAInstruction(user))
             PUSH(arena, predecessors, block_of(user));
     return predecessors;
+}
+
+Values instructions_of(Arena *arena, LLVMValueRef function)
+{
+    Values instructions = {0};
+    EACH_BLOCK (block, function)
+        EACH_INSTRUCTION (instruction, block)
+            PUSH(arena, instructions, instruction);
+    return instructions;
 }
 
 BasicBlocks blocks_in(BridgeLoop *loop)

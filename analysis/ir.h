@@ -77,6 +77,8 @@ bool is_plain_access(LLVMValueRef access);
 LLVMValueRef accessed_pointer(LLVMValueRef access);
 LLVMTypeRef accessed_type(LLVMValueRef access);
 int64_t store_size(LLVMModuleRef module, LLVMTypeRef type);
+/* With its padding, as in an array: a `long double` stores 10 bytes and takes 16. */
+int64_t allocation_size(LLVMModuleRef module, LLVMTypeRef type);
 
 /* Whether `value` is an integer constant of at most 64 bits; if so, stores it sign-extended. */
 bool is_integer_constant(LLVMValueRef value, int64_t *constant);
@@ -85,6 +87,10 @@ bool is_integer_constant(LLVMValueRef value, int64_t *constant);
 LLVMValueRef callee_of(LLVMValueRef value);
 int argument_index(LLVMValueRef argument);
 const char *symbol_name(LLVMValueRef value);
+
+bool calls_function(LLVMValueRef value, const char *name);
+/* Whether it is a call that nothing may follow but the return. `value` may be NULL. */
+bool must_be_tail(LLVMValueRef value);
 
 /* Whether `value` calls an intrinsic whose name starts with `prefix`. */
 bool calls_intrinsic(LLVMValueRef value, const char *prefix);
@@ -103,6 +109,8 @@ bool is_generated(LLVMValueRef function);
 LLVMValueRef incoming_from(LLVMValueRef phi, LLVMBasicBlockRef block);
 BasicBlocks successors_of(Arena *arena, LLVMBasicBlockRef block);
 BasicBlocks predecessors_of(Arena *arena, LLVMBasicBlockRef block);
+/* As they are now, for a walk that changes them. */
+Values instructions_of(Arena *arena, LLVMValueRef function);
 BasicBlocks blocks_in(BridgeLoop *loop);
 bool loop_holds(BridgeFlow *flow, BridgeLoop *loop, LLVMBasicBlockRef block);
 

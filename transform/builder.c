@@ -178,6 +178,11 @@ LLVMValueRef constant_global(Builder *builder, LLVMValueRef initializer)
     return global;
 }
 
+LLVMValueRef constant_string(Builder *builder, const char *text)
+{
+    return constant_global(builder, LLVMConstStringInContext2(builder->context, text, strlen(text), false));
+}
+
 LLVMValueRef constant_record(const Builder *builder, Values fields)
 {
     return LLVMConstStructInContext(builder->context, fields.items, (unsigned)fields.count, false);

@@ -59,6 +59,7 @@ LLVMValueRef build_is_less(Builder *builder, LLVMValueRef a, LLVMValueRef b);
 LLVMValueRef constant_word(const Builder *builder, int64_t value);
 LLVMValueRef constant_truth(const Builder *builder, bool truth);
 LLVMValueRef constant_global(Builder *builder, LLVMValueRef initializer);
+LLVMValueRef constant_string(Builder *builder, const char *text);
 /* A constant struct of words and pointers. */
 LLVMValueRef constant_record(const Builder *builder, Values fields);
 /* A record for the runtime, which writes to it. */

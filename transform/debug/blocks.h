@@ -86,8 +86,7 @@ LLVMValueRef describe_statement(Builder *builder, LLVMMetadataRef location, Name
                                 NotedElement element);
 LLVMValueRef store_counters(Builder *builder, NamedCounters counters, Values subscripts);
 
-/* Constants (hooks.c). */
-LLVMValueRef text_global(Builder *builder, const char *text);
+/* A constant array (hooks.c). */
 LLVMValueRef pointer_table(Builder *builder, Values pointers);
 
 #endif

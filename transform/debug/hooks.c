@@ -4,14 +4,6 @@
 #include "transform/announcing.h"
 #include "transform/debug/blocks.h"
 
-#include <llvm-c/DebugInfo.h>
-#include <string.h>
-
-LLVMValueRef text_global(Builder *builder, const char *text)
-{
-    return constant_global(builder, LLVMConstStringInContext2(builder->context, text, strlen(text), false));
-}
-
 LLVMValueRef pointer_table(Builder *builder, Values pointers)
 {
     return constant_global(builder, LLVMConstArray2(builder->pointer, pointers.items, (uint64_t)pointers.count));
@@ -52,8 +44,8 @@ void add_compared_block(ComparedBlocks *blocks, BridgeLoop *loop, const char *ke
                              zero,
                              zero,
                              zero,
-                             text_global(builder, key),
-                             text_global(builder, function_name(arena, builder->function)),
+                             constant_string(builder, key),
+                             constant_string(builder, function_name(arena, builder->function)),
                              describe_statement(builder, block.location, block.outer_counters, (NotedElement){0}),
                              constant_word(builder, operands.are_all_writes && !operands.has_unknown_types),
                              constant_word(builder, block.replay.function != NULL),

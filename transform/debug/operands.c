@@ -129,8 +129,8 @@ static LLVMValueRef build_operand(Builder *builder, const char *name, const Oper
     }
     bool is_unsigned = names.is_unsigned && operand->type.kind == HEDDLE_INTEGERS;
     LLVMValueRef fields[] = {constant_word(builder, 0),
-                             text_global(builder, name),
-                             text_global(builder, key),
+                             constant_string(builder, name),
+                             constant_string(builder, key),
                              constant_word(builder, is_unsigned ? HEDDLE_UNSIGNED_INTEGERS : operand->type.kind),
                              constant_word(builder, operand->type.size),
                              constant_word(builder, operand->section.writes),

@@ -56,13 +56,13 @@ LLVMValueRef describe_statement(Builder *builder, LLVMMetadataRef location, Name
     Position position = position_of(builder->arena, location);
     Values names = {0};
     EACH (counter, counters)
-        PUSH(builder->arena, names, text_global(builder, counter.name));
-    LLVMValueRef fields[] = {text_global(builder, position.file),
+        PUSH(builder->arena, names, constant_string(builder, counter.name));
+    LLVMValueRef fields[] = {constant_string(builder, position.file),
                              constant_word(builder, position.line),
                              constant_word(builder, position.column),
                              constant_word(builder, names.count),
                              pointer_table(builder, names),
-                             text_global(builder, element.array ? element.array : ""),
+                             constant_string(builder, element.array ? element.array : ""),
                              constant_word(builder, element.subscripts.count)};
     return constant_global(builder, constant_record(builder, (Values){fields, COUNT(fields)}));
 }

@@ -23,7 +23,7 @@ typedef struct {
 
 static LLVMValueRef build_shape(Builder *builder, Shape shape)
 {
-    LLVMValueRef fields[] = {shape.name ? text_global(builder, shape.name) : LLVMConstNull(builder->pointer),
+    LLVMValueRef fields[] = {shape.name ? constant_string(builder, shape.name) : LLVMConstNull(builder->pointer),
                              constant_word(builder, (int64_t)shape.offset),
                              constant_word(builder, (int64_t)shape.size),
                              constant_word(builder, shape.parts.count),
@@ -149,7 +149,7 @@ static void add_row_strides(Evaluator *evaluator, LLVMValueRef pointer, Values *
     if (opcode(index) != LLVMMul || integer_width(index) != 64 || scope_of(nest, operand(index, 1)) ||
         strides->count == HEDDLE_MOST_STRIDES - 1)
         return;
-    int64_t size = store_size(builder->module, LLVMGetGEPSourceElementType(pointer));
+    int64_t size = allocation_size(builder->module, LLVMGetGEPSourceElementType(pointer));
     PUSH(nest->arena, *strides,
          LLVMBuildMul(builder->ir, evaluate_value(evaluator, operand(index, 1)), constant_word(builder, size), ""));
 }

@@ -6,9 +6,8 @@
 #include "analysis/names.h"
 #include "analysis/symbols.h"
 #include "runtime/cluster_abi.h"
+#include "support/json.h"
 #include "transform/announcing.h"
-
-#include <llvm-c/DebugInfo.h>
 
 enum { MOST_COPIES = 63 };
 
@@ -89,8 +88,7 @@ static bool can_be_cut(const ClusterPlan *cluster, const Plan *plain, const Loop
         if (!moves)
             return false;
     }
-    return has_unordered_results(nest) && !(plain->is_pipeline && nest->skew) && !poly_scope(loop->first) &&
-           !poly_scope(loop->end) &&
+    return has_unordered_results(nest) && !(plain->is_pipeline && nest->skew) && is_rectangular(loop) &&
            (!cluster->device || cluster->device->obstacle || is_on_grid(cluster->device, loop));
 }
 
@@ -173,12 +171,8 @@ json_object *describe_distribution(Nest *nest)
         if (!is_needed && !is_copied)
             continue;
         json_object *array = json_object_new_object();
-        json_object_object_add(array, "name", json_object_new_string(object_name(nest, object)));
-        json_object_object_add(array, "layout",
-                               json_object_new_string(!is_needed   ? "copies"
-                                                      : is_whole   ? "replicated"
-                                                      : is_indexed ? "indexed"
-                                                                   : "blocks"));
+        add_text(array, "name", object_name(nest, object));
+        add_text(array, "layout", !is_needed ? "copies" : is_whole ? "replicated" : is_indexed ? "indexed" : "blocks");
         json_object_array_add(arrays, array);
     }
     return arrays;

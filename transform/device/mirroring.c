@@ -1,6 +1,5 @@
 /* Pointers keep the host's values on a device, so they can be compared, stored and handed back. Beside each that is
  * used to reach memory runs a second one, which starts from the mirror of the same base. */
-#include "analysis/footprint.h"
 #include "transform/device/device.h"
 #include <stddef.h>
 

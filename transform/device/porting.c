@@ -5,15 +5,6 @@
 
 enum { MOST_INLINED_INSTRUCTIONS = 60000, LARGEST_FRAME = 8 << 10 };
 
-static Values instructions_of(Arena *arena, LLVMValueRef function)
-{
-    Values instructions = {0};
-    EACH_BLOCK (block, function)
-        EACH_INSTRUCTION (instruction, block)
-            PUSH(arena, instructions, instruction);
-    return instructions;
-}
-
 static bool holds_pointer(LLVMTypeRef type)
 {
     LLVMTypeKind kind = LLVMGetTypeKind(type);
@@ -28,9 +19,8 @@ static bool holds_pointer(LLVMTypeRef type)
 /* Whether a function, or one that it calls, makes a number of an address. */
 static bool exposes_address(Arena *arena, Map *seen, LLVMValueRef function)
 {
-    if (!has_known_body(function) || map_get(seen, function))
+    if (!has_known_body(function) || !map_mark(arena, seen, function))
         return false;
-    map_put(arena, seen, function, function);
     EACH_BLOCK (block, function)
         EACH_INSTRUCTION (instruction, block) {
             if (opcode(instruction) == LLVMPtrToInt ||

@@ -1,4 +1,5 @@
 /* Turns the calls that stand for a marker in Fortran into one as C has it; directives/markers.h describes both. */
+#include "bridge/hooks.h"
 #include "directives/markers.h"
 #include "transform/directives/markers.h"
 #include "transform/pragmas.h"
@@ -7,11 +8,6 @@
 #include <string.h>
 
 enum { DEFAULT_PRIORITY = 65535 };
-
-static bool calls(LLVMValueRef call, const char *name)
-{
-    return callee_of(call) && strcmp(symbol_name(callee_of(call)), name) == 0;
-}
 
 /* Flang passes a copy of a constant string, which it makes just before the call. */
 static void pass_constant_itself(LLVMValueRef call, unsigned argument)
@@ -23,11 +19,6 @@ static void pass_constant_itself(LLVMValueRef call, unsigned argument)
         return;
     LLVMSetOperand(call, argument, operand(copy, 1));
     LLVMInstructionEraseFromParent(copy);
-}
-
-static LLVMValueRef build_text(Builder *builder, const char *text)
-{
-    return constant_global(builder, LLVMConstStringInContext2(builder->context, text, strlen(text), false));
 }
 
 static void annotate(Builder *builder, LLVMValueRef value, LLVMValueRef text, LLVMValueRef file, int line)
@@ -87,7 +78,7 @@ static void adopt(Builder *builder, Values marker, bool is_watched)
     Arena *arena = builder->arena;
     LLVMValueRef head = marker.items[0];
     EACH (call, marker)
-        if (!calls(call, FORTRAN_MARKER_OPERAND))
+        if (!calls_function(call, FORTRAN_MARKER_OPERAND))
             pass_constant_itself(call, call != head);
     char *text = arena_format(arena, "%s", annotation_text(head, 0));
     for (char *blank = text; (blank = strchr(blank, ' '));)
@@ -95,12 +86,12 @@ static void adopt(Builder *builder, Values marker, bool is_watched)
     ParseFault fault;
     const Directive *directive = directive_from_text(arena, text, &fault);
     Position position = position_of(arena, LLVMInstructionGetDebugLoc(head));
-    LLVMValueRef file = build_text(builder, position.file), is_operand = build_text(builder, MARKER_OPERAND);
+    LLVMValueRef file = constant_string(builder, position.file), is_operand = constant_string(builder, MARKER_OPERAND);
     make_unreachable(builder, head);
     build_before(builder, head);
     LLVMSetCurrentDebugLocation2(builder->ir, LLVMInstructionGetDebugLoc(head));
-    annotate(builder, constant_word(builder, 0), build_text(builder, arena_format(arena, MARKER_PREFIX "%s", text)),
-             file, position.line);
+    annotate(builder, constant_word(builder, 0),
+             constant_string(builder, arena_format(arena, MARKER_PREFIX "%s", text)), file, position.line);
     build_before(builder, LAST(marker));
     LLVMValueRef *operands = directive ? gather_operands(builder, directive, marker, is_watched) : NULL;
     for (int i = 0; directive && i < directive->operand_count; i++)
@@ -109,40 +100,23 @@ static void adopt(Builder *builder, Values marker, bool is_watched)
         LLVMInstructionEraseFromParent(call);
 }
 
-static void add_constructor(Builder *builder)
-{
-    static const char name[] = "llvm.global_ctors";
-    LLVMValueRef old = LLVMGetNamedGlobal(builder->module, name);
-    Values entries = {0};
-    for (int i = 0; old && i < LLVMGetNumOperands(LLVMGetInitializer(old)); i++)
-        PUSH(builder->arena, entries, operand(LLVMGetInitializer(old), i));
-    if (old)
-        LLVMDeleteGlobal(old);
-    LLVMValueRef fields[] = {LLVMConstInt(LLVMInt32TypeInContext(builder->context), DEFAULT_PRIORITY, false),
-                             builder->function, LLVMConstNull(builder->pointer)};
-    PUSH(builder->arena, entries, constant_record(builder, (Values){fields, COUNT(fields)}));
-    LLVMValueRef list = LLVMConstArray2(LLVMTypeOf(LAST(entries)), entries.items, (uint64_t)entries.count);
-    LLVMValueRef global = LLVMAddGlobal(builder->module, LLVMTypeOf(list), name);
-    LLVMSetInitializer(global, list);
-    LLVMSetLinkage(global, LLVMAppendingLinkage);
-}
-
 static void adopt_in_function(LLVMValueRef function, bool is_watched)
 {
     SCOPED_ARENA *arena = arena_new();
     LIST(Values) markers = {0};
     EACH_BLOCK (block, function)
         EACH_INSTRUCTION (call, block) {
-            if (calls(call, FORTRAN_MARKER_HEAD))
+            if (calls_function(call, FORTRAN_MARKER_HEAD))
                 PUSH(arena, markers, (Values){0});
-            if (markers.count && (calls(call, FORTRAN_MARKER_HEAD) || calls(call, FORTRAN_MARKER_OPERAND) ||
-                                  calls(call, FORTRAN_MARKER_NAME)))
+            if (markers.count &&
+                (calls_function(call, FORTRAN_MARKER_HEAD) || calls_function(call, FORTRAN_MARKER_OPERAND) ||
+                 calls_function(call, FORTRAN_MARKER_NAME)))
                 PUSH(arena, LAST(markers), call);
         }
     EACH (marker, markers)
         adopt(builder_for(arena, function), marker, is_watched);
     if (markers.count && strstr(symbol_name(function), MARKER_CONSTRUCTOR))
-        add_constructor(builder_for(arena, function));
+        bridge_add_constructor(function, DEFAULT_PRIORITY);
 }
 
 void adopt_fortran_markers(LLVMModuleRef module, bool is_watched)

@@ -2,7 +2,7 @@
 #include "transform/directives/markers.h"
 
 #include "analysis/assertions.h"
-#include "transform/extract.h"
+#include "transform/canonical.h"
 #include "transform/pragmas.h"
 
 static const Operator operators[] = {[REDUCE_SUM] = OP_SUM, [REDUCE_PRODUCT] = OP_PRODUCT, [REDUCE_AND] = OP_AND,
@@ -141,12 +141,17 @@ BridgeLoop *nest_after(BridgeFlow *flow, const Marker *marker)
                                             : loop_starting_at(flow, marker->statement.items[0]);
 }
 
-static void assert_nest(Program *program, const Marker *marker, BridgeFlow *flow)
+int64_t depth_of_nest(const Marker *marker)
 {
     const Directive *directive = marker->directive;
     int64_t depth = directive->kind == DIRECTIVE_COPY ? MOST_DIMENSIONS : directive->counters.count;
-    if (!depth && !is_integer_constant(value_of(marker, directive->numbers.items[0]), &depth))
-        depth = 1;
+    return depth || is_integer_constant(value_of(marker, directive->numbers.items[0]), &depth) ? depth : 1;
+}
+
+static void assert_nest(Program *program, const Marker *marker, BridgeFlow *flow)
+{
+    const Directive *directive = marker->directive;
+    int64_t depth = depth_of_nest(marker);
     BridgeLoop *loop = nest_after(flow, marker);
     /* A single loop cannot be a pipeline. */
     bool is_promise = depth > 1 || !find_clause(directive, CLAUSE_ACROSS);

@@ -94,7 +94,7 @@ LLVMValueRef size_of(const Marker *marker, const Mention *mention, int subscript
     return operand(marker->operands.items[mention->operand + 1 + subscript_count], ANNOTATION_VALUE);
 }
 
-static LLVMValueRef end_of(const Marker *marker)
+LLVMValueRef end_of_marker(const Marker *marker)
 {
     return LLVMGetBasicBlockTerminator(block_of(marker->operands.count ? LAST(marker->operands) : marker->head));
 }
@@ -102,7 +102,7 @@ static LLVMValueRef end_of(const Marker *marker)
 static Builder *builder_at_end(Arena *arena, const Marker *marker)
 {
     Builder *builder = builder_for(arena, function_of(marker->head));
-    build_before(builder, end_of(marker));
+    build_before(builder, end_of_marker(marker));
     LLVMSetCurrentDebugLocation2(builder->ir, LLVMInstructionGetDebugLoc(marker->head));
     return builder;
 }
@@ -111,7 +111,7 @@ Builder *activate(Arena *arena, const Marker *marker)
 {
     Builder *builder = builder_at_end(arena, marker);
     LLVMSetCondition(marker->guard, constant_truth(builder, true));
-    LLVMSetSuccessor(end_of(marker), 0, marker->statement.items[0]);
+    LLVMSetSuccessor(end_of_marker(marker), 0, marker->statement.items[0]);
     return builder;
 }
 
@@ -127,7 +127,7 @@ Builder *repeat_after(Arena *arena, const Marker *marker, LLVMValueRef instructi
     EACH (block, marker->blocks)
         EACH_INSTRUCTION (copied, mapped_block(mapping, block))
             LLVMInstructionSetDebugLoc(copied, LLVMInstructionGetDebugLoc(instruction));
-    LLVMSetSuccessor(end_of(copy), 0, LLVMGetSuccessor(jump, 0));
+    LLVMSetSuccessor(end_of_marker(copy), 0, LLVMGetSuccessor(jump, 0));
     LLVMSetSuccessor(jump, 0, block_of(copy->head));
     return builder_at_end(arena, copy);
 }
@@ -142,12 +142,6 @@ void erase_marker(const Marker *marker)
         if (opcode(value) == LLVMPtrToInt && !LLVMGetFirstUse(value))
             LLVMInstructionEraseFromParent(value);
     }
-}
-
-LLVMValueRef build_where(Builder *builder, const Marker *marker)
-{
-    return constant_global(builder,
-                           LLVMConstStringInContext2(builder->context, marker->where, strlen(marker->where), false));
 }
 
 void call_dvmh_runtime(Builder *builder, const char *name, LLVMValueRef *arguments, int count)

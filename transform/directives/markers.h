@@ -29,8 +29,12 @@ LLVMValueRef address_of(const Marker *marker, const Mention *mention);
 /* The bytes that so many subscripts lead to. */
 LLVMValueRef size_of(const Marker *marker, const Mention *mention, int subscript_count);
 
-/* The outermost loop of a directive's nest, or NULL (loops.c). */
+/* The jump that ends the marker's code. */
+LLVMValueRef end_of_marker(const Marker *marker);
+
+/* The outermost loop of a directive's nest, or NULL; and how many loops the directive is about, at most (loops.c). */
 BridgeLoop *nest_after(BridgeFlow *flow, const Marker *marker);
+int64_t depth_of_nest(const Marker *marker);
 
 /* Has the marker's code run before its statement, and returns a builder that stands at its end. */
 Builder *activate(Arena *arena, const Marker *marker);
@@ -40,9 +44,6 @@ Builder *repeat_after(Arena *arena, const Marker *marker, LLVMValueRef instructi
 
 /* Takes the annotations out. */
 void erase_marker(const Marker *marker);
-
-/* The directive's position as a string. */
-LLVMValueRef build_where(Builder *builder, const Marker *marker);
 
 /* Calls a function of runtime/dvmh_abi.h. */
 void call_dvmh_runtime(Builder *builder, const char *name, LLVMValueRef *arguments, int count);

@@ -94,7 +94,7 @@ static void build_mapping(Builder *builder, const Marker *marker)
         PUSH(builder->arena, sizes, size_of(marker, subject, i));
     LLVMValueRef first = address_of(marker, subject);
     LLVMValueRef arguments[] = {first, constant_word(builder, sizes.count), build_words(builder, sizes),
-                                build_where(builder, marker)};
+                                constant_string(builder, marker->where)};
     call_dvmh_runtime(builder, "begin_mapping", arguments, COUNT(arguments));
     if (marker->directive->is_distributed)
         build_splits(builder, marker, first);

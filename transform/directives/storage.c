@@ -1,21 +1,22 @@
 /* DVMH keeps no distributed array on the stack, so its programs declare local ones that would overflow it. */
 #include "transform/directives/markers.h"
 
-#include "transform/extract.h"
+#include "transform/canonical.h"
 
 enum { LARGEST_ON_STACK = 256 << 10, MALLOC_ALIGNMENT = 16 };
 
 static LLVMValueRef build_allocation(Builder *builder, const Marker *marker, LLVMValueRef variable)
 {
     LLVMValueRef count = LLVMBuildIntCast2(builder->ir, operand(variable, 0), builder->word, false, "");
-    LLVMValueRef bytes = build_multiple(builder, count, store_size(builder->module, LLVMGetAllocatedType(variable)));
+    LLVMValueRef bytes =
+        build_multiple(builder, count, allocation_size(builder->module, LLVMGetAllocatedType(variable)));
     LLVMValueRef arguments[] = {constant_word(builder, LLVMGetAlignment(variable)), bytes};
     LLVMValueRef block = LLVMGetAlignment(variable) > MALLOC_ALIGNMENT
                              ? call_external(builder, "aligned_alloc", builder->pointer, arguments, COUNT(arguments))
                              : call_external(builder, "malloc", builder->pointer, &bytes, 1);
     LLVMAddCallSiteAttribute(block, LLVMAttributeReturnIndex,
                              LLVMCreateEnumAttribute(builder->context, attribute_kind("noalias"), 0));
-    LLVMValueRef facts[] = {block, bytes, build_where(builder, marker)};
+    LLVMValueRef facts[] = {block, bytes, constant_string(builder, marker->where)};
     call_dvmh_runtime(builder, "require_memory", facts, COUNT(facts));
     return block;
 }
@@ -34,8 +35,7 @@ static void release_at_exits(Builder *builder, LLVMValueRef slot)
         LLVMValueRef end = LLVMGetBasicBlockTerminator(block), before = LLVMGetPreviousInstruction(end);
         if (opcode(end) != LLVMRet && opcode(end) != LLVMResume)
             continue;
-        bool must_be_last = LLVMIsACallInst(before) && LLVMGetTailCallKind(before) == LLVMTailCallKindMustTail;
-        build_before(builder, must_be_last ? before : end);
+        build_before(builder, must_be_tail(before) ? before : end);
         build_release(builder, slot);
     }
 }
@@ -76,7 +76,7 @@ static bool may_be_large(const Program *program, LLVMValueRef variable)
 {
     int64_t count;
     return !is_integer_constant(operand(variable, 0), &count) ||
-           (double)count * (double)store_size(program->module, LLVMGetAllocatedType(variable)) > LARGEST_ON_STACK;
+           (double)count * (double)allocation_size(program->module, LLVMGetAllocatedType(variable)) > LARGEST_ON_STACK;
 }
 
 void move_arrays_to_heap(Arena *arena, const Program *program, Markers markers)

@@ -18,8 +18,7 @@ static LLVMValueRef begin_interval(Arena *arena, const Marker *marker)
 
 static void time_statement(Arena *arena, const Marker *marker)
 {
-    LLVMValueRef last = marker->operands.count ? LAST(marker->operands) : marker->head;
-    LLVMBasicBlockRef after = LLVMGetSuccessor(LLVMGetBasicBlockTerminator(block_of(last)), 0);
+    LLVMBasicBlockRef after = LLVMGetSuccessor(end_of_marker(marker), 0);
     LLVMValueRef interval = begin_interval(arena, marker);
     Builder *builder = builder_for(arena, function_of(marker->head));
     build_after_phis(builder, after);

@@ -3,8 +3,6 @@
 #include "analysis/sources.h"
 #include "transform/fortran/steps.h"
 
-#include <string.h>
-
 enum { MOST_DIMENSIONS = 7, WIDEST_PART = 8, LARGEST_ELEMENT = 16 };
 
 typedef struct {
@@ -114,7 +112,7 @@ void expand_assignments(LLVMValueRef function)
     Builder *builder = builder_for(arena, function);
     Values instructions = instructions_of(arena, function);
     EACH (call, instructions) {
-        if (!callee_of(call) || strcmp(symbol_name(callee_of(call)), FLANG_PREFIX "Assign") != 0)
+        if (!calls_function(call, FLANG_PREFIX "Assign"))
             continue;
         Assignment assignment = {builder, rank_of(operand(call, 1)), 0, constant_truth(builder, true)};
         Values sizes = stored_at(arena, builder->module, operand(call, 1), DESCRIPTOR_ELEMENT_SIZE);

@@ -2,15 +2,6 @@
 #include "transform/fortran/conventions.h"
 #include "transform/fortran/steps.h"
 
-Values instructions_of(Arena *arena, LLVMValueRef function)
-{
-    Values instructions = {0};
-    EACH_BLOCK (block, function)
-        EACH_INSTRUCTION (instruction, block)
-            PUSH(arena, instructions, instruction);
-    return instructions;
-}
-
 void mark_instruction(LLVMValueRef instruction, const char *name)
 {
     LLVMContextRef context = LLVMGetValueContext(instruction);

@@ -13,11 +13,10 @@ LLVMValueRef build_usual(Builder *builder, LLVMValueRef condition)
                            (LLVMValueRef[]){condition, constant_truth(builder, true)}, 2);
 }
 
-bool assume_usual(Arena *arena, Extract *extract)
+void assume_usual(Arena *arena, Extract *extract)
 {
     Builder *builder = builder_for(arena, extract->function);
     Values instructions = instructions_of(arena, extract->function);
-    int known = extract->expectations.count;
     EACH (usual, instructions) {
         if (!calls_intrinsic(usual, "llvm.expect.i1"))
             continue;
@@ -31,7 +30,6 @@ bool assume_usual(Arena *arena, Extract *extract)
         LLVMReplaceAllUsesWith(usual, constant_truth(builder, true));
         LLVMInstructionEraseFromParent(usual);
     }
-    return extract->expectations.count > known;
 }
 
 static LLVMValueRef build_contiguity(Builder *builder, LLVMValueRef descriptor)

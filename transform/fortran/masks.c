@@ -3,8 +3,6 @@
 #include "analysis/sources.h"
 #include "transform/fortran/steps.h"
 
-#include <string.h>
-
 /* The phi of a header that an element's index is one less than, if that counts only where the element is used. */
 static LLVMValueRef masked_counter(BridgeFlow *flow, LLVMValueRef element)
 {
@@ -41,7 +39,7 @@ static Values counters_into(Arena *arena, BridgeFlow *flow, LLVMValueRef memory)
 {
     Values counters = {0};
     EACH_USER (user, memory) {
-        if (callee_of(user) && strcmp(symbol_name(callee_of(user)), "free") == 0)
+        if (calls_function(user, "free"))
             continue;
         LLVMValueRef counter = opcode(user) == LLVMGetElementPtr ? masked_counter(flow, user) : NULL;
         if (!counter || is_among(&counters, counter) ||

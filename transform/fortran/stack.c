@@ -2,20 +2,13 @@
  * has neither. */
 #include "transform/fortran/steps.h"
 
-#include <string.h>
-
 enum { LARGEST_TEMPORARY = 1024, MALLOC_ALIGNMENT = 16 };
-
-static bool calls(LLVMValueRef value, const char *name)
-{
-    return callee_of(value) && strcmp(symbol_name(callee_of(value)), name) == 0;
-}
 
 /* Lists the calls that free the memory. Returns whether its address goes nowhere else but into accesses. */
 static bool find_releases(Arena *arena, LLVMValueRef pointer, Values *releases)
 {
     EACH_USER (user, pointer) {
-        if (calls(user, "free"))
+        if (calls_function(user, "free"))
             PUSH(arena, *releases, user);
         else if (opcode(user) == LLVMGetElementPtr ? !find_releases(arena, user, releases)
                  : is_plain_access(user)           ? opcode(user) == LLVMStore && operand(user, 0) == pointer
@@ -49,7 +42,7 @@ void settle_stack(Arena *arena, LLVMValueRef function)
     bool moves = false;
     EACH (instruction, instructions) {
         moves |= LLVMIsAAllocaInst(instruction) && block_of(instruction) != LLVMGetEntryBasicBlock(function);
-        if (calls(instruction, "malloc"))
+        if (calls_function(instruction, "malloc"))
             PUSH(arena, allocations, instruction);
         if (calls_intrinsic(instruction, "llvm.stackrestore"))
             PUSH(arena, restores, instruction);

@@ -5,9 +5,6 @@
 #include "analysis/nest.h"
 #include "transform/fortran/descriptors.h"
 
-/* The instructions of a function as they are now, for a walk that changes them (functions.c). */
-Values instructions_of(Arena *arena, LLVMValueRef function);
-
 /* Gives an instruction empty metadata of that name (functions.c). */
 void mark_instruction(LLVMValueRef instruction, const char *name);
 
@@ -29,7 +26,7 @@ void expand_library_calls(LLVMValueRef function);
 LLVMValueRef build_usual(Builder *builder, LLVMValueRef condition);
 
 /* Takes such conditions as true, and expects that of them (library_calls.c). */
-bool assume_usual(Arena *arena, Extract *extract);
+void assume_usual(Arena *arena, Extract *extract);
 
 /* Has a call through a type's table name the procedure for the usual case, if only one can be meant (bindings.c). */
 void guess_bindings(LLVMValueRef function);
@@ -50,7 +47,7 @@ bool test_do_variables(LLVMValueRef function);
 void mark_stride_tests(LLVMValueRef function);
 
 /* Keeps only the general loops, which restores the nests (strides.c). */
-bool drop_stride_tests(LLVMValueRef function);
+void drop_stride_tests(LLVMValueRef function);
 
 /* Marks the addresses of elements with their size, which only unfolded code shows (strides.c). */
 void note_element_sizes(LLVMValueRef function);
@@ -67,7 +64,7 @@ bool join_alias_tags(Arena *arena, const Extract *extract);
 void settle_stack(Arena *arena, LLVMValueRef function);
 
 /* Makes an input of each variable of a COMMON block, so that they are objects of their own (storage.c). */
-bool separate_commons(Arena *arena, Extract *extract);
+void separate_commons(Arena *arena, Extract *extract);
 
 /* Whether it is the argument by which an internal procedure finds its host's variables (storage.c). */
 bool is_static_chain(LLVMValueRef value);

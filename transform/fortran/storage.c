@@ -5,7 +5,6 @@
 #include "transform/fortran/steps.h"
 
 #include <llvm-c/DebugInfo.h>
-#include <string.h>
 
 /* An operand that is to become an input plus an offset. */
 typedef struct {
@@ -64,7 +63,7 @@ static LLVMValueRef argument_for(const Extract *extract, LLVMValueRef input)
     return LLVMGetParam(extract->function, index);
 }
 
-static bool apply(Arena *arena, Extract *extract, Changes changes)
+static void apply(Arena *arena, Extract *extract, Changes changes)
 {
     int known = extract->inputs.count;
     EACH (change, changes)
@@ -79,10 +78,9 @@ static bool apply(Arena *arena, Extract *extract, Changes changes)
         LLVMSetOperand(change.user, (unsigned)change.index,
                        change.offset ? offset_pointer(builder, value, constant_word(builder, change.offset)) : value);
     }
-    return changes.count > 0;
 }
 
-bool separate_commons(Arena *arena, Extract *extract)
+void separate_commons(Arena *arena, Extract *extract)
 {
     Builder *builder = builder_for(arena, extract->function);
     Values instructions = instructions_of(arena, extract->function);
@@ -101,7 +99,7 @@ bool separate_commons(Arena *arena, Extract *extract)
                      (Change){user, LLVMConstInBoundsGEP2(LLVMInt8TypeInContext(builder->context), block, &start, 1), i,
                               offset - member.offset});
         }
-    return apply(arena, extract, changes);
+    apply(arena, extract, changes);
 }
 
 bool is_static_chain(LLVMValueRef value)
@@ -157,5 +155,6 @@ bool resolve_host_variables(Arena *arena, Extract *extract)
                 if (operand(user, i) == load)
                     PUSH(arena, changes, (Change){user, value, i});
     }
-    return apply(arena, extract, changes);
+    apply(arena, extract, changes);
+    return changes.count > 0;
 }

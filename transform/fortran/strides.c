@@ -48,17 +48,13 @@ static bool is_stride_test(LLVMValueRef branch)
     return is_conditional_branch(branch) && LLVMGetMetadata(branch, metadata_kind(branch, stride_test));
 }
 
-bool drop_stride_tests(LLVMValueRef function)
+void drop_stride_tests(LLVMValueRef function)
 {
-    bool has_changed = false;
     EACH_BLOCK (block, function) {
         LLVMValueRef branch = LLVMGetBasicBlockTerminator(block);
-        if (!is_stride_test(branch))
-            continue;
-        LLVMSetCondition(branch, LLVMConstNull(LLVMTypeOf(LLVMGetCondition(branch))));
-        has_changed = true;
+        if (is_stride_test(branch))
+            LLVMSetCondition(branch, LLVMConstNull(LLVMTypeOf(LLVMGetCondition(branch))));
     }
-    return has_changed;
 }
 
 /* A place in memory, in the host's values where it has them. */
@@ -135,7 +131,7 @@ static int64_t element_size(LLVMModuleRef module, LLVMValueRef pointer)
         LLVMTypeRef type = opcode(user) == LLVMGetElementPtr ? LLVMGetGEPSourceElementType(user)
                            : is_plain_access(user)           ? accessed_type(user)
                                                              : NULL;
-        int64_t own = type ? (int64_t)LLVMABISizeOfType(LLVMGetModuleDataLayout(module), type) : 0;
+        int64_t own = type ? allocation_size(module, type) : 0;
         if (LLVMIsAMemCpyInst(user))
             is_integer_constant(operand(user, 2), &own);
         size = own > size ? own : size;

@@ -3,15 +3,13 @@
 #include "transform/announcing.h"
 #include "transform/spans/spans.h"
 
-#include <string.h>
-
 /* Smaller constant sizes are those of structs, which are better left to the optimizer. */
 enum { FEWEST_BYTES = 1 << 12 };
 
 static bool is_stream_call(LLVMValueRef call, const char *name)
 {
-    return opcode(call) == LLVMCall && callee_of(call) && LLVMIsDeclaration(callee_of(call)) &&
-           strcmp(symbol_name(callee_of(call)), name) == 0 && LLVMGetNumArgOperands(call) == 4;
+    return opcode(call) == LLVMCall && calls_function(call, name) && LLVMIsDeclaration(callee_of(call)) &&
+           LLVMGetNumArgOperands(call) == 4;
 }
 
 static uint64_t most_of(LLVMValueRef size)

@@ -1,6 +1,7 @@
 /* The spans, as the findings show them. */
 #include "analysis/names.h"
 #include "analysis/sources.h"
+#include "support/json.h"
 #include "transform/spans/spans.h"
 
 #include <llvm-c/DebugInfo.h>
@@ -14,18 +15,11 @@ typedef struct {
     Map left; /* the functions whose callers have been looked at */
 } Reach;
 
-static json_object *add_list(json_object *object, const char *key)
-{
-    json_object *list = json_object_new_array();
-    json_object_object_add(object, key, list);
-    return list;
-}
-
 static json_object *add_place(Arena *arena, json_object *list, LLVMMetadataRef location, LLVMValueRef function)
 {
     json_object *place = json_object_new_object();
     add_position(place, position_of(arena, location));
-    json_object_object_add(place, "function", json_object_new_string(function_name(arena, function)));
+    add_text(place, "function", function_name(arena, function));
     json_object_array_add(list, place);
     return place;
 }
@@ -86,16 +80,15 @@ static void leave_function(Reach *reach, LLVMValueRef function)
 static void describe_region(Spans *spans, const Region *region)
 {
     SCOPED_ARENA *arena = arena_new();
-    json_object *description = json_object_new_object();
-    json_object_object_add(region->entry, "region", description);
+    json_object *description = add_object(region->entry, "region");
     static const char *const clauses[] = {"in", "out", "local"};
     for (int i = 0; i < COUNT(clauses); i++)
         json_object_object_add(description, clauses[i],
                                json_object_get(json_object_object_get(region->entry, clauses[i])));
     Reach reach = {spans, arena, region};
-    reach.merged = add_list(description, "merged_with");
-    reach.hoisted = add_list(description, "hoisted_out_of");
-    reach.moved = add_list(description, "moved_to");
+    reach.merged = add_array(description, "merged_with");
+    reach.hoisted = add_array(description, "hoisted_out_of");
+    reach.moved = add_array(description, "moved_to");
     if (spans->program->surroundings.hoisting != HOIST_NOWHERE)
         follow(&reach, region->preheader);
 }
@@ -104,9 +97,9 @@ static void add_transfer(Arena *arena, json_object *transfers, LLVMMetadataRef l
                          bool gets, bool declares, const char *extent)
 {
     json_object *transfer = add_place(arena, transfers, location, function);
-    json_object_object_add(transfer, "get_actual", json_object_new_boolean(gets));
-    json_object_object_add(transfer, "actual", json_object_new_boolean(declares));
-    json_object_object_add(transfer, "extent", json_object_new_string(extent));
+    add_truth(transfer, "get_actual", gets);
+    add_truth(transfer, "actual", declares);
+    add_text(transfer, "extent", extent);
     size_t count = json_object_array_length(transfers);
     if (count > 1 && json_object_equal(transfer, json_object_array_get_idx(transfers, count - 2)))
         json_object_array_del_idx(transfers, count - 1, 1);
@@ -115,7 +108,7 @@ static void add_transfer(Arena *arena, json_object *transfers, LLVMMetadataRef l
 void describe_spans(Spans *spans, Findings *findings)
 {
     SCOPED_ARENA *arena = arena_new();
-    json_object *transfers = add_list(findings->document, "transfers");
+    json_object *transfers = add_array(findings->document, "transfers");
     EACH (region, spans->regions)
         describe_region(spans, region);
     EACH (announcement, spans->announcements)

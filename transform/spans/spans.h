@@ -26,8 +26,7 @@ typedef enum {
     TOUCH_MOVE,    /* the same, after it is read */
     TOUCH_UNSTACK, /* the stack's pointer goes back up to `pointer`, or with NULL to where the function found it */
     TOUCH_ANYTHING,
-    TOUCH_NOTHING_MORE,
-    /* the program ends, and nothing is read afterwards */
+    TOUCH_NOTHING_MORE /* the program ends, and nothing is read afterwards */
 } TouchKind;
 
 /* What the host does to memory that a device may hold. The size is the product of `bytes` and the factors. */

@@ -56,11 +56,6 @@ bool launches_inside(const Spans *spans, BridgeLoop *loop)
     return false;
 }
 
-static bool must_be_tail(LLVMValueRef call)
-{
-    return opcode(call) == LLVMCall && LLVMGetTailCallKind(call) == LLVMTailCallKindMustTail;
-}
-
 /* A declaration in the caller's unit may say that the callee writes nothing, or returns memory that nothing else knows.
  */
 static bool is_promised_less(LLVMValueRef call)

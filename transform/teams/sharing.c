@@ -56,8 +56,7 @@ static void add_import(Builder *builder, Values *imports, LLVMValueRef global)
     const char *name = symbol_name(global);
     name += *name == '\1'; /* the mark of an assembler name */
     if (may_hand_out_addresses(global))
-        PUSH(builder->arena, *imports,
-             constant_global(builder, LLVMConstStringInContext2(builder->context, name, strlen(name), false)));
+        PUSH(builder->arena, *imports, constant_string(builder, name));
 }
 
 static void add_global(const Teams *teams, Builder *builder, Values *fields, LLVMValueRef global)
@@ -66,8 +65,7 @@ static void add_global(const Teams *teams, Builder *builder, Values *fields, LLV
     LLVMValueRef quoted = quoted_file(builder, (Position){name ? name : ""});
     PUSH(builder->arena, *fields, global);
     PUSH(builder->arena, *fields,
-         constant_word(builder, (int64_t)LLVMABISizeOfType(LLVMGetModuleDataLayout(builder->module),
-                                                           LLVMGlobalGetValueType(global))));
+         constant_word(builder, allocation_size(builder->module, LLVMGlobalGetValueType(global))));
     PUSH(builder->arena, *fields, quoted);
 }
 

@@ -135,7 +135,7 @@ static int64_t constant_offset(const Body *body, LLVMValueRef *pointer)
     int64_t offset = 0, index;
     for (; is_step(*pointer) && LLVMGetNumOperands(*pointer) == 2 && is_integer_constant(operand(*pointer, 1), &index);
          *pointer = operand(*pointer, 0))
-        offset += index * store_size(body->watch->module, LLVMGetGEPSourceElementType(*pointer));
+        offset += index * allocation_size(body->watch->module, LLVMGetGEPSourceElementType(*pointer));
     return offset;
 }
 

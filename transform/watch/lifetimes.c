@@ -161,9 +161,8 @@ static bool ends_life(const Body *body, LLVMValueRef instruction, LLVMValueRef v
     EACH_USER (user, variable)
         if (calls_intrinsic(user, "llvm.lifetime.end"))
             return false;
-    LLVMValueRef before = LLVMGetPreviousInstruction(instruction);
     return bridge_dominates(body->flow, block_of(variable), block_of(instruction)) &&
-           !(LLVMIsACallInst(before) && LLVMGetTailCallKind(before) == LLVMTailCallKindMustTail);
+           !must_be_tail(LLVMGetPreviousInstruction(instruction));
 }
 
 static void watch_variable(Body *body, LLVMValueRef variable, LLVMValueRef saved, Values endings)
@@ -171,7 +170,7 @@ static void watch_variable(Body *body, LLVMValueRef variable, LLVMValueRef saved
     Builder *builder = body->builder;
     LLVMMetadataRef declared = variable_at(body, variable);
     build_before(builder, map_get(&body->declared, variable));
-    int64_t size = (int64_t)LLVMABISizeOfType(LLVMGetModuleDataLayout(builder->module), LLVMGetAllocatedType(variable));
+    int64_t size = allocation_size(builder->module, LLVMGetAllocatedType(variable));
     bool is_copy = bridge_is_artificial(declared) && !bridge_is_parameter(declared);
     Birth birth = birth_of(body->arena, declared, is_copy ? HEDDLE_COPY_STORAGE : HEDDLE_LOCAL_STORAGE);
     birth.reduction = is_copy ? reduction_of_copy(body, variable) : HEDDLE_NO_UPDATE;

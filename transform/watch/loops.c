@@ -1,6 +1,5 @@
 #include "transform/watch/internal.h"
 
-#include <llvm-c/DebugInfo.h>
 #include <string.h>
 
 static LLVMValueRef without_casts(LLVMValueRef value)

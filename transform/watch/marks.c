@@ -3,8 +3,6 @@
 
 #include "transform/pragmas.h"
 
-#include <string.h>
-
 /* In Fortran, a loop's header may follow a marker directly. The loop's entry then needs a block after the marker's. */
 void separate_markers(Watch *watch)
 {
@@ -13,8 +11,7 @@ void separate_markers(Watch *watch)
         if (!is_in_fortran(marker->directive) || !LLVMIsAPHINode(LLVMGetFirstInstruction(start)))
             continue;
         BasicBlocks statement = {0};
-        PUSH(watch->arena, statement,
-             bridge_split_edge(block_of(marker->operands.count ? LAST(marker->operands) : marker->head), start));
+        PUSH(watch->arena, statement, bridge_split_edge(block_of(end_of_marker(marker)), start));
         EACH (block, marker->statement)
             PUSH(watch->arena, statement, block);
         marker->statement = statement;
@@ -60,10 +57,7 @@ static void leave_out_heads(Body *body, const Marker *marker, BasicBlocks nest, 
 
 static void find_nest(Body *body, const Marker *marker)
 {
-    const Directive *directive = marker->directive;
-    int64_t depth = directive->kind == DIRECTIVE_COPY ? MOST_DIMENSIONS : directive->counters.count;
-    if (!depth && !is_integer_constant(value_of(marker, directive->numbers.items[0]), &depth))
-        depth = 1;
+    int64_t depth = depth_of_nest(marker);
     SourceLoop *nest[MOST_DIMENSIONS] = {source_loop_of(body, nest_after(body->flow, marker))};
     int count = nest[0] != NULL;
     EACH (loop, body->loops)
@@ -93,7 +87,7 @@ void find_marks(Body *body)
     if (body->watch->events & WATCH_MARKED)
         watch_assertions(body);
     EACH (call, body->code)
-        body->has_marks |= callee_of(call) && strcmp(symbol_name(callee_of(call)), "__kmpc_fork_call") == 0;
+        body->has_marks |= calls_function(call, "__kmpc_fork_call");
     EACH (call, body->code)
         follow_thread_number(body, call);
     EACH (loop, body->loops)

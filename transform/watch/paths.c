@@ -195,7 +195,7 @@ static Path walk_to(Body *body, LLVMValueRef pointer, int64_t size, int depth)
     LLVMTypeRef shape = !walk.path.type && LLVMIsAGlobalVariable(holder) ? LLVMGlobalGetValueType(holder) : NULL;
     while (shape && LLVMGetTypeKind(shape) == LLVMArrayTypeKind && size != INT64_MAX) {
         shape = LLVMGetElementType(shape);
-        add_subscript(&walk, (int64_t)LLVMABISizeOfType(LLVMGetModuleDataLayout(body->watch->module), shape));
+        add_subscript(&walk, allocation_size(body->watch->module, shape));
     }
     while (!walk.path.type && *walk.path.name && first_term(&walk) && first_term(&walk)->scale)
         add_subscript(&walk, first_term(&walk)->scale);

@@ -2,7 +2,6 @@
 
 #include "analysis/names.h"
 
-#include <llvm-c/DebugInfo.h>
 #include <string.h>
 
 LLVMValueRef text_constant(Watch *watch, Builder *builder, const char *text)
@@ -75,7 +74,7 @@ bool build_after(Body *body, LLVMValueRef instruction)
         build_before(body->builder, LLVMGetBasicBlockTerminator(next));
         return true;
     }
-    if (LLVMIsACallInst(instruction) && LLVMGetTailCallKind(instruction) == LLVMTailCallKindMustTail)
+    if (must_be_tail(instruction))
         return false;
     build_before(body->builder, LLVMGetNextInstruction(instruction));
     return true;

@@ -43,9 +43,7 @@ void note_subscripts(LLVMValueRef function)
         return;
     SCOPED_ARENA *arena = arena_new();
     Body body = {&(Watch){arena, LLVMGetGlobalParent(function)}, arena, builder_for(arena, function)};
-    EACH_BLOCK (block, function)
-        EACH_INSTRUCTION (instruction, block)
-            PUSH(arena, body.code, instruction);
+    body.code = instructions_of(arena, function);
     find_variables(&body);
     EACH (instruction, body.code)
         if (opcode(instruction) == LLVMStore && LLVMInstructionGetDebugLoc(instruction))

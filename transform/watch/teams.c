@@ -59,7 +59,7 @@ static bool follow_use(const Body *body, Values *pending, LLVMValueRef value, LL
 void follow_thread_number(Body *body, LLVMValueRef call)
 {
     Values pending = {0};
-    if (callee_of(call) && is_word_of(" omp_get_thread_num ", symbol_name(callee_of(call))))
+    if (calls_function(call, "omp_get_thread_num"))
         PUSH(body->arena, pending, call);
     while (pending.count) {
         LLVMValueRef value = pending.items[--pending.count];

@@ -187,7 +187,6 @@ static bool read_combination(Draft *draft, LLVMValueRef call)
     *combination = (Combination){{ZONE_COMBINE},
                                  operand(call, 5),
                                  {NEW_ARRAY(draft->arena, LLVMValueRef, count + 1), count, count},
-                                 operand(call, 0),
                                  operand(call, 6)};
     EACH_INSTRUCTION (store, block_of(call)) {
         int64_t offset;

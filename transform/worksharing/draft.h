@@ -28,7 +28,7 @@ typedef struct {
     Zone zone;
     LLVMValueRef combiner; /* folds the variables of one list into those of another */
     Values list;           /* private variables, each variable-length one followed by its length as a pointer */
-    LLVMValueRef place, lock;
+    LLVMValueRef lock;
 } Combination;
 
 /* A private variable that a loop writes. */

@@ -10,8 +10,7 @@ enum { FORK_FUNCTION = 2, FORK_ARGUMENTS = 3, THREAD_ARGUMENTS = 2 };
 
 static bool is_fork(LLVMValueRef instruction)
 {
-    return opcode(instruction) == LLVMCall && callee_of(instruction) &&
-           is_word_of(" __kmpc_fork_call ", symbol_name(callee_of(instruction)));
+    return opcode(instruction) == LLVMCall && calls_function(instruction, "__kmpc_fork_call");
 }
 
 /* The fork whose `num_threads` or `proc_bind` the call pushes, or NULL. */

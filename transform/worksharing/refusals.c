@@ -2,7 +2,6 @@
 #include "analysis/sources.h"
 #include "transform/worksharing/draft.h"
 
-#include <llvm-c/DebugInfo.h>
 #include <string.h>
 
 bool is_combiner(LLVMValueRef function)

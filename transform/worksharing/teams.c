@@ -4,8 +4,6 @@
 #include "transform/announcing.h"
 #include "transform/worksharing/draft.h"
 
-#include <llvm-c/DebugInfo.h>
-
 typedef struct {
     Draft *draft;
     Construct *construct;
@@ -62,8 +60,8 @@ static LLVMValueRef load_variable(Builder *builder, LLVMValueRef variable)
 static void copy_variable(Builder *task, LLVMValueRef to, LLVMValueRef from, LLVMValueRef model)
 {
     LLVMValueRef count = LLVMBuildIntCast2(task->ir, operand(model, 0), task->word, false, "");
-    uint64_t size = LLVMABISizeOfType(LLVMGetModuleDataLayout(task->module), LLVMGetAllocatedType(model));
-    LLVMBuildMemCpy(task->ir, to, 1, from, 1, build_multiple(task, count, (int64_t)size));
+    int64_t size = allocation_size(task->module, LLVMGetAllocatedType(model));
+    LLVMBuildMemCpy(task->ir, to, 1, from, 1, build_multiple(task, count, size));
 }
 
 /* A scalar comes back through a variable of its own, so that the original can go into a register. */

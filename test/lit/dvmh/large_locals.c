@@ -21,12 +21,21 @@ static double corners(long n)
     return variable[1000] + (unsigned long)fixed % 4096;
 }
 
+static long double padded(long n)
+{
+#pragma dvm array distribute[block]
+    long double wide[n];
+    for (long k = 0; k < n; k++)
+        wide[k] = k;
+    return wide[n - 1] + wide[n / 2];
+}
+
 int main(int argc, char **argv)
 {
     double sum = 0;
     for (int round = 0; round < 20; round++)
         sum += corners(atol(argv[argc - 1]) + round);
-    printf("%g\n", sum);
+    printf("%g %.0Lf\n", sum, padded(atol(argv[argc - 1])));
 }
-// CHECK: 30000
+// CHECK: 30000 1499999
 // CHECK-NEXT: threads: large_locals.c:17
