@@ -117,6 +117,19 @@ static const Poly *read_truncation(Nest *nest, LLVMValueRef value, const Poly *d
     return result;
 }
 
+/* A remainder that is the same throughout the nest stays in one piece, or the two terms of a buffer's number `t % 2`
+ * would be taken for two strides. */
+static const Poly *read_fixed_rest(Nest *nest, LLVMValueRef value, const Poly *rest, int64_t divisor)
+{
+    Symbol *symbol = symbol_for(nest, value, false);
+    const Poly *result = poly_symbol(nest->arena, symbol);
+    symbol->least = 0;
+    symbol->greatest = divisor - 1;
+    if (!symbol->facts)
+        symbol->facts = condition_equal(nest->arena, result, rest);
+    return result;
+}
+
 /* Divisions, remainders, right shifts and masks, by constants. The result is the signed value. */
 static const Poly *read_division(Nest *nest, LLVMValueRef value, Block *block)
 {
@@ -148,7 +161,10 @@ static const Poly *read_division(Nest *nest, LLVMValueRef value, Block *block)
         !establish(nest, (Claim){dividend, 0, INT64_MAX, GUARD_BOUNDS, wants_rest && is_plain_sum(dividend)}, block))
         return read_truncation(nest, value, dividend, divisor);
     const Poly *quotient = quotient_of(nest, dividend, poly_constant(arena, divisor));
-    return wants_rest ? poly_subtract(arena, dividend, poly_scale(arena, quotient, divisor)) : quotient;
+    if (!wants_rest)
+        return quotient;
+    const Poly *rest = poly_subtract(arena, dividend, poly_scale(arena, quotient, divisor));
+    return rest && rest->count > 1 && !scope_of(nest, value) ? read_fixed_rest(nest, value, rest, divisor) : rest;
 }
 
 /* A symbol whose facts say which of two values it is, as for a minimum or a clamped index. */
