@@ -149,11 +149,17 @@ Cost cost_along(const Cut *cut, const Statement *statement, const Loop *loop, bo
         if (motion == MOTION_FAR && map_mark(cut->nest->arena, &seen, access->reference))
             cost.misses += is_short ? short_miss_cycles : long_miss_cycles;
     }
+    double dividing = 0;
     EACH (block, statement->blocks)
-        EACH_INSTRUCTION (instruction, block->ir)
-            if (map_get(&statement->needs, instruction) && (is_arithmetic(instruction) || LLVMIsACmpInst(instruction)))
-                cost.issue += is_slow(instruction) ? division_cycles : operation_cycles;
+        EACH_INSTRUCTION (instruction, block->ir) {
+            if (!map_get(&statement->needs, instruction) || !(is_arithmetic(instruction) || LLVMIsACmpInst(instruction)))
+                continue;
+            cost.issue += is_slow(instruction) && is_call(instruction) ? division_cycles : operation_cycles;
+            dividing += opcode(instruction) == LLVMFDiv ? division_cycles : 0;
+        }
     cost.issue += operation_cycles * (statement->inputs.count + statement->outputs.count);
+    /* The divider works beside the other units. */
+    cost.issue = dividing > cost.issue ? dividing : cost.issue;
     if (is_carried && !(is_steady && carries_only_sums(cut, statement, loop, &cost.sums))) {
         cost.latency = longest_chain(cut, statement);
         cost.sums.count = 0;

@@ -141,7 +141,9 @@ void begin_kernel(Kernel *kernel, const char *suffix)
         add_attribute(builder->function, LLVMAttributeFunctionIndex, "sanitize_address");
     if (kernel->is_for_device)
         mark_for_device(builder->function);
-    else if (kernel->plan->cut)
+    else
+        avoid_gathers(builder->function);
+    if (!kernel->is_for_device && kernel->plan->cut)
         use_full_vectors(builder->function);
     LLVMMetadataRef subprogram = LLVMGetSubprogram(extract->function);
     if (subprogram && !kernel->is_for_device) {

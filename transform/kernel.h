@@ -103,6 +103,9 @@ LLVMValueRef temporary_address(Instance *instance, const Temporary *temporary, L
 /* Passes on to LLVM's optimizer what the analysis and the guards have established (vectorizing.c). */
 void state_facts(Instance *instance);
 
+/* For a leaf that is jammed or runs in wavefronts (prefetching.c). */
+void prefetch_ahead(Instance *instance);
+
 /* Says that an instruction touches only `array`: an Object, a Temporary, or the Plan for its panels (aliasing.c). */
 void state_separation(Kernel *kernel, const void *array, LLVMValueRef instruction);
 

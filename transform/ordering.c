@@ -246,6 +246,7 @@ static isl_schedule *order_leaves(Ordering *ordering, const Group *group, const 
                                loop && loop != statement->loop && is_in_box(ordering->plan, statement, loop));
         Statement *leaf = new_leaf(ordering, statement, cycles_of(cost));
         leaf->innermost = loop;
+        leaf->is_jammed = loop && loop != statement->loop && cost.misses > 0;
         leaf->sums = cost.sums;
         for (int i = 0;
              cost.is_dense && !ordering->nest->program->options.strict_floating_point && i < leaf->scalars.count; i++)

@@ -53,6 +53,7 @@ typedef struct Statement {
     /* A leaf of the schedule is a copy of a statement that knows how it runs there. */
     Loop *innermost;
     Loop *wave_length; /* if it runs in wavefronts, the loop along which they move */
+    bool is_jammed;    /* a few iterations of an outer loop go on side by side, and stride */
     bool is_isolated;  /* its instances depend on each other only through the accumulator */
     Webs sums;         /* that may be reordered along `innermost` */
     struct Contraction *contraction;

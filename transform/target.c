@@ -2,24 +2,31 @@
 
 #include <string.h>
 
+static const char features_key[] = "target-features";
+
+/* Each is followed by a comma. */
+static const char *features_of(Arena *arena, LLVMValueRef function)
+{
+    LLVMAttributeRef attribute =
+        LLVMGetStringAttributeAtIndex(function, LLVMAttributeFunctionIndex, features_key, sizeof features_key - 1);
+    unsigned length = 0;
+    const char *features = attribute ? LLVMGetStringAttributeValue(attribute, &length) : "";
+    return arena_format(arena, "%.*s,", (int)length, features);
+}
+
 bool has_feature(LLVMValueRef function, const char *feature)
 {
     SCOPED_ARENA *arena = arena_new();
-    static const char key[] = "target-features";
-    LLVMAttributeRef attribute =
-        LLVMGetStringAttributeAtIndex(function, LLVMAttributeFunctionIndex, key, sizeof key - 1);
-    unsigned length = 0;
-    const char *features = attribute ? LLVMGetStringAttributeValue(attribute, &length) : "";
-    return strstr(arena_format(arena, "%.*s,", (int)length, features), arena_format(arena, "+%s,", feature));
+    return strstr(features_of(arena, function), arena_format(arena, "+%s,", feature));
 }
 
-/* LLVM knows no cache sizes by processor, but they go with the generations of vector instructions. */
 bool fuses_products(LLVMValueRef function)
 {
     bool is_x86 = strncmp(LLVMGetTarget(LLVMGetGlobalParent(function)), "x86", 3) == 0;
     return !is_x86 || has_feature(function, "fma") || has_feature(function, "fma4");
 }
 
+/* LLVM knows no cache sizes by processor, but they go with the generations of vector instructions. */
 Target target_of(LLVMValueRef function)
 {
     if (has_feature(function, "avx512f"))
@@ -35,4 +42,13 @@ void use_full_vectors(LLVMValueRef function)
         return;
     LLVMAddTargetDependentFunctionAttr(function, "min-legal-vector-width", "512");
     LLVMAddTargetDependentFunctionAttr(function, "prefer-vector-width", "512");
+}
+
+void avoid_gathers(LLVMValueRef function)
+{
+    SCOPED_ARENA *arena = arena_new();
+    if (has_feature(function, "avx2"))
+        LLVMAddTargetDependentFunctionAttr(
+            function, features_key,
+            arena_format(arena, "%s+prefer-no-gather,+prefer-no-scatter", features_of(arena, function)));
 }

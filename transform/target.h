@@ -16,5 +16,8 @@ Target target_of(LLVMValueRef function);
 
 /* Lets `function` use vectors of the target's full width, which some processors' tuning would halve. */
 void use_full_vectors(LLVMValueRef function);
+/* Has vectors filled element by element. LLVM rates x86's gathers as cheap, but on many processors a loop of them is
+ * slower than the scalar one, and a kernel's facts let it vectorize loops that the sequential build leaves alone. */
+void avoid_gathers(LLVMValueRef function);
 
 #endif

@@ -96,35 +96,6 @@ static void inline_root(Instance *instance, LLVMValueRef call)
     LLVMInstructionEraseFromParent(call);
 }
 
-/* Rows that go on side by side are more streams than a processor follows by itself. Of each array, the access that
- * reaches the farthest row asks for what lies ahead of it. */
-static void prefetch_rows(Instance *instance)
-{
-    enum { STEPS_AHEAD = 32, FOR_READING = 0, TO_FIRST_CACHE = 3, AS_DATA = 1 };
-    const Statement *statement = instance->statement;
-    Builder *builder = instance->arithmetic.builder;
-    LLVMTypeRef type = LLVMInt32TypeInContext(builder->context);
-    EACH (access, statement->accesses) {
-        int64_t step;
-        LLVMValueRef copy = copy_of(instance, access->instruction);
-        bool leads = !is_call(copy) &&
-                     motion_of(instance->kernel->plan->cut, access, statement->wave_length, &step) == MOTION_DENSE;
-        EACH (other, statement->accesses) {
-            const Poly *lead =
-                other->base == access->base ? poly_subtract(builder->arena, other->offset, access->offset) : NULL;
-            leads &= !lead || (lead->count ? lead->terms[0].coefficient < 0 : other->position >= access->position);
-        }
-        if (!leads)
-            continue;
-        build_before(builder, copy);
-        LLVMValueRef arguments[] = {
-            offset_pointer(builder, accessed_pointer(copy), constant_word(builder, STEPS_AHEAD * step)),
-            LLVMConstInt(type, FOR_READING, false), LLVMConstInt(type, TO_FIRST_CACHE, false),
-            LLVMConstInt(type, AS_DATA, false)};
-        build_intrinsic(builder, "llvm.prefetch", builder->pointer, arguments, COUNT(arguments));
-    }
-}
-
 static void state_loop_facts(Instance *instance, Loop *loop)
 {
     Kernel *kernel = instance->kernel;
@@ -155,8 +126,8 @@ void state_facts(Instance *instance)
     EACH (loop, nest->loops)
         if (is_in_statement(instance, loop->header) && !loop->header->is_excluded)
             state_loop_facts(instance, loop);
-    if (statement->wave_length && statement->wave_length->parent == nest->root)
-        prefetch_rows(instance);
+    if (statement->wave_length || statement->is_jammed)
+        prefetch_ahead(instance);
     EACH (web, statement->sums)
         allow_reordering(instance, &web);
     EACH (scalar, statement->scalars)

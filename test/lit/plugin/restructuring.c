@@ -53,3 +53,13 @@ void add(int n, double a[n][n], double b[n][n])
         for (int j = 0; j < n; j++)
             a[i][j] += b[i][j];
 }
+
+void eliminate_along_rows(int n, double a[n][n], double p[n][n], double q[n][n])
+{
+    // CHECK: :[[@LINE+1]]:{{.*}} in tiles, with the loop at line [[@LINE+1]] innermost
+    for (int i = 1; i < n - 1; i++)
+        for (int j = 1; j < n; j++) {
+            p[i][j] = -1 / (0.3 * p[i][j - 1] + 2);
+            q[i][j] = (a[i - 1][j] + 3 * a[i][j] + a[i + 1][j] - 0.3 * q[i][j - 1]) / (0.3 * p[i][j - 1] + 2);
+        }
+}
