@@ -50,7 +50,7 @@ set_target_properties(directives PROPERTIES C_VISIBILITY_PRESET hidden)
 target_link_libraries(directives PUBLIC support)
 
 include(cmake/Frames.cmake)
-heddle_sources(plugin_sources passes analysis transform transform/device transform/directives transform/fortran transform/spans transform/teams transform/worksharing transform/watch transform/debug)
+heddle_sources(plugin_sources passes analysis transform transform/device transform/directives transform/fortran transform/printout transform/spans transform/teams transform/worksharing transform/watch transform/debug)
 list(FILTER plugin_sources EXCLUDE REGEX "/passes/pragmas\\.cpp$")
 add_library(plugin MODULE ${plugin_sources})
 set_target_properties(plugin PROPERTIES OUTPUT_NAME heddle PREFIX "" C_VISIBILITY_PRESET hidden CXX_VISIBILITY_PRESET hidden)

@@ -5,7 +5,7 @@
 #include "analysis/focus.h"
 #include "transform/device/cluster.h"
 #include "transform/extract.h"
-#include "transform/printout.h"
+#include "transform/printout/printout.h"
 #include "transform/tiling.h"
 
 /* How a launch bears on the loops inside its own. */

@@ -113,7 +113,7 @@ void state_access(Instance *instance, const Access *access, LLVMValueRef copy)
     if (expansion)
         assume_least_alignment(kernel->builder, copy);
     if (kernel->is_for_device && opcode(copy) == LLVMLoad && stays_unwritten(kernel->nest, object))
-        set_metadata(kernel->builder, copy, "invariant.load", node_of(kernel->builder, NULL, 0));
+        attach_mark(copy, "invariant.load");
     /* What the source promised with `restrict` holds only in the source's order. */
     if (own.count || cut)
         set_scopes(kernel, copy, own, others);

@@ -87,12 +87,17 @@ void build_before(Builder *builder, LLVMValueRef instruction)
         LLVMSetCurrentDebugLocation2(builder->ir, LLVMInstructionGetDebugLoc(instruction));
 }
 
-void build_after_phis(Builder *builder, LLVMBasicBlockRef block)
+LLVMValueRef first_after_phis(LLVMBasicBlockRef block)
 {
     LLVMValueRef first = LLVMGetFirstInstruction(block);
     while (LLVMIsAPHINode(first))
         first = LLVMGetNextInstruction(first);
-    build_before(builder, first);
+    return first;
+}
+
+void build_after_phis(Builder *builder, LLVMBasicBlockRef block)
+{
+    build_before(builder, first_after_phis(block));
 }
 
 LLVMBasicBlockRef begin_if(Builder *builder, LLVMValueRef condition)
@@ -259,6 +264,13 @@ LLVMValueRef build_call(Builder *builder, LLVMValueRef function, LLVMValueRef *a
     return call;
 }
 
+LLVMValueRef forward_call(Builder *builder, LLVMValueRef function)
+{
+    LLVMValueRef *arguments = NEW_ARRAY(builder->arena, LLVMValueRef, LLVMCountParams(builder->function));
+    LLVMGetParams(builder->function, arguments);
+    return build_call(builder, function, arguments, (int)LLVMCountParams(builder->function));
+}
+
 LLVMValueRef build_intrinsic(Builder *builder, const char *name, LLVMTypeRef overload, LLVMValueRef *arguments,
                              int count)
 {
@@ -329,6 +341,12 @@ void redirect(Builder *builder, LLVMBasicBlockRef block, LLVMBasicBlockRef targe
         LLVMBuildUnreachable(builder->ir);
 }
 
+LLVMValueRef mapped_value(BridgeMapping *mapping, LLVMValueRef value)
+{
+    LLVMValueRef copy = bridge_mapped(mapping, value);
+    return copy ? copy : value;
+}
+
 LLVMBasicBlockRef mapped_block(BridgeMapping *mapping, LLVMBasicBlockRef block)
 {
     return LLVMValueAsBasicBlock(bridge_mapped(mapping, LLVMBasicBlockAsValue(block)));
@@ -337,6 +355,18 @@ LLVMBasicBlockRef mapped_block(BridgeMapping *mapping, LLVMBasicBlockRef block)
 unsigned metadata_kind(LLVMValueRef any, const char *name)
 {
     return LLVMGetMDKindIDInContext(LLVMGetValueContext(any), name, (unsigned)strlen(name));
+}
+
+void attach_mark(LLVMValueRef instruction, const char *name)
+{
+    LLVMContextRef context = LLVMGetValueContext(instruction);
+    LLVMSetMetadata(instruction, metadata_kind(instruction, name),
+                    LLVMMetadataAsValue(context, LLVMMDNodeInContext2(context, NULL, 0)));
+}
+
+bool bears_mark(LLVMValueRef instruction, const char *name)
+{
+    return LLVMGetMetadata(instruction, metadata_kind(instruction, name)) != NULL;
 }
 
 LLVMValueRef build_descriptor_global(Builder *builder, Values fields)

@@ -30,6 +30,7 @@ LLVMBasicBlockRef begin_block(Builder *builder, const char *name);
 LLVMBasicBlockRef current_block(const Builder *builder);
 void build_in(Builder *builder, LLVMBasicBlockRef block);
 void build_before(Builder *builder, LLVMValueRef instruction);
+LLVMValueRef first_after_phis(LLVMBasicBlockRef block);
 void build_after_phis(Builder *builder, LLVMBasicBlockRef block);
 
 /* Branches on `condition` into a new block, where building goes on. end_if leads on to the returned block. */
@@ -82,6 +83,8 @@ LLVMValueRef store_at(Builder *builder, LLVMValueRef record, int64_t offset, LLV
 LLVMValueRef build_intrinsic(Builder *builder, const char *name, LLVMTypeRef overload, LLVMValueRef *arguments,
                              int count);
 LLVMValueRef build_call(Builder *builder, LLVMValueRef function, LLVMValueRef *arguments, int count);
+/* Calls `function` with the parameters of the one that is being built. */
+LLVMValueRef forward_call(Builder *builder, LLVMValueRef function);
 
 /* Calls a function of the runtime or the C library, which is declared from its arguments. */
 LLVMValueRef call_external(Builder *builder, const char *name, LLVMTypeRef result, LLVMValueRef *arguments, int count);
@@ -96,7 +99,12 @@ void move_before(LLVMValueRef instruction, LLVMValueRef next);
 /* Replaces the terminator of `block` by a jump to `target`, or by `unreachable` for NULL. */
 void redirect(Builder *builder, LLVMBasicBlockRef block, LLVMBasicBlockRef target);
 
+/* The copy of `value`, or `value` itself if it has none. */
+LLVMValueRef mapped_value(BridgeMapping *mapping, LLVMValueRef value);
 LLVMBasicBlockRef mapped_block(BridgeMapping *mapping, LLVMBasicBlockRef block);
 unsigned metadata_kind(LLVMValueRef any, const char *name);
+/* A mark is metadata without operands. */
+void attach_mark(LLVMValueRef instruction, const char *name);
+bool bears_mark(LLVMValueRef instruction, const char *name);
 
 #endif

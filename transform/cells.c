@@ -84,7 +84,7 @@ static void note_use(Search *search, LLVMValueRef instruction, int index)
 
 bool is_always_touched(LLVMValueRef load)
 {
-    return LLVMGetMetadata(load, metadata_kind(load, always_touched)) != NULL;
+    return bears_mark(load, always_touched);
 }
 
 static LLVMBasicBlockRef results_block(LLVMValueRef function)
@@ -113,8 +113,7 @@ static void promote(Builder *builder, BridgeFlow *flow, BridgeLoop *loop, const 
     LLVMValueRef address = offset_pointer(builder, base->pointer, constant_word(builder, cell->offset));
     LLVMValueRef initial = load_at(builder, cell->type, address, 0);
     if (is_always)
-        LLVMSetMetadata(initial, metadata_kind(initial, always_touched),
-                        LLVMMetadataAsValue(builder->context, LLVMMDNodeInContext2(builder->context, NULL, 0)));
+        attach_mark(initial, always_touched);
     LLVMBuildStore(builder->ir, initial, variable);
 
     build_after_phis(builder, bridge_loop_header(loop));

@@ -133,7 +133,5 @@ void check_guards(Evaluator *evaluator, LLVMValueRef work)
         return;
     const Formula *cost = estimate_work(nest, &nest->error_slice);
     insist_on_worth(evaluator, work, cost ? evaluate_formula(evaluator, cost) : work);
-    LLVMValueRef *arguments = NEW_ARRAY(nest->arena, LLVMValueRef, LLVMCountParams(builder->function));
-    LLVMGetParams(builder->function, arguments);
-    insist(evaluator, build_call(builder, build_inspector(nest), arguments, (int)LLVMCountParams(builder->function)));
+    insist(evaluator, forward_call(builder, build_inspector(nest)));
 }

@@ -3,6 +3,7 @@
 #include "analysis/webs.h"
 #include "transform/builder.h"
 #include "transform/partials.h"
+#include "transform/plan.h"
 
 enum { STRIP_LENGTH = 512 };
 
@@ -218,9 +219,7 @@ static void strip_loop(const Site *site, Chains chains)
                  goes_on = LLVMGetCondition(branch);
     LLVMValueRef entry = LLVMGetBasicBlockTerminator(bridge_loop_preheader(site->loop));
     LLVMBasicBlockRef exit = LLVMGetSuccessor(branch, 1);
-    LLVMValueRef rest = LLVMGetFirstInstruction(exit);
-    while (LLVMIsAPHINode(rest))
-        rest = LLVMGetNextInstruction(rest);
+    LLVMValueRef rest = first_after_phis(exit);
     LLVMValueRef before = bridge_insert_if(constant_truth(builder, true), entry);
     LLVMValueRef after = bridge_insert_if(constant_truth(builder, true), rest);
     Map variables = carry_over(site, before, entry, after);
@@ -263,7 +262,7 @@ void defer_extremes(const Nest *nest, LLVMValueRef kernel)
 {
     bool has_any = false;
     EACH (scalar, nest->scalars)
-        has_any |= scalar->kind == SCALAR_REDUCTION && takes_unordered(scalar->reduction, LLVMTypeOf(scalar->phi));
+        has_any |= restarts_at_nan(scalar);
     if (!has_any)
         return;
     /* The folds stay in memory meanwhile, and so are no chains themselves. */

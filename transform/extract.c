@@ -162,12 +162,6 @@ static void choose_exit(Arena *arena, Extract *extract)
     }
 }
 
-static LLVMValueRef mapped(BridgeMapping *mapping, LLVMValueRef value)
-{
-    LLVMValueRef copy = bridge_mapped(mapping, value);
-    return copy ? copy : value;
-}
-
 /* An annotation keeps the size's arithmetic from being deleted. */
 static void note_size(Extract *extract, Builder *builder, BridgeMapping *mapping, LLVMValueRef allocation)
 {
@@ -176,10 +170,10 @@ static void note_size(Extract *extract, Builder *builder, BridgeMapping *mapping
         LLVMValueRef factor = operand(allocation, i);
         if (integer_width(factor) != 64 || (!LLVMIsAConstant(factor) && !bridge_mapped(mapping, factor)))
             return;
-        PUSH(builder->arena, factors, mapped(mapping, factor));
+        PUSH(builder->arena, factors, mapped_value(mapping, factor));
     }
     if (factors.count)
-        map_put(builder->arena, &extract->sizes, mapped(mapping, allocation),
+        map_put(builder->arena, &extract->sizes, mapped_value(mapping, allocation),
                 build_intrinsic(builder, "llvm.fake.use", NULL, factors.items, factors.count));
 }
 
@@ -191,7 +185,7 @@ static void build_entry(const Extraction *extraction, Builder *builder, BridgeMa
     EACH (original, extraction->recomputed) {
         LLVMValueRef copy = build_copy(builder, original);
         for (int i = 0; i < LLVMGetNumOperands(copy); i++)
-            LLVMSetOperand(copy, (unsigned)i, mapped(mapping, operand(original, i)));
+            LLVMSetOperand(copy, (unsigned)i, mapped_value(mapping, operand(original, i)));
         bridge_map(mapping, original, copy);
         if (LLVMIsAAllocaInst(copy))
             map_put(extraction->arena, &extract->moved_variables, copy, original);
@@ -201,7 +195,7 @@ static void build_entry(const Extraction *extraction, Builder *builder, BridgeMa
             note_size(extract, builder, mapping, input);
     EACH (fact, extraction->facts) {
         LLVMValueRef test =
-            LLVMBuildICmp(builder->ir, fact.predicate, mapped(mapping, fact.left), mapped(mapping, fact.right), "");
+            LLVMBuildICmp(builder->ir, fact.predicate, mapped_value(mapping, fact.left), mapped_value(mapping, fact.right), "");
         build_intrinsic(builder, "llvm.assume", NULL,
                         (LLVMValueRef[]){fact.truth ? test : LLVMBuildNot(builder->ir, test, "")}, 1);
     }
@@ -221,9 +215,7 @@ static LLVMBasicBlockRef build_exit(const Extraction *extraction, Builder *build
 {
     const Extract *extract = extraction->extract;
     LLVMBasicBlockRef stub = begin_block(builder, "exit");
-    LLVMValueRef first = LLVMGetFirstInstruction(target);
-    while (LLVMIsAPHINode(first))
-        first = LLVMGetNextInstruction(first);
+    LLVMValueRef first = first_after_phis(target);
     if (LLVMIsALandingPadInst(first))
         build_copy(builder, first);
     if (block == extract->host_exiting && target == extract->host_exit) {

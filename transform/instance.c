@@ -102,6 +102,5 @@ LLVMValueRef provide(Instance *instance, LLVMValueRef value)
 
 LLVMValueRef copy_of(Instance *instance, LLVMValueRef value)
 {
-    LLVMValueRef copy = bridge_mapped(instance->mapping, value);
-    return copy ? copy : value;
+    return mapped_value(instance->mapping, value);
 }

@@ -175,9 +175,7 @@ static LLVMValueRef build_trips(Evaluator *evaluator, const Poly *end)
 
 void return_call(Builder *builder, LLVMValueRef launcher)
 {
-    LLVMValueRef *arguments = NEW_ARRAY(builder->arena, LLVMValueRef, LLVMCountParams(launcher));
-    LLVMGetParams(builder->function, arguments);
-    LLVMBuildRet(builder->ir, build_call(builder, launcher, arguments, (int)LLVMCountParams(launcher)));
+    LLVMBuildRet(builder->ir, forward_call(builder, launcher));
 }
 
 static LLVMValueRef build_launcher(Lowered *lowered, const Formula *work_estimate, int *probe_count)

@@ -107,8 +107,7 @@ static const char *plan_collapse(Plan *plan)
                              "loop inside if they are few";
 }
 
-/* Such an extreme, as Fortran's `max(m, x)`, is that of the values after the last NaN. */
-static bool restarts_at_nan(const Scalar *scalar)
+bool restarts_at_nan(const Scalar *scalar)
 {
     return scalar->kind == SCALAR_REDUCTION && takes_unordered(scalar->reduction, LLVMTypeOf(scalar->phi));
 }

@@ -80,6 +80,9 @@ bool guards_independence(const Nest *nest);
 /* Whether each result is a phi of the root's header that can be had for any iteration, or does not change. */
 bool has_known_results(Nest *nest);
 
+/* Such an extreme, as Fortran's `max(m, x)`, is that of the values after the last NaN. */
+bool restarts_at_nan(const Scalar *scalar);
+
 /* Whether it is a pipeline whose results are right only if each row has its own, and those are combined in order. */
 bool has_results_by_rows(const Plan *plan);
 

@@ -90,14 +90,13 @@ static LLVMValueRef build_hold(Builder *builder, LLVMValueRef address, Assertion
         return address;
     assertion->is_held_by_value = true;
     LLVMValueRef load = LLVMBuildLoad2(builder->ir, type, address, "");
-    LLVMSetMetadata(load, metadata_kind(load, own_load),
-                    LLVMMetadataAsValue(builder->context, LLVMMDNodeInContext2(builder->context, NULL, 0)));
+    attach_mark(load, own_load);
     return load;
 }
 
 static bool is_own_load(LLVMValueRef value)
 {
-    return opcode(value) == LLVMLoad && LLVMGetMetadata(value, metadata_kind(value, own_load));
+    return opcode(value) == LLVMLoad && bears_mark(value, own_load);
 }
 
 void anchor_assertion(Program *program, LLVMBasicBlockRef header, LLVMValueRef variable, Assertion assertion)

@@ -107,8 +107,7 @@ static bool has_other_exits(Arena *arena, BridgeFlow *flow, BridgeLoop *loop)
 /* What a copy of the loop's body leaves for a phi of the header. */
 static LLVMValueRef value_after(BridgeLoop *loop, BridgeMapping *copy, LLVMValueRef phi)
 {
-    LLVMValueRef next = incoming_from(phi, bridge_loop_latch(loop));
-    return bridge_mapped(copy, next) ? bridge_mapped(copy, next) : next;
+    return mapped_value(copy, incoming_from(phi, bridge_loop_latch(loop)));
 }
 
 /* Appends a copy of the loop's blocks, whose header goes straight on with the values that `earlier` leaves. */

@@ -47,9 +47,9 @@ static void join_exits(Arena *arena, const Splice *site, BridgeMapping *mapping)
         BasicBlocks targets = successors_of(arena, copy);
         EACH (target, targets)
             EACH_PHI (phi, target) {
-                LLVMValueRef value = incoming_from(phi, block), own = value ? bridge_mapped(mapping, value) : NULL;
+                LLVMValueRef value = incoming_from(phi, block);
                 if (value)
-                    LLVMAddIncoming(phi, own ? &own : &value, &copy, 1);
+                    LLVMAddIncoming(phi, (LLVMValueRef[]){mapped_value(mapping, value)}, &copy, 1);
             }
     }
 }
@@ -101,7 +101,7 @@ static const char results_mark[] = "heddle.results";
 
 bool holds_results(LLVMValueRef variable)
 {
-    return LLVMIsAAllocaInst(variable) && LLVMGetMetadata(variable, metadata_kind(variable, results_mark));
+    return LLVMIsAAllocaInst(variable) && bears_mark(variable, results_mark);
 }
 
 void splice(const Splice *site)
@@ -111,8 +111,7 @@ void splice(const Splice *site)
     LLVMValueRef entry_edge = LLVMGetBasicBlockTerminator(site->preheader);
     LLVMBasicBlockRef header = LLVMGetSuccessor(entry_edge, 0);
     LLVMValueRef slots = build_record(builder, (int64_t)site->carried.count * RESULT_SLOT_BYTES);
-    LLVMSetMetadata(slots, metadata_kind(slots, results_mark),
-                    LLVMMetadataAsValue(builder->context, LLVMMDNodeInContext2(builder->context, NULL, 0)));
+    attach_mark(slots, results_mark);
     LLVMMetadataRef subprogram = LLVMGetSubprogram(builder->function);
     LLVMSetCurrentDebugLocation2(builder->ir,
                                  site->location || !subprogram

@@ -95,8 +95,7 @@ static bool place_scalar(Cut *cut, Scalar *scalar)
             return false;
         home = owner_of(cut, block_around(nest, member));
     }
-    bool may_go_by_rows = nest->keeps_conflicts && scalar->kind == SCALAR_REDUCTION &&
-                          takes_unordered(scalar->reduction, LLVMTypeOf(scalar->phi));
+    bool may_go_by_rows = nest->keeps_conflicts && restarts_at_nan(scalar);
     LLVMValueRef phi =
         home && (can_be_tiled(nest, scalar) || may_go_by_rows) ? phi_in_band(nest, scalar, home->loop) : NULL;
     if (!phi)

@@ -2,7 +2,7 @@
 #include "analysis/names.h"
 #include "analysis/structure.h"
 #include "bridge/fortran.h"
-#include "transform/printed_variables.h"
+#include "transform/printout/variables.h"
 
 /* The host's phi that a scalar stands for; NULL for one in memory. */
 static LLVMValueRef host_phi_of(const Nest *nest, const Scalar *scalar)

@@ -2,7 +2,7 @@
 #include "analysis/structure.h"
 #include "analysis/webs.h"
 #include "bridge/fortran.h"
-#include "transform/printed_variables.h"
+#include "transform/printout/variables.h"
 
 const char *operator_name(Operator op)
 {

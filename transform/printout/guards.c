@@ -2,7 +2,7 @@
 #include "analysis/names.h"
 #include "analysis/structure.h"
 #include "analysis/symbols.h"
-#include "transform/printout.h"
+#include "transform/printout/printout.h"
 
 #include <string.h>
 

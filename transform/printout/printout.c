@@ -1,4 +1,4 @@
-#include "transform/printout.h"
+#include "transform/printout/printout.h"
 
 #include "analysis/copies.h"
 #include "analysis/effects.h"

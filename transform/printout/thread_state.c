@@ -2,7 +2,7 @@
 #include "analysis/effects.h"
 #include "analysis/names.h"
 #include "analysis/sources.h"
-#include "transform/printout.h"
+#include "transform/printout/printout.h"
 
 #include <string.h>
 

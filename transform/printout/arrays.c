@@ -3,7 +3,7 @@
 #include "analysis/footprint.h"
 #include "analysis/names.h"
 #include "analysis/symbols.h"
-#include "transform/printed_variables.h"
+#include "transform/printout/variables.h"
 
 static bool share_origin(LLVMValueRef a, LLVMValueRef b)
 {

@@ -2,8 +2,8 @@
  *
  * A directive applies to the loop's text, and not to its extract. So whatever the extract has made explicit by inlining
  * or by following pointers must be reachable by a name in that text. */
-#ifndef HEDDLE_TRANSFORM_PRINTOUT_H
-#define HEDDLE_TRANSFORM_PRINTOUT_H
+#ifndef HEDDLE_TRANSFORM_PRINTOUT_PRINTOUT_H
+#define HEDDLE_TRANSFORM_PRINTOUT_PRINTOUT_H
 
 #include "analysis/spelling.h"
 #include "support/json.h"
@@ -42,18 +42,18 @@ void obstruct(Printout *printout, const char *why);
 /* An innermost loop is split only where it is this long; 0 for any other. */
 int64_t fewest_trips_for_team(Nest *nest);
 
-/* The variables and guards of a DO loop (printed_fortran.c). */
+/* The variables and guards of a DO loop (fortran.c). */
 void describe_fortran_plan(Printout *printout);
 
-/* Adds the nest's guards to the speller's conditions (printed_guards.c). */
+/* Adds the nest's guards to the speller's conditions (guards.c). */
 void spell_guards(Printout *printout);
 
 bool is_kept_apart(const Nest *nest, const Object *object);
 
-/* Lists the variables that need a clause (printed_variables.c). */
+/* Lists the variables that need a clause (variables.c). */
 void describe_variables(Printout *printout);
 
-/* The variables that may point into an object's memory, its own among them (printed_arrays.c). */
+/* The variables that may point into an object's memory, its own among them (arrays.c). */
 Strings names_for(Printout *printout, const Object *object);
 
 json_object *describe_mention(Mention mention);

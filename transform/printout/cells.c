@@ -4,7 +4,7 @@
 #include "analysis/names.h"
 #include "analysis/structure.h"
 #include "transform/extract.h"
-#include "transform/printed_variables.h"
+#include "transform/printout/variables.h"
 
 #include <string.h>
 

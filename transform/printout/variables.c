@@ -1,5 +1,5 @@
 /* Which variables need a clause, and what holds for all kinds of them. */
-#include "transform/printed_variables.h"
+#include "transform/printout/variables.h"
 #include "analysis/footprint.h"
 #include "analysis/structure.h"
 #include "analysis/webs.h"

@@ -1,8 +1,8 @@
 /* A variable of a nest, as the clauses of a directive describe it. */
-#ifndef HEDDLE_TRANSFORM_PRINTED_VARIABLES_H
-#define HEDDLE_TRANSFORM_PRINTED_VARIABLES_H
+#ifndef HEDDLE_TRANSFORM_PRINTOUT_VARIABLES_H
+#define HEDDLE_TRANSFORM_PRINTOUT_VARIABLES_H
 
-#include "transform/printout.h"
+#include "transform/printout/printout.h"
 
 /* What becomes of a private copy: nothing, or the variable gets that of the last iteration, of the last that sets it,
  * or one that no iteration changes. */
@@ -20,7 +20,7 @@ typedef struct {
     Strings aliases; /* other variables that may point into it */
 } Variable;
 
-/* These are in printed_variables.c. */
+/* These are in variables.c. */
 
 void add_variable(Printout *printout, Variable variable);
 
@@ -37,7 +37,7 @@ LastValue last_value_of(const Nest *nest, const Scalar *scalar);
 
 const char *step_in_elements(Printout *printout, const Scalar *scalar, BridgeType type);
 
-/* These are in printed_reductions.c. */
+/* These are in reductions.c. */
 
 const char *operator_name(Operator op);
 
@@ -49,14 +49,14 @@ void describe_extreme(Variable *variable, Reduction reduction, LLVMTypeRef type,
 
 const char *reduction_of(Printout *printout, const Scalar *scalar, const char *name, BridgeType type);
 
-/* These are in printed_registers.c. */
+/* These are in registers.c. */
 
 void describe_registers(Printout *printout);
 
 /* Whether a position moves on to an equal extreme. */
 bool keeps_last_position(const Scalar *position);
 
-/* These are in printed_arrays.c. */
+/* These are in arrays.c. */
 
 /* The variable that an object is, or the pointer through which the loop reaches it. Its name is NULL if there is none.
  */
@@ -72,7 +72,7 @@ void reduce_section(Printout *printout, Spelled spelled, Interval bytes, Variabl
 
 void describe_copies(Printout *printout, const Object *object);
 
-/* These are in printed_cells.c. */
+/* These are in cells.c. */
 
 void describe_cells(Printout *printout, const Object *object);
 

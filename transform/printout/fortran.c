@@ -4,7 +4,7 @@
 #include "analysis/liveness.h"
 #include "analysis/names.h"
 #include "analysis/structure.h"
-#include "transform/printed_variables.h"
+#include "transform/printout/variables.h"
 
 static bool is_named_by_callees(const Printout *printout, const Object *object)
 {
