@@ -194,8 +194,8 @@ static void build_entry(const Extraction *extraction, Builder *builder, BridgeMa
         if (is_sized_allocation(input))
             note_size(extract, builder, mapping, input);
     EACH (fact, extraction->facts) {
-        LLVMValueRef test =
-            LLVMBuildICmp(builder->ir, fact.predicate, mapped_value(mapping, fact.left), mapped_value(mapping, fact.right), "");
+        LLVMValueRef test = LLVMBuildICmp(builder->ir, fact.predicate, mapped_value(mapping, fact.left),
+                                          mapped_value(mapping, fact.right), "");
         build_intrinsic(builder, "llvm.assume", NULL,
                         (LLVMValueRef[]){fact.truth ? test : LLVMBuildNot(builder->ir, test, "")}, 1);
     }

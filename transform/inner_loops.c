@@ -152,7 +152,8 @@ Cost cost_along(const Cut *cut, const Statement *statement, const Loop *loop, bo
     double dividing = 0;
     EACH (block, statement->blocks)
         EACH_INSTRUCTION (instruction, block->ir) {
-            if (!map_get(&statement->needs, instruction) || !(is_arithmetic(instruction) || LLVMIsACmpInst(instruction)))
+            if (!map_get(&statement->needs, instruction) ||
+                !(is_arithmetic(instruction) || LLVMIsACmpInst(instruction)))
                 continue;
             cost.issue += is_slow(instruction) && is_call(instruction) ? division_cycles : operation_cycles;
             dividing += opcode(instruction) == LLVMFDiv ? division_cycles : 0;
