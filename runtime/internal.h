@@ -21,8 +21,14 @@ static inline int64_t clamp(int64_t value, int64_t least, int64_t greatest)
     return value > greatest ? greatest : value < least ? least : value;
 }
 
-/* Ends the program with a message. Its exit handlers do not run, since they could read stale data (failure.c). */
+/* The process (process.c) */
+
+/* Ends the program with a message. Its exit handlers do not run, since they could read stale data. */
 _Noreturn void heddle_fail(const char *format, ...) __attribute__((format(printf, 1, 2)));
+double heddle_seconds(void);
+int64_t heddle_peak_bytes(void);
+/* From `malloc`, or NULL. The program may change its directory before it ends. */
+char *heddle_absolute_path(const char *path);
 
 /* Writes the members of the counters' `intervals` (dvmh/intervals.c). */
 void heddle_print_intervals(FILE *file);
@@ -165,8 +171,10 @@ typedef struct Site {
 } Site;
 
 /* NULL if there is no memory for it. */
-Site *heddle_site_of(HeddleNest *nest);
 Site *heddle_new_site(const HeddleSourceLoop *loops, int64_t count);
+/* The one that `slot` holds, which is made at the first call. */
+Site *heddle_site_in(void **slot, const HeddleSourceLoop *loops, int64_t count);
+Site *heddle_site_of(HeddleNest *nest);
 
 /* In bytes. */
 typedef struct {
@@ -176,11 +184,5 @@ typedef struct {
 } Traffic;
 
 extern Traffic heddle_traffic;
-int64_t heddle_peak_bytes(void);
-
-double heddle_seconds(void);
-
-/* From `malloc`, or NULL. The program may change its directory before it ends. */
-char *heddle_absolute_path(const char *path);
 
 #endif

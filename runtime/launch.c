@@ -286,9 +286,7 @@ int64_t heddle_launch(HeddleNest *nest, const HeddleLaunch *launch)
 
 void heddle_decline(HeddleNest *nest)
 {
-    int saved_errno = errno;
     Site *site = heddle_site_of(nest);
     if (site)
         atomic_fetch_add_explicit(&site->loops[0].sequential, 1, memory_order_relaxed);
-    errno = saved_errno;
 }

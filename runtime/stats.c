@@ -5,8 +5,6 @@
 #include <stdio.h>
 #include <stdlib.h>
 #include <string.h>
-#include <sys/resource.h>
-#include <time.h>
 #include <unistd.h>
 
 enum { STATS_SCHEMA = 1 };
@@ -19,13 +17,6 @@ static _Atomic(Site *) sites;
 static char *stats_path;
 static pid_t stats_process;
 static int stats_threads;
-
-double heddle_seconds(void)
-{
-    struct timespec now;
-    clock_gettime(CLOCK_MONOTONIC, &now);
-    return (double)now.tv_sec + (1e-9 * (double)now.tv_nsec);
-}
 
 Site *heddle_new_site(const HeddleSourceLoop *loops, int64_t count)
 {
@@ -43,12 +34,19 @@ Site *heddle_new_site(const HeddleSourceLoop *loops, int64_t count)
 }
 
 /* Two threads may each make one. Both are listed, and their counters are added up. */
+Site *heddle_site_in(void **slot, const HeddleSourceLoop *loops, int64_t count)
+{
+    int saved_errno = errno;
+    Site *site = __atomic_load_n(slot, __ATOMIC_ACQUIRE);
+    if (!site && (site = heddle_new_site(loops, count)))
+        __atomic_store_n(slot, site, __ATOMIC_RELEASE);
+    errno = saved_errno;
+    return site;
+}
+
 Site *heddle_site_of(HeddleNest *nest)
 {
-    Site *site = __atomic_load_n(&nest->site, __ATOMIC_ACQUIRE);
-    if (!site && (site = heddle_new_site(nest->loops, nest->rank)))
-        __atomic_store_n(&nest->site, site, __ATOMIC_RELEASE);
-    return site;
+    return heddle_site_in(&nest->site, nest->loops, nest->rank);
 }
 
 static int compare_loops(const void *first, const void *second)
@@ -105,13 +103,6 @@ static void print_loops(FILE *file)
     free((void *)loops);
 }
 
-int64_t heddle_peak_bytes(void)
-{
-    struct rusage usage;
-    getrusage(RUSAGE_SELF, &usage);
-    return usage.ru_maxrss * 1024;
-}
-
 __attribute__((destructor(101))) static void write_stats(void)
 {
     if (!stats_path || getpid() != stats_process)
@@ -135,17 +126,6 @@ __attribute__((destructor(101))) static void write_stats(void)
     }
     if (!file || fclose(file) != 0)
         fprintf(stderr, "heddle: cannot write HEDDLE_STATS to '%s': %s\n", stats_path, strerror(errno));
-}
-
-char *heddle_absolute_path(const char *path)
-{
-    int saved_errno = errno;
-    char *directory = *path == '/' ? NULL : getcwd(NULL, 0), *absolute;
-    if (asprintf(&absolute, "%s%s%s", directory ? directory : "", directory ? "/" : "", path) < 0)
-        absolute = NULL;
-    free(directory);
-    errno = saved_errno;
-    return absolute;
 }
 
 /* The program may change its environment before it ends. */
