@@ -13,7 +13,15 @@ typedef struct {
     const Directive *directive;
     const Word *declared; /* or NULL */
     bool is_misplaced;    /* and has been reported */
+    bool is_implied;      /* by one before a prototype, which has been checked there */
 } Occurrence;
+
+/* A parameter that an `inherit` names before a declaration without a body. */
+typedef struct {
+    const char *function, *name;
+    Words words;
+    int position, parameter_count;
+} Inheritance;
 
 enum { LONGEST_KEYWORD = 16 };
 
@@ -32,6 +40,8 @@ struct DvmhUnit {
     LIST(const Directive *) before_declaration;
     Words declaration;
     int declaration_depth;
+    LIST(Inheritance) inheritances;
+    Words head; /* from the name on, of what may be the definition of one of their functions */
 
     Map declared;     /* a variable's identity -> the Directive that declares or inherits it */
     Strings borrowed; /* the names of pointers to arrays that are distributed elsewhere */
@@ -52,6 +62,12 @@ const Directive *parse_expanded(DvmhUnit *unit, Dialect dialect, Words *words, P
 
 /* Puts the directive's marker into the code, now or after its declaration. */
 void place_directive(DvmhUnit *unit, const Directive *directive);
+
+/* From a prototype to its definition (inheritance.c). */
+
+/* At the end of `declaration`. Returns whether it has such a parameter. */
+bool await_definition(DvmhUnit *unit, const char *parameter);
+void follow_definitions(DvmhUnit *unit, Word word, bool is_global);
 
 /* Markers (markers.c). */
 

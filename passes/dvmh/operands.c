@@ -281,6 +281,8 @@ static void check_clauses(const Check *check)
 void check_operands(DvmhUnit *unit, const Marker *marker)
 {
     const Check check = {unit, marker, marker->directive};
+    if (marker->occurrence->is_implied)
+        return;
     EACH (expression, marker->directive->expressions)
         if (bridge_syntax_type(syntax_of_expression(unit, marker, expression)) != BRIDGE_INTEGER)
             report(unit, expression->first->place, "'%s' is not an integer", spell(unit->arena, *expression));

@@ -167,11 +167,8 @@ static void mark_variables(DvmhUnit *unit, const Directive *directive)
 /* A prototype has no code, so only its tokens can tell its parameters. */
 static void check_prototype(DvmhUnit *unit, const Directive *directive)
 {
-    Strings words = {0};
-    EACH (word, unit->declaration)
-        PUSH(unit->arena, words, word.text);
     EACH (mention, directive->mentions)
-        if (!strings_contain(&words, mention->name->text))
+        if (!await_definition(unit, mention->name->text))
             report(unit, mention->name->place, "'%s' is not a parameter of the function", mention->name->text);
         else if (!is_text(unit->recent[0], ")")) /* an old-style definition */
             PUSH(unit->arena, unit->borrowed, mention->name->text);
@@ -193,6 +190,8 @@ static void end_declaration(DvmhUnit *unit, bool has_body)
             add_marker(unit, directive, NULL, "{}");
         else
             check_prototype(unit, directive);
+    if (has_body || innermost_bracket(unit) != AROUND_GLOBALS)
+        unit->head = (Words){0};
     unit->before_declaration.count = 0;
     bridge_insert_code(unit->front_end);
 }
@@ -216,6 +215,7 @@ void dvmh_note_token(DvmhUnit *unit, const char *text, unsigned place)
     begin_statement(unit, text);
     if (unit->before_declaration.count)
         continue_declaration(unit, text, place);
+    follow_definitions(unit, (Word){text, place}, innermost_bracket(unit) == AROUND_GLOBALS);
     if (*text && strchr("([{", *text))
         PUSH(unit->arena, unit->brackets, (char)(*text == '{' ? kind_of_brace(unit) : *text));
     else if (*text && strchr(")]}", *text) && unit->brackets.count)

@@ -173,7 +173,7 @@ static void judge_in_sequence(Access *access, Array *array, const int64_t *indic
     else if (access->writes && hides_owner(access, array))
         report(access, NONLOCAL_WRITE, "is changed in sequential code on every process, but only one holds it%s",
                access->site->flags & HEDDLE_THROUGH_ARGUMENT && !is_inherited(access->site)
-                   ? "; no `inherit` before the function's definition names the parameter"
+                   ? "; no `inherit` before the function names the parameter"
                    : "");
     if (is_remote || (access->writes && !access->site->feeds))
         return;

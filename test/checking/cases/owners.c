@@ -85,7 +85,28 @@ static void set_end(double *v) { v[N - 1] = 2 * v[N - 1]; }
 #endif
 static void set_start(double *v) { v[0] = 1; } // fault: nonlocal-write
 
+#pragma dvm inherit(to)
+static void set_second(int count, double *to, double *other);
+static void set_second(int n, double *v, double *w) {
+  v[1] = n;
+  if (FAULTY)
+    w[1] = n; // fault: nonlocal-write
+}
+
+#pragma clang diagnostic ignored "-Wdeprecated-non-prototype"
+#pragma dvm inherit(v)
+static void set_third(v, w)
+double v[];
+double *w;
+{
+  v[2] = 0;
+  if (FAULTY)
+    w[2] = 0; // fault: nonlocal-write
+}
+
 static void sequential(void) {
+  set_second(1, a, a);
+  set_third(a, a);
   set_start(a);
   set_end(a);
   a[3] = twin[3] + mirror[N - 4];
