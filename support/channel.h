@@ -77,7 +77,7 @@ typedef struct {
     int64_t loop_runs, values, rounded, differences;
     int64_t partial_runs; /* of blocks whose writes were not all compared; `partial_place` has the first */
     bool is_foreign;      /* the two have parted before they had a value in common */
-    bool has_reached_end;
+    bool has_reached_end, has_skipped_handlers; /* the latter as by `_exit`, which leaves no counters */
     double worst_rounding;
     char worst_place[PLACE_BYTES], partial_place[PLACE_BYTES], current_place[PLACE_BYTES], report[REPORT_BYTES];
 

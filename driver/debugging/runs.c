@@ -46,7 +46,8 @@ void build_side(const Debugging *debugging, Side *side, bool chooses_blocks)
     Strings flags = {0};
     /* A program that meets no block must still see whether the reference does. */
     add_words(arena, &flags, instrumentation(debugging, side, chooses_blocks), "-g",
-              "-Wl,--undefined=heddle_next_record", "-Xlinker", installed_path(arena, "lib/libheddle_debug.a"), NULL);
+              "-Wl,--undefined=__wrap__exit,--wrap=_exit,--wrap=_Exit", "-Xlinker",
+              installed_path(arena, "lib/libheddle_debug.a"), NULL);
     if (!follows_accesses(debugging->level))
         PUSH(arena, flags,
              "-Wl,--undefined=__wrap_malloc,"

@@ -80,7 +80,7 @@ static void print_extent(const Debugging *debugging)
     if (channel->has_met_team)
         puts("What ran in the program's OpenMP regions was not compared; '-- -fno-openmp' has it compared.");
     print_coverage(&channel->coverage[false]);
-    if (follows_accesses(debugging->level))
+    if (follows_accesses(debugging->level) || channel->has_skipped_handlers)
         return;
     print_launches(debugging->arena, &debugging->tested);
     if (debugging->reference.stats && !debugging->reference.is_sequential)

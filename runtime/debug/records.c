@@ -162,16 +162,3 @@ void heddle_report_other_way(void)
         heddle_report("  reference  %s %s\n", deeds[record->kind] ? deeds[record->kind] : "changes",
                       their_labels.items[record->label - 1].description);
 }
-
-/* The program's own destructors and exit handlers have run by then. */
-__attribute__((destructor(104))) static void expect_end(void)
-{
-    if (!heddle_takes_part() || heddle_is_reference)
-        return;
-    heddle_channel->has_reached_end = true;
-    if (heddle_next_deed()->kind == RECORD_NONE)
-        return;
-    heddle_report("error: this run ends before the reference does\n");
-    heddle_report_other_way();
-    heddle_channel->differences++;
-}

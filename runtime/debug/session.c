@@ -42,8 +42,10 @@ static bool join(void)
 
 bool heddle_takes_part(void)
 {
-    if (role == ROLE_UNKNOWN)
+    if (role == ROLE_UNKNOWN) {
+        stay_out(); /* if joining fails, and the program ends */
         role = gettid() == getpid() && join() ? ROLE_ACTIVE : ROLE_IDLE;
+    }
     if (role != ROLE_ACTIVE || omp_get_level() == 0)
         return role == ROLE_ACTIVE;
     heddle_channel->has_met_team = true;

@@ -340,6 +340,18 @@ class Together(Session):
                                ("-DSTEPS=3 -DCRASH=9 -DSHIFT=1", "standard output differs at line 4")]:
             self.assertIn(finding, stray(flags, "--ignore", "stamps"))
 
+    def test_runs_that_skip_exit_handlers(self):
+        self.write(STRAYING.replace("abort();", "fflush(stdout), END(0);"))
+        common = ["-DSTEPS=3", "-DSHIFT=0"]
+        for end, level in [("_exit", "ends"), ("_Exit", "writes"), ("quick_exit", "ends")]:
+            output = self.debug("--ignore", "stamps,now", "--level", level,
+                                flags=[*common, "-DCRASH=1", f"-DEND={end}"])
+            self.assertIn("No difference in", output)
+            self.assertNotIn("ran no loop", output)
+        output = self.debug("--ignore", "stamps", "--reference-flags", "-DCRASH=2", "--tested-flags", "-DCRASH=1",
+                            flags=[*common, "-DEND=_exit"], status=1)
+        self.assertIn("No difference until then", output)
+
     def test_interrupt_of_a_run_that_hangs(self):
         sign = self.folder / "hangs"
         self.write(STRAYING.replace("abort();", f'fopen("{sign}", "w"), pause();'))
