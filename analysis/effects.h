@@ -47,5 +47,7 @@ bool is_locale_table(const char *name);
 
 /* Whether ISO C leaves the name of this library function free for programs to use. */
 bool is_library_extension(const char *name);
+/* Whether it is a header of the system's libraries, and none of the user's files. */
+bool is_system_file(const char *file);
 
 #endif

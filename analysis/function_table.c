@@ -9,15 +9,6 @@
 #include <llvm-c/DebugInfo.h>
 #include <string.h>
 
-static bool is_system_file(const char *file)
-{
-    static const char *const folders[] = {"/usr/include/", "/usr/local/include/", "/usr/lib", "/usr/bin/", "/lib/"};
-    for (int i = 0; i < COUNT(folders); i++)
-        if (strncmp(file, folders[i], strlen(folders[i])) == 0)
-            return true;
-    return false;
-}
-
 static bool is_listed(Findings *findings, LLVMValueRef function)
 {
     if (map_get(&findings->entries, function))

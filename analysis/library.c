@@ -126,3 +126,12 @@ bool is_locale_table(const char *name)
 {
     return is_listed(locale_tables, name, strlen(name));
 }
+
+bool is_system_file(const char *file)
+{
+    static const char *const folders[] = {"/usr/include/", "/usr/local/include/", "/usr/lib", "/usr/bin/", "/lib/"};
+    for (int i = 0; i < COUNT(folders); i++)
+        if (strncmp(file, folders[i], strlen(folders[i])) == 0)
+            return true;
+    return false;
+}

@@ -64,7 +64,8 @@ enum {
     HEDDLE_THROUGH_ARGUMENT = 16, /* and that pointer is a parameter */
     HEDDLE_IS_COUNTER = 32,       /* of some loop of the function */
     HEDDLE_IS_ATOMIC = 64,
-    HEDDLE_IS_PER_THREAD = 128 /* the address comes from `omp_get_thread_num` */
+    HEDDLE_IS_PER_THREAD = 128, /* the address comes from `omp_get_thread_num` */
+    HEDDLE_IS_IN_LIBRARY = 256  /* in one of the system's headers */
 };
 
 /* A place in the source that reads or writes. */
@@ -119,6 +120,14 @@ void heddle_watch_read(HeddleSite *site, void *address, int64_t size, void *base
 void heddle_watch_write(HeddleSite *site, void *address, int64_t size, void *base, const int64_t *subscripts);
 
 /* The rest come only with `marked`. */
+
+typedef struct {
+    void *state;
+    HeddlePlace place;
+} HeddleCaller;
+
+/* Before the user's code makes a call that may lead into one of the system's headers. */
+void heddle_watch_call(HeddleCaller *caller);
 
 /* After a call of a function that is not watched, and may have written there. */
 void heddle_watch_lent(void *address);

@@ -20,6 +20,7 @@ static void check(Access *access)
     Object *object = access->object = object_accessed(access->site, access->address);
     if (static_depth || (object && (is_fresh(object) || is_plain(object))))
         return;
+    access->site = site_for_user(access->site);
     if (access->site->flags & HEDDLE_IS_ATOMIC) {
         check_atomic_write(access);
         return;

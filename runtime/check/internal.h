@@ -57,6 +57,11 @@ void keep_access(KeptAccess *kept, const Access *access);
 /* Without its object, which may be gone. */
 const Access *kept_access(KeptAccess *kept);
 
+/* Accesses within libraries (callers.c) */
+
+/* The site itself if it is in the user's code, or NULL. Otherwise one that is like it, at the user's latest call. */
+const HeddleSite *site_for_user(const HeddleSite *site);
+
 /* Parallel loops (frames.c) */
 
 typedef enum {
@@ -251,8 +256,7 @@ void create_shadow_group(const Issued *issued, const char *name);
 void start_shadow_group(const char *name);
 void wait_for_shadow_group(const char *name);
 void note_shadowed_write(const Access *access);
-/* NULL if the shadow is fresh, or reported as under way. `offsets` tell how far beyond the runner's own part it lies.
- */
+/* NULL if the shadow is fresh, or reported as under way. `offsets` tell how far beyond the runner's own part it is. */
 const char *why_stale(const Access *access, const int64_t *offsets);
 
 /* The copies on the host and on a device (copies.c) */

@@ -6,7 +6,7 @@
 #include <stdlib.h>
 #include <string.h>
 
-enum { WIDEST_CELL = 8, MOST_SITES = 1 << 24 };
+enum { WIDEST_CELL = 8, MOST_SITES = 1 << 24, SITES_AT_ONCE = 1 << 12 };
 
 _Thread_local bool is_watched_thread;
 uint64_t birth_count;
@@ -34,19 +34,24 @@ void *reallocate(void *block, size_t size)
     return exists(realloc(block, size ? size : 1));
 }
 
+void number_site(HeddleSite *site)
+{
+    if (site_count == MOST_SITES)
+        give_up("the program has too many accesses to be watched");
+    if (site_count % SITES_AT_ONCE == 0)
+        sites = (const HeddleSite **)reallocate((void *)sites, sizeof *sites * (site_count + SITES_AT_ONCE));
+    SiteState *state = site->state = allocate(sizeof *state);
+    state->number = site_count;
+    sites[site_count++] = site;
+}
+
 void heddle_watch_unit(int64_t version, HeddleSite *const *own, int64_t count)
 {
     if (version != HEDDLE_WATCH_VERSION)
         give_up("a file was compiled by another version of Heddle");
-    if (count > MOST_SITES - site_count)
-        give_up("the program has too many accesses to be watched");
     is_watched_thread = true;
-    sites = (const HeddleSite **)reallocate((void *)sites, sizeof *sites * (site_count + (size_t)count));
-    for (int64_t i = 0; i < count; i++) {
-        SiteState *state = own[i]->state = allocate(sizeof *state);
-        state->number = site_count;
-        sites[site_count++] = own[i];
-    }
+    for (int64_t i = 0; i < count; i++)
+        number_site(own[i]);
 }
 
 const HeddleSite *site_by_number(uint32_t number)

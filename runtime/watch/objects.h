@@ -41,6 +41,8 @@ extern uint64_t birth_count;
 void *allocate(size_t size);
 void *reallocate(void *block, size_t size);
 
+/* Gives it a SiteState. */
+void number_site(HeddleSite *site);
 const HeddleSite *site_by_number(uint32_t number);
 
 /* NULL for memory that no watched code has declared or allocated. */

@@ -15,6 +15,7 @@ typedef struct {
     HeddleUpdate update;
     LLVMValueRef descriptor; /* that tells the address and the size, in place of `pointer` */
     bool is_text;            /* the size is that of the string which is there, but at most the factors' product */
+    int least_result;        /* unless 0, a call that returns less has not made it */
 } Access;
 
 typedef LIST(Access) Accesses;
@@ -81,6 +82,21 @@ static bool add_text_call(const Body *body, Accesses *accesses, LLVMValueRef cal
         add_access(body, accesses, access);
     access.flags |= HEDDLE_WRITES;
     add_access(body, accesses, access);
+    return true;
+}
+
+/* Returns whether the call scans, and its format is understood. Like texts, that is not compared between runs. */
+static bool add_scan(const Body *body, Accesses *accesses, LLVMValueRef call)
+{
+    ScannedList items = {0};
+    if (body->watch->events & WATCH_LOCALS || !find_scanned(body->arena, call, &items))
+        return false;
+    int count = 0;
+    EACH (item, items)
+        add_access(body, accesses,
+                   (Access){call, item.pointer, 0, item.size,
+                            HEDDLE_WRITES | HEDDLE_IS_TRANSFER | (item.is_text ? HEDDLE_IS_BULK : 0),
+                            .is_text = item.is_text, .least_result = ++count});
     return true;
 }
 
@@ -152,6 +168,17 @@ static void watch_lending(Body *body, LLVMValueRef call)
                       1);
 }
 
+static void watch_library_call(Body *body, LLVMValueRef call)
+{
+    LLVMValueRef callee = callee_of(call);
+    Position position = position_of(body->arena, LLVMInstructionGetDebugLoc(call));
+    if (!position.line || is_system_file(position.file) ||
+        (callee && (LLVMIsDeclaration(callee) || !is_system_file(definition_of(body->arena, callee).file))))
+        return;
+    build_before(body->builder, call);
+    call_hook(body->builder, "call", &(LLVMValueRef){place_record(body->watch, body->builder, position, NULL, 0)}, 1);
+}
+
 /* `known` has the variables that were read since the last change of block, call or store. */
 static bool is_repeated(const Body *body, Values *known, LLVMValueRef instruction)
 {
@@ -185,7 +212,8 @@ static Accesses find_accesses(const Body *body, Values *other_calls)
             add_atomic_write(body, &accesses, instruction);
         else if (callee_of(instruction) && LLVMIsDeclaration(callee_of(instruction)) &&
                  !add_described_transfer(body, &accesses, instruction) &&
-                 !add_text_call(body, &accesses, instruction) && !add_library_call(body, &accesses, instruction))
+                 !add_text_call(body, &accesses, instruction) && !add_scan(body, &accesses, instruction) &&
+                 !add_library_call(body, &accesses, instruction))
             PUSH(body->arena, *other_calls, instruction);
     }
     return accesses;
@@ -199,6 +227,11 @@ static LLVMValueRef build_size(Builder *builder, const Access *access)
     for (int i = 0; access->size_factors >> i; i++)
         if (access->size_factors >> i & 1)
             size = LLVMBuildMul(builder->ir, size, as_word(builder, operand(access->instruction, i)), "");
+    if (access->least_result)
+        size = LLVMBuildSelect(builder->ir,
+                               LLVMBuildICmp(builder->ir, LLVMIntSGE, as_word(builder, access->instruction),
+                                             constant_word(builder, access->least_result), ""),
+                               size, constant_word(builder, 0), "");
     if (access->is_text) {
         LLVMValueRef length =
             call_external(builder, "strnlen", builder->word, (LLVMValueRef[]){access->pointer, size}, 2);
@@ -237,6 +270,9 @@ static LLVMValueRef watch_access(Body *body, const Access *access, LLVMValueRef 
         build_before(builder, access->instruction);
     LLVMValueRef pointer = access->descriptor ? build_described_data(builder, access->descriptor) : access->pointer;
     Path path = path_to(body, pointer, access->flags & HEDDLE_IS_BULK ? INT64_MAX : access->size);
+    LLVMMetadataRef location = LLVMInstructionGetDebugLoc(access->instruction);
+    Position position = location ? position_of(body->arena, location) : definition_of(body->arena, builder->function);
+    path.flags |= is_system_file(position.file) ? HEDDLE_IS_IN_LIBRARY : 0;
     LLVMValueRef fields[] = {text_constant(body->watch, builder, path.name),
                              text_constant(body->watch, builder, path.spelling),
                              constant_word(builder, path.subscripts.count),
@@ -245,8 +281,6 @@ static LLVMValueRef watch_access(Body *body, const Access *access, LLVMValueRef 
                              constant_word(builder, kind_of(access, &path)),
                              constant_word(builder, access->update),
                              fed_site ? fed_site : LLVMConstNull(builder->pointer)};
-    LLVMMetadataRef location = LLVMInstructionGetDebugLoc(access->instruction);
-    Position position = location ? position_of(body->arena, location) : definition_of(body->arena, builder->function);
     LLVMValueRef site = place_record(body->watch, builder, position, fields, COUNT(fields));
     PUSH(body->watch->arena, body->watch->sites, site);
     if (!body->subscripts)
@@ -272,4 +306,7 @@ void watch_accesses(Body *body)
     }
     EACH (call, other_calls)
         watch_lending(body, call);
+    EACH (call, body->code)
+        if (body->watch->events & WATCH_MARKED && is_call(call))
+            watch_library_call(body, call);
 }

@@ -144,6 +144,19 @@ void watch_accesses(Body *body);
 /* Lets other files know that `function` is watched. */
 void announce_function(Watch *watch, LLVMValueRef function);
 
+/* Formatted input (scanning.c) */
+
+typedef struct {
+    LLVMValueRef pointer;
+    int64_t size; /* at most, of a text */
+    bool is_text;
+} Scanned;
+
+typedef LIST(Scanned) ScannedList;
+
+/* Returns whether the call is of `scanf` or its kin, and all that it stores is known. Appends that in its order. */
+bool find_scanned(Arena *arena, LLVMValueRef call, ScannedList *items);
+
 /* How values get from reads to writes (updates.c) */
 
 /* The store of the same statement that uses what a load has read or a store has written, or NULL. */

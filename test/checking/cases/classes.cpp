@@ -23,4 +23,14 @@ int main() {
 #pragma omp parallel for
   for (int i = 0; i < 12; i++)
     lists[omp_get_thread_num()].push_back(i);
+#pragma omp parallel for
+  for (int i = 0; i < 10; i += 2)
+    std::swap(cells[i], cells[i + 1 + FAULTY]); // fault: undeclared-dependence
+#pragma omp parallel for
+  for (int i = 0; i < 10; i += 2)
+    std::swap(cells[i], cells[i + 1 + FAULTY]); // fault: undeclared-dependence
+  std::vector<int> all;
+#pragma omp parallel for if (FAULTY)
+  for (int i = 0; i < 12; i++)
+    all.push_back(i); // fault: undeclared-dependence
 }

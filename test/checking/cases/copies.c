@@ -94,7 +94,30 @@ static void intents(void) {
   printf("%g\n", e[1]); // fault: stale-host
 }
 
+static void input(void) {
+  double in[N] = {0}, out[N];
+  char word[8];
+  short count;
+  for (int step = 0; step < 2; step++) {
+    // The last item is missing from the text, and so is not stored.
+    sscanf("1.5 x 7% ab] 3", "%lf %*c %hd%% %7[]a-z] %lf %lf", &in[0], &count, word, &in[4], &in[5]);
+#pragma dvm actual(in[0], count, word)
+#if !FAULTY
+#pragma dvm actual(in[4])
+#endif
+#pragma dvm region
+    {
+#pragma dvm parallel(1)
+      for (int i = 0; i < N; i++) {
+        out[i] = in[i == 4 ? 0 : i] + count + word[1];
+        out[i] += in[4]; // fault: stale-device
+      }
+    }
+  }
+}
+
 int main(void) {
+  input();
   scale(2);
   scale(3);
   scalars();
