@@ -5,6 +5,9 @@
 #include <string.h>
 
 enum { MOST_OPERANDS = 4 };
+enum { DESCRIPTOR, DATA };
+
+static const char *const kinds[] = {[DESCRIPTOR] = "descriptor member", [DATA] = "any data access"};
 
 /* A node's name and its parent, which is NULL for a root. */
 typedef struct {
@@ -34,7 +37,6 @@ static bool is_named(Node node, const char *start)
 /* The root of the instruction's tag if that is Flang's, or NULL. Stores the name of the tag's kind, if it has one. */
 static LLVMValueRef root_of(LLVMValueRef instruction, const char **kind)
 {
-    static const char *const kinds[] = {"descriptor member", "any data access"};
     LLVMValueRef node = LLVMGetMetadata(instruction, metadata_kind(instruction, "tbaa"));
     *kind = NULL;
     if (!node)
@@ -43,6 +45,21 @@ static LLVMValueRef root_of(LLVMValueRef instruction, const char **kind)
         for (int i = 0; i < COUNT(kinds); i++)
             *kind = is_named(read_node(node), kinds[i]) ? kinds[i] : *kind;
     return is_named(read_node(node), "Flang function root") ? node : NULL;
+}
+
+bool is_tagged_as_descriptor(LLVMValueRef access)
+{
+    const char *kind;
+    return root_of(access, &kind) && kind == kinds[DESCRIPTOR];
+}
+
+/* For a variable, a slash and its name follow. A temporary array on the heap has only the slash. */
+bool is_tagged_as_temporary(LLVMValueRef access)
+{
+    static const char kind[] = "allocated data";
+    LLVMValueRef tag = LLVMGetMetadata(access, metadata_kind(access, "tbaa")),
+                 type = tag ? read_node(tag).parent : NULL;
+    return type && is_named(read_node(type), kind) && read_node(type).length <= strlen(kind) + 1;
 }
 
 static LLVMMetadataRef triple(const Builder *builder, LLVMMetadataRef first, LLVMMetadataRef second)

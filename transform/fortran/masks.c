@@ -27,7 +27,15 @@ static int depth_of_loop(BridgeLoop *loop)
     return loop ? 1 + depth_of_loop(bridge_loop_parent(loop)) : 0;
 }
 
-/* Only Flang makes two loops of one statement. */
+static bool is_temporary(LLVMValueRef pointer)
+{
+    EACH_USER (user, pointer)
+        if (opcode(user) == LLVMGetElementPtr ? is_temporary(user) : is_tagged_as_temporary(user))
+            return true;
+    return false;
+}
+
+/* Whether they come from one statement. */
 static bool are_twins(BridgeLoop *first, BridgeLoop *second)
 {
     return bridge_loop_location(first) && bridge_loop_location(first) == bridge_loop_location(second) &&
@@ -48,7 +56,7 @@ static Values counters_into(Arena *arena, BridgeFlow *flow, LLVMValueRef memory)
             return (Values){0};
         PUSH(arena, counters, counter);
     }
-    return counters.count > 1 ? counters : (Values){0};
+    return counters.count > 1 && is_temporary(memory) ? counters : (Values){0};
 }
 
 void unpack_temporaries(LLVMValueRef function)

@@ -60,6 +60,11 @@ void expect_unit_strides(Arena *arena, Extract *extract);
  * the extract has any of Flang's tags (alias_tags.c). */
 bool join_alias_tags(Arena *arena, const Extract *extract);
 
+/* Whether its tag says that the access is to a descriptor, or to an array that Flang has made for itself. Positions
+ * cannot tell Flang's code from the program's, since all of a macro has one (alias_tags.c). */
+bool is_tagged_as_descriptor(LLVMValueRef access);
+bool is_tagged_as_temporary(LLVMValueRef access);
+
 /* Keeps small temporary arrays on the stack, and drops needless restores of its pointer (stack.c). */
 void settle_stack(Arena *arena, LLVMValueRef function);
 

@@ -27,7 +27,7 @@ static bool tests_strides(LLVMModuleRef module, LLVMValueRef condition)
         return false;
     int64_t offset;
     bridge_strip_constant_offset(module, accessed_pointer(operand(condition, 0)), &offset);
-    return offset == FIRST_STRIDE;
+    return offset == FIRST_STRIDE && is_tagged_as_descriptor(operand(condition, 0));
 }
 
 void mark_stride_tests(LLVMValueRef function)
