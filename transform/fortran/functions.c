@@ -2,18 +2,11 @@
 #include "transform/fortran/conventions.h"
 #include "transform/fortran/steps.h"
 
-void mark_instruction(LLVMValueRef instruction, const char *name)
-{
-    LLVMContextRef context = LLVMGetValueContext(instruction);
-    LLVMSetMetadata(instruction, metadata_kind(instruction, name),
-                    LLVMMetadataAsValue(context, LLVMMDNodeInContext2(context, NULL, 0)));
-}
-
 void add_expectation(Builder *builder, Extract *extract, Expectation expectation)
 {
     LLVMValueRef operands[] = {expectation.value, constant_word(builder, extract->expectations.count)};
     LLVMValueRef annotation = build_intrinsic(builder, "llvm.fake.use", NULL, operands, COUNT(operands));
-    mark_instruction(annotation, EXPECTATION_MARK);
+    attach_mark(annotation, EXPECTATION_MARK);
     expectation.value = NULL;
     PUSH(builder->arena, extract->expectations, expectation);
 }

@@ -5,9 +5,6 @@
 #include "analysis/nest.h"
 #include "transform/fortran/descriptors.h"
 
-/* Gives an instruction empty metadata of that name (functions.c). */
-void mark_instruction(LLVMValueRef instruction, const char *name);
-
 /* Adds an expectation with a blocker, with an annotation that keeps its value from being deleted (functions.c). */
 void add_expectation(Builder *builder, Extract *extract, Expectation expectation);
 

@@ -39,13 +39,13 @@ void mark_stride_tests(LLVMValueRef function)
         LLVMMetadataRef place = is_conditional_branch(branch) ? loop_after(flow, LLVMGetSuccessor(branch, 0)) : NULL;
         if (place && place == loop_after(flow, LLVMGetSuccessor(branch, 1)) &&
             tests_strides(LLVMGetGlobalParent(function), LLVMGetCondition(branch)))
-            mark_instruction(branch, stride_test);
+            attach_mark(branch, stride_test);
     }
 }
 
 static bool is_stride_test(LLVMValueRef branch)
 {
-    return is_conditional_branch(branch) && LLVMGetMetadata(branch, metadata_kind(branch, stride_test));
+    return is_conditional_branch(branch) && bears_mark(branch, stride_test);
 }
 
 void drop_stride_tests(LLVMValueRef function)
@@ -209,7 +209,7 @@ void expect_unit_strides(Arena *arena, Extract *extract)
     Values instructions =
         is_for_other_strides(arena, extract) ? (Values){0} : instructions_of(arena, extract->function);
     EACH (element, instructions) {
-        if (LLVMGetMetadata(element, metadata_kind(element, EXPECTATION_MARK)))
+        if (bears_mark(element, EXPECTATION_MARK))
             expect_equalities(arena, extract, operand(element, 0),
                               extract->expectations.items[LLVMConstIntGetSExtValue(operand(element, 1))]);
         if (!noted_size(element))

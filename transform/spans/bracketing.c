@@ -79,8 +79,7 @@ void bracket_loops(const Spans *spans)
 
 static LLVMValueRef in_copy(const Body *body, LLVMValueRef value)
 {
-    LLVMValueRef copy = body->mapping && value ? bridge_mapped(body->mapping, value) : NULL;
-    return copy ? copy : value;
+    return body->mapping && value ? mapped_value(body->mapping, value) : value;
 }
 
 static LLVMValueRef stack_pointer(Builder *builder)

@@ -105,8 +105,7 @@ static HeddleLoopKind kind_of(const Body *body, const SourceLoop *loop)
         if (opcode(load) == LLVMLoad && strcmp(name_at(body, operand(load, 0)), ".omp.ub") == 0)
             return HEDDLE_WORKSHARING_LOOP;
     /* With `safelen`, a loop promises less and its accesses have no group. */
-    return LLVMGetMetadata(loop->advance, metadata_kind(loop->advance, "llvm.access.group")) ? HEDDLE_SIMD_LOOP
-                                                                                             : HEDDLE_PLAIN_LOOP;
+    return bears_mark(loop->advance, "llvm.access.group") ? HEDDLE_SIMD_LOOP : HEDDLE_PLAIN_LOOP;
 }
 
 void find_loops(Body *body)
