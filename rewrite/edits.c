@@ -1,25 +1,16 @@
 #include "rewrite/edits.h"
 
-#include <stdlib.h>
 #include <string.h>
 
 enum { WIDEST_STEP = 8 };
 
 static const char byte_order_mark[] = "\xef\xbb\xbf";
 
-static const char *real_path_of(Arena *arena, CXFile file)
-{
-    CXString name = clang_getFileName(file);
-    char *real = realpath(clang_getCString(name), NULL);
-    const char *path = arena_format(arena, "%s", real ? real : clang_getCString(name));
-    free(real);
-    clang_disposeString(name);
-    return path;
-}
-
 EditedFile *edited_file(Arena *arena, EditedFiles *files, CXTranslationUnit unit, CXFile file)
 {
-    const char *path = real_path_of(arena, file);
+    CXString name = clang_getFileName(file);
+    const char *path = real_path(arena, arena_format(arena, "%s", clang_getCString(name)));
+    clang_disposeString(name);
     EACH (known, *files)
         if (strcmp(known->path, path) == 0)
             return known;

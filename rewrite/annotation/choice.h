@@ -75,13 +75,15 @@ Choice *match_plan(Annotator *annotator, Node *loop, const char **reason);
 /* Extends the band beyond its root, as far as the plan and the text both allow (band.c). */
 void match_band(Arena *arena, Choice *choice);
 
-/* The findings for a loop; none if it was never compiled (matching.c). */
+/* NULL if the variable is shared (matching.c). */
+Copy *copy_of(const Choice *choice, const Entity *variable);
+
+/* The rest is in entries.c. */
+
+/* The findings for a loop; none if it was never compiled. */
 JsonList entries_of(const Annotator *annotator, const Node *loop);
 const char *key_of_place(Arena *arena, Place place);
-
-Copy *copy_of(const Choice *choice, const Entity *variable);
 Strings texts_at(Arena *arena, json_object *object, const char *key);
-bool flag_at(json_object *object, const char *key);
 
 /* Lists a loop or an array under `key` in the result. */
 json_object *report(Annotator *annotator, const char *key, const Node *node, const char *reason);

@@ -1,5 +1,6 @@
 /* Picks the outermost loops that can have a directive, and none that would run within another. */
 #include "rewrite/annotation/openmp.h"
+#include "support/json.h"
 
 #include <string.h>
 
@@ -157,8 +158,7 @@ static void report_loops(Search *search, Node *node)
         const char *verdict = existing_directive(node) ? "annotated"
                               : entries.count          ? text_at(entries.items[0], "verdict")
                                                        : "sequential";
-        json_object_object_add(report(annotator, "left_alone", node, reason), "verdict",
-                               json_object_new_string(verdict));
+        add_text(report(annotator, "left_alone", node, reason), "verdict", verdict);
     }
     EACH (child, node->children)
         report_loops(search, child);

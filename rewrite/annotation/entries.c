@@ -1,6 +1,17 @@
 /* Reads entries of the findings, and adds entries to the result. */
 #include "rewrite/annotation/choice.h"
-#include "toolchain/system/json_file.h"
+#include "support/json.h"
+
+const char *key_of_place(Arena *arena, Place place)
+{
+    return arena_format(arena, "%s:%d:%d", real_path(arena, place.file), place.line, place.column);
+}
+
+JsonList entries_of(const Annotator *annotator, const Node *loop)
+{
+    return list_at(annotator->arena, annotator->entries,
+                   key_of_place(annotator->arena, presumed_place(annotator->arena, loop->cursor)));
+}
 
 Strings texts_at(Arena *arena, json_object *object, const char *key)
 {
@@ -11,20 +22,14 @@ Strings texts_at(Arena *arena, json_object *object, const char *key)
     return texts;
 }
 
-bool flag_at(json_object *object, const char *key)
-{
-    return json_object_get_boolean(json_object_object_get(object, key));
-}
-
 json_object *report_place(Annotator *annotator, const char *key, Place place, const char *reason)
 {
-    json_object *entry = json_object_new_object();
-    json_object_object_add(entry, "file", json_object_new_string(shown_path(annotator->arena, place.file)));
-    json_object_object_add(entry, "line", json_object_new_int(place.line));
-    json_object_object_add(entry, "column", json_object_new_int(place.column));
+    json_object *entry = append_object(annotator->result, key);
+    add_text(entry, "file", shown_path(annotator->arena, place.file));
+    add_number(entry, "line", place.line);
+    add_number(entry, "column", place.column);
     if (reason)
-        json_object_object_add(entry, "reason", json_object_new_string(reason));
-    append_at(annotator->result, key, entry);
+        add_text(entry, "reason", reason);
     return entry;
 }
 
@@ -32,6 +37,6 @@ json_object *report(Annotator *annotator, const char *key, const Node *node, con
 {
     json_object *entry = report_place(annotator, key, presumed_place(annotator->arena, node->cursor), reason);
     if (node->entity)
-        json_object_object_add(entry, "name", json_object_new_string(node->entity->name));
+        add_text(entry, "name", node->entity->name);
     return entry;
 }

@@ -175,7 +175,9 @@ const char *read_head(Arena *arena, Node *loop, Head *head)
     int direction = read_step(head, loop->children.items[2], &amount);
     head->body = LAST(loop->children);
     head->step = 1;
-    if (amount && is_constant(amount, &head->step) && head->step < 0 && head->step > INT32_MIN) {
+    if (amount && !is_constant(amount, &head->step))
+        head->step = 0;
+    if (head->step < 0 && head->step > INT32_MIN) {
         head->step = -head->step;
         direction = -direction;
     }

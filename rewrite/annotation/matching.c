@@ -2,22 +2,7 @@
 #include "rewrite/annotation/macros.h"
 #include "rewrite/annotation/openmp.h"
 
-#include <stdlib.h>
 #include <string.h>
-
-const char *key_of_place(Arena *arena, Place place)
-{
-    char *real = realpath(place.file, NULL);
-    const char *key = arena_format(arena, "%s:%d:%d", real ? real : place.file, place.line, place.column);
-    free(real);
-    return key;
-}
-
-JsonList entries_of(const Annotator *annotator, const Node *loop)
-{
-    return list_at(annotator->arena, annotator->entries,
-                   key_of_place(annotator->arena, presumed_place(annotator->arena, loop->cursor)));
-}
 
 Copy *copy_of(const Choice *choice, const Entity *variable)
 {
@@ -30,7 +15,7 @@ Copy *copy_of(const Choice *choice, const Entity *variable)
 static bool is_meant(Arena *arena, const Entity *variable, json_object *mention)
 {
     if (!is_variable(variable) || strcmp(variable->name, text_at(mention, "name")) != 0 ||
-        flag_at(mention, "external") != (clang_getCursorLinkage(variable->cursor) == CXLinkage_External))
+        is_true_at(mention, "external") != (clang_getCursorLinkage(variable->cursor) == CXLinkage_External))
         return false;
     EACH (declaration, variable->declarations)
         if (presumed_place(arena, declaration->cursor).line == number_at(mention, "line"))
@@ -42,7 +27,7 @@ static bool is_meant(Arena *arena, const Entity *variable, json_object *mention)
 static Entity *visible_variable(Arena *arena, const Node *loop, json_object *mention)
 {
     Entity *variable = look_up(arena, loop, text_at(mention, "name"));
-    return flag_at(mention, "in_scope") && is_meant(arena, variable, mention) ? variable : NULL;
+    return is_true_at(mention, "in_scope") && is_meant(arena, variable, mention) ? variable : NULL;
 }
 
 /* The one variable with static storage that a mention can mean, or NULL. */
@@ -66,7 +51,7 @@ static bool is_used_outside(const Entity *variable, const Node *loop)
     return false;
 }
 
-/* Whether the loop's first use of the variable sets it, in a block that holds all its others. */
+/* Whether the loop's first use of the variable sets it, in a block that holds all its others and has no `case`s. */
 static bool is_set_first(Arena *arena, const Node *loop, const Entity *variable)
 {
     const Node *block = NULL;
@@ -80,7 +65,7 @@ static bool is_set_first(Arena *arena, const Node *loop, const Entity *variable)
                 : use.whole->parent->parent->kind == CXCursor_CompoundStmt ? use.whole->parent->parent
                                                                            : use.whole->parent;
     }
-    return true;
+    return !block || block->parent->kind != CXCursor_SwitchStmt;
 }
 
 /* The loop whose head has just set the variable, around a use of it; or NULL. */
@@ -148,6 +133,16 @@ static bool may_have_unlisted_alias(Arena *arena, const Node *loop, const Entity
     return false;
 }
 
+/* A clause needs the length where the loop stands, and `threadprivate` at every declaration. */
+static bool lacks_length(const Copy *copy, const Node *loop)
+{
+    const Nodes *places = copy->is_out_of_reach ? &copy->variable->declarations : &copy->variable->uses;
+    EACH (place, *places)
+        if (type_of(place).kind == CXType_IncompleteArray && (copy->is_out_of_reach || is_inside(place, loop)))
+            return is_array_variable(copy->variable) && !*copy->section;
+    return false;
+}
+
 static const char *add_copy(Annotator *annotator, Choice *choice, json_object *planned)
 {
     Arena *arena = annotator->arena;
@@ -163,19 +158,21 @@ static const char *add_copy(Annotator *annotator, Choice *choice, json_object *p
                  !*last                        ? LAST_NONE
                  : strcmp(last, "always") == 0 ? LAST_ALWAYS
                                                : LAST_SOMETIMES,
-                 flag_at(planned, "induction"),
-                 flag_at(planned, "copies_in"),
-                 flag_at(planned, "varying_size"),
-                 !visible || flag_at(planned, "named_by_callees"),
-                 flag_at(planned, "may_start_unbounded"),
-                 flag_at(planned, "drops_nan")};
+                 is_true_at(planned, "induction"),
+                 is_true_at(planned, "copies_in"),
+                 is_true_at(planned, "varying_size"),
+                 !visible || is_true_at(planned, "named_by_callees"),
+                 is_true_at(planned, "may_start_unbounded"),
+                 is_true_at(planned, "drops_nan")};
     if (!copy.variable || copy_of(choice, copy.variable) ||
         (!copy.is_out_of_reach && !names(choice->loop, copy.variable)))
         return arena_format(arena, "it changes `%s` under another name, which no clause reaches", name);
     if (!copy.is_out_of_reach &&
-        may_have_unlisted_alias(arena, choice->loop, copy.variable, flag_at(planned, "in_register")))
+        may_have_unlisted_alias(arena, choice->loop, copy.variable, is_true_at(planned, "in_register")))
         return arena_format(arena, "a pointer or reference to `%s` is made outside it, and would miss a thread's copy",
                             name);
+    if (lacks_length(&copy, choice->loop))
+        return arena_format(arena, "`%s` is declared without its length, which a thread's copy needs", name);
     bool is_scalar = !is_array_variable(copy.variable) && type_of_variable(copy.variable).kind != CXType_Record;
     if (strcmp(last, "if-unset") == 0) {
         copy.last = is_used_outside(copy.variable, choice->loop) ? LAST_SOMETIMES : LAST_NONE;
@@ -330,7 +327,7 @@ Choice *match_plan(Annotator *annotator, Node *loop, const char **reason)
     if ((*reason = match_variables(annotator, choice)) || (*reason = match_conditions(annotator, choice)))
         return NULL;
     match_band(arena, choice);
-    choice->is_pipeline = flag_at(choice->plan, "pipeline");
+    choice->is_pipeline = is_true_at(choice->plan, "pipeline");
     if (choice->is_pipeline && choice->band.count < 2)
         *reason = "a pipeline's directive needs two tightly nested loops with rectangular bounds that can be evaluated "
                   "beforehand";

@@ -115,9 +115,9 @@ const char *fit_openmp(Annotator *annotator, Choice *choice)
         reason = "its counter is used after it, and is set or tested inside a macro";
     choice->depth = choice->is_pipeline ? 2 : collapsed_depth(arena, choice);
     JsonList band = list_at(arena, choice->plan, "band");
-    bool needs_original = flag_at(choice->plan, "needs_original");
+    bool needs_original = is_true_at(choice->plan, "needs_original");
     for (int i = 0; i < choice->depth; i++)
-        needs_original |= !flag_at(band.items[i], "counted_without_guards");
+        needs_original |= !is_true_at(band.items[i], "counted_without_guards");
     choice->keeps_original = needs_original && choice->conditions.count;
     return reason;
 }
@@ -211,7 +211,7 @@ const char *words_of_openmp(Arena *arena, const Choice *choice)
 static bool suits_lanes(Arena *arena, const Choice *choice)
 {
     bool suits = !choice->is_pipeline && choice->depth == 1 && !choice->leaves_counter &&
-                 !flag_at(choice->plan, "calls") && !flag_at(choice->plan, "own_storage") &&
+                 !is_true_at(choice->plan, "calls") && !is_true_at(choice->plan, "own_storage") &&
                  !holds_loops(arena, choice->band.items[0].body) &&
                  (!choice->conditions.count || choice->keeps_original);
     EACH (copy, choice->copies)

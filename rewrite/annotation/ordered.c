@@ -30,8 +30,8 @@ const char *check_pipeline(Arena *arena, const Choice *choice)
 {
     const Head *inner = &choice->band.items[1];
     EACH (head, choice->band)
-        if (!head.is_plain || (head.step != 1 && head.step != -1))
-            return "an `ordered` pipeline needs integer counters that step by one";
+        if (!head.is_plain || (head.step != 1 && head.step != -1) || !is_integer_type(type_of(head.start)))
+            return "an `ordered` pipeline needs counters that step by one from an integer";
     EACH (head, choice->band)
         if (!is_signed_type(type_of_variable(head.counter)))
             return "GCC miscompiles the waits of an `ordered` pipeline with an unsigned counter";

@@ -4,14 +4,35 @@
 
 #include <string.h>
 
-static bool is_threadprivate(const Annotator *annotator, const char *name)
+static bool lists_as_threadprivate(Arena *arena, Token token, const char *name)
 {
-    const char *word = arena_format(annotator->arena, " %s ", name);
+    return token.directive && starts_with(token.directive, "pragma omp threadprivate ") &&
+           strstr(token.directive, arena_format(arena, " %s ", name));
+}
+
+/* Whether the source has the directive for any variable of that name. */
+static bool may_be_threadprivate(const Annotator *annotator, const char *name)
+{
     EACH (text, annotator->tree->texts)
         EACH (token, text->tokens)
-            if (token.directive && starts_with(token.directive, "pragma omp threadprivate ") &&
-                strstr(token.directive, word))
+            if (lists_as_threadprivate(annotator->arena, token, name))
                 return true;
+    return false;
+}
+
+/* Whether it has one for this very variable: after a declaration, and in the same scope. */
+static bool is_threadprivate(Arena *arena, const Entity *variable)
+{
+    EACH (declaration, variable->declarations) {
+        const Text *text = declaration->text;
+        for (int i = token_from(text, declaration->begin), depth = 0; i < text->tokens.count && depth >= 0; i++) {
+            Token token = text->tokens.items[i];
+            if (!depth && lists_as_threadprivate(arena, token, variable->name))
+                return true;
+            if (!token.directive && !token.is_skipped)
+                depth += token_is(text, token, "{") - token_is(text, token, "}");
+        }
+    }
     return false;
 }
 
@@ -45,7 +66,7 @@ const char *check_threadprivate(const Annotator *annotator, const Copy *copy)
             (!function_around(declaration) || clang_Cursor_getStorageClass(declaration->cursor) == CX_SC_Static);
     EACH (name, variable->uses)
         is_possible &= function_around(name) != NULL;
-    return is_possible || is_threadprivate(annotator, variable->name)
+    return is_possible || is_threadprivate(arena, variable)
                ? NULL
                : arena_format(
                      arena,
@@ -71,7 +92,7 @@ const char *threadprivate_conflict(Annotator *annotator, const Choice *choice, C
         if (has_static_storage(use.name->entity))
             strings_add_once(arena, &touched, use.name->entity->name);
     EACH (name, touched) {
-        bool is_taken = is_threadprivate(annotator, name);
+        bool is_taken = may_be_threadprivate(annotator, name);
         EACH (other, others)
             is_taken |= takes_over(other, name);
         if (is_taken && !takes_over(choice, name))
@@ -86,7 +107,7 @@ void declare_threadprivates(Annotator *annotator)
     Entities variables = {0};
     EACH (choice, annotator->choices)
         EACH (copy, choice->copies)
-            if (copy.is_out_of_reach && !is_threadprivate(annotator, copy.variable->name))
+            if (copy.is_out_of_reach && !is_threadprivate(arena, copy.variable))
                 add_entity(arena, &variables, copy.variable);
     EACH (variable, variables)
         EACH (declaration, variable->declarations)

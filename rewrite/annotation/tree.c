@@ -93,7 +93,7 @@ static bool link_to_entity(Reader *reader, Node *node)
         if (earlier->text == node->text && earlier->begin == node->begin)
             return false;
     PUSH(arena, node->entity->declarations, node);
-    if (is_function(node) && clang_isCursorDefinition(node->cursor))
+    if (is_function_kind(node->kind) && clang_isCursorDefinition(node->cursor))
         PUSH(arena, reader->tree->functions, node);
     return true;
 }
@@ -183,11 +183,6 @@ bool is_loop(const Node *node)
     return is_loop_kind(node->kind);
 }
 
-bool is_function(const Node *node)
-{
-    return is_function_kind(node->kind);
-}
-
 bool is_cpp(const Node *node)
 {
     while (node->parent)
@@ -200,7 +195,7 @@ bool is_cpp(const Node *node)
 
 Node *function_around(Node *node)
 {
-    while (node && !is_function(node))
+    while (node && !is_function_kind(node->kind))
         node = node->parent;
     return node;
 }
@@ -256,7 +251,7 @@ Entity *look_up(Arena *arena, const Node *node, const char *name)
 {
     for (; node->parent; node = node->parent) {
         MemberSearch search = {name};
-        if (is_function(node) && node->kind != CXCursor_FunctionDecl &&
+        if (is_function_kind(node->kind) && node->kind != CXCursor_FunctionDecl &&
             clang_isCursorDefinition(clang_getCursorSemanticParent(node->cursor)))
             clang_visitChildren(clang_getCursorSemanticParent(node->cursor), find_member, &search);
         const Node *found = NULL;
@@ -265,7 +260,7 @@ Entity *look_up(Arena *arena, const Node *node, const char *name)
             found = own ? own : found;
         }
         if (found || search.is_found)
-            return search.is_found || is_function(found) ? NULL : found->entity;
+            return search.is_found || is_function_kind(found->kind) ? NULL : found->entity;
     }
     return NULL;
 }

@@ -59,7 +59,6 @@ Tree *read_tree(Arena *arena, Sources sources);
 Nodes nodes_in(Arena *arena, Node *node);
 bool is_inside(const Node *node, const Node *outer);
 bool is_loop(const Node *node);
-bool is_function(const Node *node);
 bool is_cpp(const Node *node);
 Node *function_around(Node *node);
 

@@ -78,11 +78,10 @@ Tree *tree_for_file(Arena *arena, Sources sources, const char *path)
 {
     if (source_named(sources, path))
         return read_file_tree(arena, source_named(sources, path), NULL);
-    char *real = realpath(path, NULL);
-    arena_defer(arena, free, real);
+    const char *real = real_path(arena, path);
     EACH (source, sources) {
         SCOPED_ARENA *own = arena_new();
-        if (real && read_file_tree(own, source, real))
+        if (read_file_tree(own, source, real))
             return read_file_tree(arena, source, real);
     }
     return NULL;

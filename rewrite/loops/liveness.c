@@ -86,7 +86,7 @@ static bool is_live_before(Question *question, const Syntax *node, Onward onward
     return may_be_live_before(question, node, node->kind == CXCursor_ReturnStmt ? (Onward){0} : onward);
 }
 
-static bool has_goto(const Syntax *node)
+static bool has_label(const Syntax *node)
 {
     EACH_NODE (part, node)
         if (part->kind == CXCursor_LabelStmt)
@@ -100,7 +100,7 @@ bool is_live_after(const Tree *tree, const Entity *variable, const Syntax *state
         return true;
     Question question = {tree, variable, statement};
     const Syntax *body = child_of(enclosing_function(statement), -1);
-    if (has_goto(body))
+    if (has_label(body))
         return is_read_in(&question, body) && !is_within(variable->declaration, statement);
     is_live_before(&question, body, (Onward){0});
     return question.is_live_after_target;
@@ -111,7 +111,7 @@ bool is_read_first(const Tree *tree, const Entity *variable, Nodes statements)
     Question question = {tree, variable};
     bool is_live = false;
     for (int i = statements.count - 1; i >= 0; i--) {
-        if (!is_plain_scalar(variable) || has_goto(statements.items[i]))
+        if (!is_plain_scalar(variable) || has_label(statements.items[i]))
             return true;
         is_live = is_live_before(&question, statements.items[i], (Onward){is_live});
     }

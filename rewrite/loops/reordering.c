@@ -103,8 +103,7 @@ static void require_no_turned_finding(RewriteJob *job, const Levels *levels, jso
             const Entity *variable = touch.pointer ? variable_named_by(touch.pointer) : touch.variable;
             counts |= variable && strcmp(variable->name, text_at(dependence, "name")) == 0;
         }
-        if (!counts || !json_object_get_boolean(json_object_object_get(dependence, "certain")) ||
-            distances.count < levels->count)
+        if (!counts || !is_true_at(dependence, "certain") || distances.count < levels->count)
             continue;
         json_object *least = json_object_array_get_idx(distances.items[levels->count - 1], 0);
         if (levels->count == 1 || !least || json_object_get_int64(least) < 0)

@@ -1,4 +1,4 @@
-/* The shape of statements and declarations. Expressions and types are in expressions.c. */
+/* The shape of statements and declarations. That of expressions is in expressions.c. */
 #include "rewrite/loops/syntax.h"
 
 #include "toolchain/system/arguments.h"

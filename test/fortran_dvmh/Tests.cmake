@@ -1,4 +1,4 @@
-foreach(name clauses.f90 hazards.F90 legacy.f)
+foreach(name clauses.f90 hazards.F90 last_values.F90 legacy.f)
   cmake_path(GET name STEM stem)
   heddle_python_test(fortran_dvmh.annotating_${stem} -m fortran_dvmh.annotating fortran_dvmh/Inputs/${name})
 endforeach()

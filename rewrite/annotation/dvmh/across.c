@@ -50,7 +50,7 @@ static bool hides_dependences(Arena *arena, const Choice *choice, Uses uses)
     Strings globals = texts_at(arena, choice->plan, "globals_of_callees");
     bool hides = false;
     EACH (separation, separations)
-        hides |= flag_at(separation, "may_coincide");
+        hides |= is_true_at(separation, "may_coincide");
     EACH (object, written) {
         Strings aliases = texts_at(arena, object, "names");
         Entities named = {0};

@@ -93,7 +93,7 @@ const char *fit_dvmh(Annotator *annotator, Choice *choice)
         return "C-DVMH needs an integer counter on the left of `<`, `<=`, `>` or `>=`, stepped by `++`, `--`, `+=` or "
                "`-=`";
     choice->dvmh = NEW(arena, DvmhLoop);
-    choice->dvmh->suits_devices = !flag_at(choice->plan, "unnamed_memory") && !follows_member(arena, choice->loop);
+    choice->dvmh->suits_devices = !is_true_at(choice->plan, "unnamed_memory") && !follows_member(arena, choice->loop);
     EACH (copy, choice->copies) {
         const char *name = copy.variable->name;
         choice->dvmh->suits_devices &= !*copy.reduction || !is_array_variable(copy.variable);

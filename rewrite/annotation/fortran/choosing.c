@@ -2,6 +2,7 @@
 #include "rewrite/annotation/fortran/internal.h"
 
 #include "fortran/copy.h"
+#include "support/json.h"
 #include "toolchain/project/fortran_sources.h"
 #include "toolchain/system/process.h"
 
@@ -129,7 +130,7 @@ static void report_choice(const DoChoice *choice)
     json_object *entry = report_place(choice->annotator, choice->reason ? "left_alone" : "annotated",
                                       (Place){line->file, line->number, choice->loop->head->column}, choice->reason);
     if (choice->reason)
-        json_object_object_add(entry, "verdict", json_object_new_string(choice->verdict));
+        add_text(entry, "verdict", choice->verdict);
 }
 
 void annotate_fortran(Annotator *annotator)

@@ -112,7 +112,7 @@ const char *fit_fortran_dvmh(DoChoice *choice)
     const char *reason = NULL;
     EACH (copy, choice->copies)
         reason = reason ? reason : check_copy(choice, &copy);
-    return reason || !flag_at(choice->plan, "pipeline") ? reason : fit_pipeline(choice);
+    return reason || !is_true_at(choice->plan, "pipeline") ? reason : fit_pipeline(choice);
 }
 
 static const char *reduction_of(const DoChoice *choice, const DoCopy *copy)
@@ -144,7 +144,7 @@ static void write_parallel(const DoChoice *choice)
 /* A device gets only the variables that a region names, and no memory that those point to. */
 static bool stays_on_host(const DoChoice *choice)
 {
-    bool stays = flag_at(choice->plan, "unnamed_memory") || choice->writes_unnamed;
+    bool stays = is_true_at(choice->plan, "unnamed_memory") || choice->writes_unnamed;
     EACH (reference, choice->references)
         stays |= reference.symbol && reference.symbol->is_variable &&
                  (after_any_prefix(reference.symbol->type, "TYPE CLASS") || is_fortran_pointer(reference.symbol));
@@ -202,11 +202,28 @@ static bool are_neighbours(const DoChoice *earlier, const DoChoice *later)
     return are;
 }
 
+/* The host evaluates the heads of a region's loops, and would not see what an earlier loop has left on a device. */
+static bool needs_result_of(const DoChoice *later, const DoChoice *earlier)
+{
+    EACH (reference, later->references)
+        EACH (loop, later->band)
+            if (reference.statement == loop->head && !reference.is_assigned && has_varying_value(earlier, &reference))
+                return true;
+    return false;
+}
+
+static bool can_join(DoChoices region, const DoChoice *next)
+{
+    bool can = are_neighbours(LAST(region), next) && stays_on_host(LAST(region)) == stays_on_host(next);
+    EACH (earlier, region)
+        can = can && !needs_result_of(next, earlier);
+    return can;
+}
+
 void write_fortran_dvmh(DoChoices choices)
 {
     for (int first = 0, end = 1; first < choices.count; first = end++) {
-        while (end < choices.count && are_neighbours(choices.items[end - 1], choices.items[end]) &&
-               stays_on_host(choices.items[first]) == stays_on_host(choices.items[end]))
+        while (end < choices.count && can_join((DoChoices){choices.items + first, end - first}, choices.items[end]))
             end++;
         write_region((DoChoices){choices.items + first, end - first});
     }

@@ -30,10 +30,9 @@ static bool may_hide_names(const DoChoice *choice, const FortranReference *refer
 {
     const FortranSource *source = choice->file->source;
     for (int i = 0; !reference->symbol && i < source->lines.count; i++) {
-        const char *command = preprocessor_command(&source->lines.items[i], source->form);
-        const char *name = command ? after_prefix(command, "define") : NULL;
-        name = name ? name + strspn(name, " \t") : "";
-        if (strcasecmp(leading_name(choice->arena, name), reference->name) == 0 && !is_number(name + name_length(name)))
+        const char *name = macro_defined_by(source, i);
+        if (name && strcasecmp(leading_name(choice->arena, name), reference->name) == 0 &&
+            !is_number(name + name_length(name)))
             return true;
     }
     return false;
@@ -42,9 +41,9 @@ static bool may_hide_names(const DoChoice *choice, const FortranReference *refer
 static bool may_have_second_name(const DoChoice *choice, const FortranReference *reference)
 {
     const FortranSymbol *symbol = reference->symbol;
-    bool may =
-        symbol && (is_fortran_pointer(symbol) || symbol->is_equivalenced ||
-                   (has_fortran_attribute(symbol, "TARGET") && (symbol->is_dummy || flag_at(choice->plan, "calls"))));
+    bool may = symbol &&
+               (is_fortran_pointer(symbol) || symbol->is_equivalenced ||
+                (has_fortran_attribute(symbol, "TARGET") && (symbol->is_dummy || is_true_at(choice->plan, "calls"))));
     EACH (component, reference->components)
         may |= has_pointer_component(choice->file->global, component);
     return may;

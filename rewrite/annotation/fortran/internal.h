@@ -48,6 +48,9 @@ const char *existing_fortran_directive(const DoFile *file, const FortranLoop *lo
 const char *check_place(const DoChoice *choice);
 void match_do_band(DoChoice *choice);
 
+/* Whether a jump to a label, or unless `needs_label` a `cycle`, stands before the statement in the loop (places.c). */
+bool follows_jump(const DoChoice *choice, const FortranStatement *statement, bool needs_label);
+
 /* Fills in the copies and what is written (variables.c). */
 const char *match_do_variables(DoChoice *choice);
 const DoCopy *do_copy_of(const DoChoice *choice, const FortranSymbol *symbol);
@@ -88,5 +91,8 @@ void add_directive_after(const DoChoice *choice, const char *sentinel, const cha
 const char *clause_of(Arena *arena, const char *opening, Strings items);
 
 const FortranLine *head_line(const DoFile *file, const FortranLoop *loop);
+
+/* A `#define` from the macro's name on, or NULL for any other line. */
+const char *macro_defined_by(const FortranSource *source, int line);
 
 #endif

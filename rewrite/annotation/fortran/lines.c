@@ -14,6 +14,13 @@ const FortranLine *head_line(const DoFile *file, const FortranLoop *loop)
     return &file->source->lines.items[loop->head->first_line];
 }
 
+const char *macro_defined_by(const FortranSource *source, int line)
+{
+    const char *command = preprocessor_command(&source->lines.items[line], source->form);
+    const char *rest = command ? after_prefix(command, "define") : NULL;
+    return rest ? rest + strspn(rest, " \t") : NULL;
+}
+
 const char *clause_of(Arena *arena, const char *opening, Strings items)
 {
     return items.count ? arena_format(arena, "%s%s)", opening, strings_join(arena, &items, ", ")) : "";

@@ -53,17 +53,32 @@ static int collapsed_depth(const DoChoice *choice)
     return depth;
 }
 
+/* A statement's text lacks what its strings hold, so no directive can repeat one. */
+static bool has_literal(const char *text)
+{
+    return strpbrk(text, "'\"");
+}
+
 const char *fit_fortran_openmp(DoChoice *choice)
 {
-    if (flag_at(choice->plan, "pipeline"))
+    if (is_true_at(choice->plan, "pipeline"))
         return "it is a pipeline, and Flang 22 cannot compile the waits of `ordered`; '--model=dvmh' has `across`";
-    EACH (copy, choice->copies)
-        if (*copy.reduction && !operator_of(&copy))
+    if (choice->leaves_counter && has_literal(choice->loop->start))
+        return "its counter is used after it, and starts from an expression with a string in it";
+    EACH (copy, choice->copies) {
+        if (!*copy.reduction)
+            continue;
+        if (!operator_of(&copy))
             return arena_format(choice->arena,
                                 *copy.extreme || strstr(copy.reduction, "loc")
                                     ? "`%s` keeps the position of an extreme, and OpenMP has no reduction for that"
                                     : "OpenMP has no such reduction for the type of `%s`",
                                 copy.name);
+        const FortranSymbol *namesake = find_fortran_symbol(choice->scope, operator_of(&copy));
+        if (namesake && !has_fortran_attribute(namesake, "INTRINSIC"))
+            return arena_format(choice->arena, "the program's own `%s` hides the one that the reduction of `%s` needs",
+                                operator_of(&copy), copy.name);
+    }
     return NULL;
 }
 
@@ -100,7 +115,7 @@ static const char *if_clause(const DoChoice *choice)
     Arena *arena = choice->arena;
     const FortranLoop *loop = choice->loop;
     int fewest = choice->annotator->request->ignores_cost ? 0 : number_at(choice->plan, "fewest_trips");
-    if (!fewest || strpbrk(loop->head->text, "'\""))
+    if (!fewest || has_literal(loop->head->text))
         return "";
     if (!loop->step && strcmp(loop->start, "1") == 0)
         return arena_format(arena, " if(%s >= %d)", loop->bound, fewest);

@@ -56,16 +56,22 @@ const char *existing_fortran_directive(const DoFile *file, const FortranLoop *lo
     return is_under || depth > 0 ? "it runs under a directive already" : holds ? "it has a directive inside it" : NULL;
 }
 
-static bool is_pure_unit(const FortranUnit *unit)
+static bool is_pure_unit(const DoFile *file, const FortranUnit *unit)
 {
     if (!unit || unit->kind != FORTRAN_PROCEDURE)
         return false;
+    /* Only its interface says so. */
+    if (after_prefix(unit->first->text, "moduleprocedure")) {
+        const FortranSymbol *own = find_fortran_symbol(scope_of_unit(file->global, unit->host), unit->name);
+        return own && !has_fortran_attribute(own, "IMPURE") &&
+               (has_fortran_attribute(own, "PURE") || has_fortran_attribute(own, "ELEMENTAL"));
+    }
     const char *text = unit->first->text, *end = strstr(text, "subroutine");
     end = end ? end : strstr(text, "function");
     size_t length = end ? (size_t)(end - text) : 0;
     bool says_so =
         memmem(text, length, "pure", strlen("pure")) || memmem(text, length, "elemental", strlen("elemental"));
-    return (says_so && !memmem(text, length, "impure", strlen("impure"))) || is_pure_unit(unit->host);
+    return (says_so && !memmem(text, length, "impure", strlen("impure"))) || is_pure_unit(file, unit->host);
 }
 
 /* Where the labels of a `goto` or an arithmetic `if` begin, or NULL. */
@@ -119,6 +125,17 @@ static bool has_jumps_out(const FortranSource *source, const FortranLoop *loop)
     return false;
 }
 
+bool follows_jump(const DoChoice *choice, const FortranStatement *statement, bool needs_label)
+{
+    for (int i = choice->loop->head->index + 1; i < statement->index; i++) {
+        const FortranStatement *earlier = choice->file->source->statements.items[i];
+        if (earlier->kind == FORTRAN_ACTION &&
+            (labels_of(earlier->text) || (!needs_label && after_prefix(after_condition(earlier->text), "cycle"))))
+            return true;
+    }
+    return false;
+}
+
 /* Whether the loop's two ends lie in different branches of an `#if`, or it changes a macro. */
 static bool is_cut_by_preprocessor(const FortranSource *source, const FortranLoop *loop)
 {
@@ -163,7 +180,7 @@ const char *check_place(const DoChoice *choice)
         return "its `do` has a label, and a jump there would miss the directive; put the label on a `continue`";
     if (!counter || !after_prefix(counter->type, "INTEGER"))
         return "a directive needs a counter that is an integer variable";
-    if (is_pure_unit(loop->head->unit))
+    if (is_pure_unit(choice->file, loop->head->unit))
         return "a pure procedure may have no parallel directive";
     for (const FortranLoop *outer = loop->parent; outer; outer = outer->parent)
         if (outer->is_concurrent)

@@ -1,6 +1,7 @@
 /* What the program does outside a loop that bears on its clauses. */
 #include "rewrite/annotation/fortran/internal.h"
 
+#include <ctype.h>
 #include <string.h>
 #include <strings.h>
 
@@ -16,7 +17,46 @@ static FortranReferences references_of_unit(const DoChoice *choice, const Fortra
     return *known;
 }
 
-/* The unit whose text has all uses of the variable, or NULL if others may use it too. */
+static bool mentions(const DoChoice *choice, const FortranScope *scope, const char *text, const FortranSymbol *symbol)
+{
+    FortranReferences names = references_in_expression(choice->arena, scope, text);
+    EACH (name, names)
+        if (name.symbol == symbol)
+            return true;
+    return false;
+}
+
+static bool is_named_by_macro(const DoChoice *choice, const FortranSymbol *symbol)
+{
+    const FortranSource *source = choice->file->source;
+    for (int i = 0; i < source->lines.count; i++) {
+        const char *definition = macro_defined_by(source, i);
+        if (!definition)
+            continue;
+        const char *rest = in_lower_case(choice->arena, definition + name_length(definition));
+        const char *body = after_brackets(rest);
+        if (mentions(choice, symbol->scope, body, symbol) &&
+            !mentions(choice, symbol->scope, arena_format(choice->arena, "%.*s", (int)(body - rest), rest), symbol))
+            return true;
+    }
+    return false;
+}
+
+/* As in the bounds of an array that a `block` or a contained procedure has. */
+static bool is_named_by_declaration(const DoChoice *choice, const FortranUnit *owner, const FortranSymbol *symbol)
+{
+    const FortranSource *source = choice->file->source;
+    for (int i = owner->first->index; i < owner->end->index; i++) {
+        const FortranStatement *statement = source->statements.items[i];
+        const FortranScope *scope =
+            statement->kind > FORTRAN_BRANCH ? scope_of_statement(source, choice->file->global, statement) : NULL;
+        if (scope && scope != symbol->scope && mentions(choice, scope, statement->text, symbol))
+            return true;
+    }
+    return false;
+}
+
+/* The unit whose references are all uses of the variable, or NULL if there may be others. */
 static const FortranUnit *sole_owner(const DoChoice *choice, const FortranSymbol *symbol)
 {
     const FortranScope *scope = symbol->scope;
@@ -27,13 +67,35 @@ static const FortranUnit *sole_owner(const DoChoice *choice, const FortranSymbol
         unit = unit->host;
     bool is_seen = scope->is_module || symbol->is_dummy || symbol->is_result ||
                    has_fortran_attribute(symbol, "InCommonBlock") || has_fortran_attribute(symbol, "InNamelist");
-    return is_seen ? NULL : unit;
+    return !unit || is_seen || is_named_by_declaration(choice, unit, symbol) || is_named_by_macro(choice, symbol)
+               ? NULL
+               : unit;
 }
 
-static bool is_counted(Arena *arena, const FortranReference *reference)
+/* Whether the statement reads the variable only in the items of implied DO loops that it counts, as in `(a(i), i = 1,
+ * n)`. After a name, such brackets hold arguments. */
+static bool counts_implied_loop(const DoChoice *choice, const FortranReference *reference)
+{
+    Arena *arena = choice->arena;
+    char *rest = arena_format(arena, "%s", reference->statement->text);
+    const char *control = arena_format(arena, "%s=", reference->name);
+    for (char *at = rest; (at = strchr(at + 1, '('));) {
+        Strings parts = isalnum((unsigned char)at[-1]) || at[-1] == '_' ? (Strings){0} : split_at_commas(arena, at + 1);
+        size_t length = 0;
+        EACH (part, parts) {
+            if (after_prefix(part, control) && part[strlen(control)] != '=')
+                memset(at + 1, ',', length);
+            length += strlen(part) + 1;
+        }
+    }
+    return strcmp(rest, reference->statement->text) != 0 &&
+           !mentions(choice, reference->symbol->scope, rest, reference->symbol);
+}
+
+static bool is_counted(const DoChoice *choice, const FortranReference *reference)
 {
     const FortranStatement *statement = reference->statement;
-    if (reference->is_assigned || strstr(statement->text, arena_format(arena, ",%s=", reference->name)))
+    if (reference->is_assigned || counts_implied_loop(choice, reference))
         return true;
     for (const FortranLoop *loop = statement->loop; loop; loop = loop->parent)
         if (loop->head != statement && loop->counter && strcmp(loop->counter, reference->name) == 0)
@@ -46,7 +108,7 @@ bool only_counts_loops(const DoChoice *choice, const FortranSymbol *symbol)
     const FortranUnit *owner = sole_owner(choice, symbol);
     FortranReferences all = owner ? references_of_unit(choice, owner) : (FortranReferences){0};
     EACH (reference, all)
-        if (reference.symbol == symbol && !is_counted(choice->arena, &reference))
+        if (reference.symbol == symbol && !is_counted(choice, &reference))
             return false;
     return owner != NULL;
 }
@@ -113,7 +175,7 @@ static const char *check_threadprivate_names(const DoChoice *choice, const Fortr
     if (comment->sentinel != SENTINEL_OPENMP || !comment->tokens.count ||
         strcasecmp(comment->tokens.items[0].text, "threadprivate") != 0)
         return NULL;
-    bool uses = flag_at(choice->plan, "unnamed_memory");
+    bool uses = is_true_at(choice->plan, "unnamed_memory");
     EACH (token, comment->tokens)
         EACH (reference, choice->references)
             uses |= reference.symbol && (*token.text == '/' ? has_fortran_attribute(reference.symbol, "InCommonBlock")
@@ -129,7 +191,7 @@ static const char *check_extremes(const DoChoice *choice, const FortranStatement
         return NULL;
     JsonList variables = list_at(choice->arena, choice->plan, "variables");
     EACH (variable, variables)
-        if (flag_at(variable, "may_start_unbounded"))
+        if (is_true_at(variable, "may_start_unbounded"))
             return arena_format(choice->arena, "`%s` may start as an infinity or a NaN, which OpenMP's `%s` would lose",
                                 text_at(variable, "name"), text_at(variable, "reduction"));
     return NULL;

@@ -96,7 +96,7 @@ static bool lies_in(const FortranStatement *statement, const FortranStatement *e
 static bool is_set_first(const DoChoice *choice, const FortranReference *first)
 {
     bool is_set = first->is_assigned && !first->subscripts.count && !first->components.count &&
-                  first->statement->kind != FORTRAN_ACTION;
+                  first->statement->kind != FORTRAN_ACTION && !follows_jump(choice, first->statement, true);
     EACH (other, choice->references)
         if (other.symbol == first->symbol && !(other.statement == first->statement && other.is_assigned))
             is_set &= other.statement != first->statement && lies_in(other.statement, first->statement->enclosure);
@@ -114,7 +114,9 @@ static const char *read_last_value(const DoChoice *choice, const FortranReferenc
         return arena_format(
             arena, "`%s` is not set before the loop, and may keep a value from one iteration for the next", copy->name);
     copy->keeps_last = !is_settled || is_used_outside_loop(choice, copy->symbol);
-    bool is_conditional = is_settled ? first->statement->enclosure != choice->loop->head : strcmp(last, "always") != 0;
+    bool is_conditional =
+        is_settled ? first->statement->enclosure != choice->loop->head || follows_jump(choice, first->statement, false)
+                   : strcmp(last, "always") != 0;
     return copy->keeps_last && is_conditional
                ? arena_format(arena, "`%s` keeps the value of the last iteration that sets it, which no clause does",
                               copy->name)
@@ -173,11 +175,11 @@ static const char *check_extent(const DoChoice *choice, const DoCopy *copy, json
     enum { MOST_BYTES = 1 << 20, MOST_BYTES_FOR_ELEMENTS = 1 << 10 };
     const FortranSymbol *symbol = copy->symbol;
     const char *fault = NULL;
-    if (flag_at(planned, "in_register"))
+    if (is_true_at(planned, "in_register"))
         return NULL;
     if (after_any_prefix(symbol->type, "TYPE CLASS"))
         fault = "needs copies of a component, and a clause names only whole variables";
-    else if (symbol->rank && !flag_at(planned, "array") &&
+    else if (symbol->rank && !is_true_at(planned, "array") &&
              (!symbol->has_constant_shape || symbol->size > MOST_BYTES_FOR_ELEMENTS))
         fault = "needs copies of an element, and a clause names only whole arrays; use a scalar";
     else if (symbol->size > MOST_BYTES ||
@@ -190,7 +192,7 @@ static const char *add_copy(DoChoice *choice, json_object *planned)
 {
     Arena *arena = choice->arena;
     const FortranReference *first = reference_named(choice, planned);
-    if (!first || flag_at(planned, "named_by_callees"))
+    if (!first || is_true_at(planned, "named_by_callees"))
         return arena_format(arena, "it changes `%s` in a procedure or under another name, which no clause reaches",
                             text_at(planned, "name"));
     if (is_declared_inside(choice, first->symbol))
@@ -199,7 +201,7 @@ static const char *add_copy(DoChoice *choice, json_object *planned)
                    first->name,
                    text_at(planned, "reduction"),
                    text_at(planned, "extreme"),
-                   .copies_in = flag_at(planned, "copies_in"),
+                   .copies_in = is_true_at(planned, "copies_in"),
                    .counts = counts_inner_loop(choice, first->symbol)};
     const char *reason = read_last_value(choice, first, text_at(planned, "last"), &copy);
     if (reason || (reason = check_copied(choice, &copy)) || (reason = check_extent(choice, &copy, planned)))
@@ -208,7 +210,7 @@ static const char *add_copy(DoChoice *choice, json_object *planned)
         choice->leaves_counter |= copy.keeps_last;
         return NULL;
     }
-    return flag_at(planned, "induction")
+    return is_true_at(planned, "induction")
                ? arena_format(arena, "`%s` steps along with the counter; compute it from that instead", copy.name)
                : merge_copy(choice, copy);
 }
@@ -218,7 +220,7 @@ static void add_written(DoChoice *choice)
     JsonList written = list_at(choice->arena, choice->plan, "written");
     EACH (object, written) {
         const FortranReference *first = reference_named(choice, object);
-        choice->writes_unnamed |= !first || flag_at(object, "named_by_callees");
+        choice->writes_unnamed |= !first || is_true_at(object, "named_by_callees");
         if (first && !is_among_symbols(&choice->written, first->symbol) && !is_declared_inside(choice, first->symbol))
             PUSH(choice->arena, choice->written, first->symbol);
     }
@@ -269,7 +271,8 @@ const char *match_do_variables(DoChoice *choice)
     JsonList variables = list_at(choice->arena, choice->plan, "variables");
     const char *reason = NULL;
     add_written(choice);
-    choice->leaves_counter = flag_at(choice->plan, "leaves_counter") && !only_counts_loops(choice, counter_of(choice));
+    choice->leaves_counter =
+        is_true_at(choice->plan, "leaves_counter") && !only_counts_loops(choice, counter_of(choice));
     EACH (reference, choice->references)
         reason = reason || !reference.is_associated ? reason : check_reference(choice, &reference);
     EACH (planned, variables)

@@ -28,12 +28,29 @@ __attribute__((noinline)) void steep_and_backwards(int width)
         }
 }
 
+/* The waits name the row before and count columns, so these get none. */
+__attribute__((noinline)) void strided(int width, int step)
+{
+    for (int i = 3; i < ROWS; i += step) // hot
+        for (int j = 1; j <= width; j++)
+            grid[i][j] = 3 * grid[i - step][j] + 5 * grid[i][j - 1] + 1;
+}
+
+__attribute__((noinline)) void from_real(int width)
+{
+    for (int i = 1; i < ROWS; i++) // hot
+        for (int j = 1.0; j <= width; j++)
+            grid[i][j] = 3 * grid[i - 1][j] + 5 * grid[i][j - 1] + 1;
+}
+
 int main(void)
 {
     for (unsigned k = 0; k < sizeof widths / sizeof *widths; k++) {
         upright(widths[k]);
         skewed(widths[k]);
         steep_and_backwards(widths[k]);
+        strided(widths[k], widths[1]);
+        from_real(widths[k]);
         unsigned hash = 0;
         for (int i = 0; i < ROWS * COLUMNS; i++)
             hash = hash * 31 + grid[i / COLUMNS][i % COLUMNS];

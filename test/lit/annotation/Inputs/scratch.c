@@ -1,0 +1,69 @@
+/* Variables that need copies, and whose declarations or first assignments mislead. */
+#include <stdio.h>
+
+enum { N = 9000 };
+static int a[N], b[N];
+extern int unsized[], bins[];
+
+static int count_calls(void)
+{
+    static int row;
+#pragma omp threadprivate(row)
+    return ++row;
+}
+
+static int row[20];
+
+__attribute__((noinline)) static int ends_of_row(int x)
+{
+    for (int k = 0; k < 20; k++)
+        row[k] = x * k;
+    return row[3] + row[19];
+}
+
+static void namesake(void)
+{
+    for (int i = 0; i < N; i++) // hot
+        b[i] += ends_of_row(a[i]);
+}
+
+static void without_lengths(void)
+{
+    for (int i = 0; i < N; i++) { // hot
+        for (int k = 0; k < 20; k++)
+            unsized[k] = a[i] * k;
+        b[i] += unsized[3] + unsized[19];
+    }
+    for (int i = 0; i < N; i++) // hot
+        bins[a[i] & 15]++;
+}
+
+int unsized[20], bins[16];
+
+static void past_the_assignment(void)
+{
+    int latest;
+    for (int i = 0; i < N; i++) { // hot
+        switch (a[i]) {
+        case 0:
+            b[i]++;
+            latest = 5;
+        default:
+            b[i] += latest;
+        }
+    }
+}
+
+int main(void)
+{
+    for (int i = 0; i < N; i++)
+        a[i] = i % 97;
+    namesake();
+    without_lengths();
+    past_the_assignment();
+    unsigned hash = 0;
+    for (int i = 0; i < N; i++)
+        hash = hash * 31 + b[i];
+    printf("%u %d %d\n", hash, bins[3], count_calls());
+    return 0;
+}
