@@ -47,6 +47,8 @@ static const char *check_copy(const Annotator *annotator, const Choice *choice, 
         return arena_format(arena, "`%s` keeps the position of an extreme, and OpenMP has no reduction for that", name);
     if (*copy->reduction && !has_reducible_type(choice, copy))
         return arena_format(arena, "OpenMP has no reduction for the type of `%s`", name);
+    if (copy->last && has_const_part(type_of_variable(copy->variable)))
+        return arena_format(arena, "`%s` has a `const` member, which `lastprivate` could not assign", name);
     /* Clang 22 gives `lastprivate(conditional:)` the value of an earlier, longer run of the loop. */
     if (copy->last == LAST_SOMETIMES)
         return arena_format(arena,
@@ -220,6 +222,15 @@ static bool suits_lanes(Arena *arena, const Choice *choice)
     return suits;
 }
 
+/* No clause may name a `threadprivate` variable, and it may count no loop of a directive. */
+static bool needs_threadprivate_of(const Choice *inner, const Choice *outer)
+{
+    EACH (copy, outer->copies)
+        if (copy.is_out_of_reach && (copy_of(inner, copy.variable) || inner->band.items[0].counter == copy.variable))
+            return true;
+    return false;
+}
+
 static void add_inner_simd(Annotator *annotator, const Choice *outer)
 {
     Arena *arena = annotator->arena;
@@ -227,7 +238,7 @@ static void add_inner_simd(Annotator *annotator, const Choice *outer)
     EACH (node, all) {
         const char *reason;
         const Choice *inner = node->kind == CXCursor_ForStmt ? match_plan(annotator, node, &reason) : NULL;
-        if (inner && !inner->conditions.count && suits_lanes(arena, inner))
+        if (inner && !inner->conditions.count && suits_lanes(arena, inner) && !needs_threadprivate_of(inner, outer))
             add_before(arena, node, IN_PLACE, arena_format(arena, "#pragma omp simd%s", clauses_of(arena, inner)));
     }
 }

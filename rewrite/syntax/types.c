@@ -37,6 +37,20 @@ bool are_same_type(CXType first, CXType second)
            clang_equalTypes(clang_getUnqualifiedType(first), clang_getUnqualifiedType(second));
 }
 
+static enum CXVisitorResult find_const_member(CXCursor member, CXClientData is_found)
+{
+    *(bool *)is_found |= has_const_part(clang_getCanonicalType(clang_getCursorType(member)));
+    return CXVisit_Continue;
+}
+
+bool has_const_part(CXType type)
+{
+    bool is_found = clang_isConstQualifiedType(type);
+    if (type.kind == CXType_Record)
+        clang_Type_visitFields(type, find_const_member, &is_found);
+    return is_found || (is_array_type(type) && has_const_part(clang_getArrayElementType(type)));
+}
+
 bool fits_in(CXType narrow, CXType wide)
 {
     long long room = clang_Type_getSizeOf(wide) - clang_Type_getSizeOf(narrow);

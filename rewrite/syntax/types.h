@@ -13,6 +13,7 @@ bool is_array_type(CXType type);
 bool is_reference(CXType type);
 bool is_scalar_type(CXType type);
 bool are_same_type(CXType first, CXType second); /* apart from `const` and the like */
+bool has_const_part(CXType type);                /* it, or an element or member at any depth */
 
 /* Whether every value of the integer type `narrow` is one of `wide`. */
 bool fits_in(CXType narrow, CXType wide);

@@ -1,7 +1,7 @@
 /* Variables that need copies, and whose declarations or first assignments mislead. */
 #include <stdio.h>
 
-enum { N = 9000 };
+enum { N = 9000, ROWS = 70 };
 static int a[N], b[N];
 extern int unsized[], bins[];
 
@@ -25,6 +25,46 @@ static void namesake(void)
 {
     for (int i = 0; i < N; i++) // hot
         b[i] += ends_of_row(a[i]);
+}
+
+static int column, total, table[ROWS][ROWS][ROWS];
+
+__attribute__((noinline)) static int twice_column(void)
+{
+    return 2 * column;
+}
+
+__attribute__((noinline)) static int twice_total(void)
+{
+    return 2 * total;
+}
+
+/* Neither `collapse` nor `simd` takes a `threadprivate` variable. */
+static void inner_loops(void)
+{
+    for (int i = 0; i < ROWS; i++) // hot
+        for (column = 0; column < ROWS; column++)
+            for (int k = 0; k < ROWS; k++)
+                table[i][column][k] = twice_column() + k;
+    for (int i = 0; i < ROWS; i++) { // hot
+        total = 0;
+        for (int k = 0; k < N; k++)
+            total += a[k] + i;
+        b[i] += twice_total() + table[i][3][4];
+    }
+}
+
+static void constant_member(void)
+{
+    struct {
+        const int offset;
+        int parts[30];
+    } kept = {1};
+    for (int i = 0; i < N; i++) { // hot
+        for (int k = 0; k < 30; k++)
+            kept.parts[k] = a[i] + k;
+        b[i] += kept.parts[a[i] & 15] + kept.offset;
+    }
 }
 
 static void without_lengths(void)
@@ -59,6 +99,8 @@ int main(void)
     for (int i = 0; i < N; i++)
         a[i] = i % 97;
     namesake();
+    inner_loops();
+    constant_member();
     without_lengths();
     past_the_assignment();
     unsigned hash = 0;
