@@ -179,9 +179,23 @@ bool leaves_early(const Loop *loop)
     return !loop->end || loop->exits.count > 1;
 }
 
+/* Whether the loop makes a fixed number of steps from a start such as `i * m`. That is no affine bound, but counted
+ * from zero, the loop has it in its subscripts as a stride. */
+static bool starts_row(Nest *nest, Loop *loop, const Poly *start, LLVMValueRef bound)
+{
+    bool has_product = false;
+    for (int i = 0; start && i < start->count; i++)
+        has_product |= start->terms[i].degree > 1 && poly_scope(poly_term(nest->arena, start->terms[i]));
+    if (!has_product || poly_has_symbol(start, is_opaque, NULL) || varies_in(nest, bound, loop))
+        return false;
+    const Poly *end = read_value(nest, bound, READ_MODULAR, (Use){loop->preheader, false});
+    const Poly *length = poly_subtract(nest->arena, end, start);
+    return length && !poly_scope(length);
+}
+
 /* Where a variable that the exit test reads steps by one, the counter is that variable, or its negation. That keeps
  * distances and triangular bounds as the source has them. */
-static const Poly *choose_first(Nest *nest, Loop *loop, LLVMValueRef tested)
+static const Poly *choose_first(Nest *nest, Loop *loop, LLVMValueRef tested, LLVMValueRef bound)
 {
     while (is_integer_cast(tested) || opcode(tested) == LLVMAdd || opcode(tested) == LLVMSub)
         tested = operand(tested, 0);
@@ -195,7 +209,8 @@ static const Poly *choose_first(Nest *nest, Loop *loop, LLVMValueRef tested)
     loop->direction = (step == 1) == (opcode(next) == LLVMAdd) ? 1 : -1;
     LLVMValueRef start = initial_value(loop, tested);
     Reading reading = LLVMGetNSW(next) ? READ_SIGNED : scope_of(nest, start) ? READ_UNSIGNED : READ_MODULAR;
-    return poly_scale(nest->arena, read_value(nest, start, reading, (Use){loop->preheader, true}), loop->direction);
+    const Poly *first = read_value(nest, start, reading, (Use){loop->preheader, true});
+    return starts_row(nest, loop, first, bound) ? NULL : poly_scale(nest->arena, first, loop->direction);
 }
 
 /* The end of a loop that runs while `a != b`: the first counter value at which they meet, wrap-around included. */
@@ -269,7 +284,8 @@ void count_loop(Nest *nest, Loop *loop)
     const Poly *first = NULL;
     EACH (exit, loop->exits)
         for (int side = 0; side < 2 && !first && exit_test(nest, loop, exit); side++)
-            first = choose_first(nest, loop, operand(exit_test(nest, loop, exit), side));
+            first = choose_first(nest, loop, operand(exit_test(nest, loop, exit), side),
+                                 operand(exit_test(nest, loop, exit), !side));
     loop->first = first ? first : poly_constant(nest->arena, 0);
 
     EACH (exit, loop->exits) {

@@ -130,12 +130,53 @@ static const Poly *read_fixed_rest(Nest *nest, LLVMValueRef value, const Poly *r
     return result;
 }
 
-/* Divisions, remainders, right shifts and masks, by constants. The result is the signed value. */
+/* The remainder of an index that lies within one or two periods of a fixed length, as `(i + n - 1) % n` does. NULL for
+ * any other. */
+static const Poly *read_wrapped(Nest *nest, LLVMValueRef value, Block *block)
+{
+    enum { MOST_LAPS = 2 };
+    Arena *arena = nest->arena;
+    Reading reading = opcode(value) == LLVMSRem ? READ_SIGNED : READ_UNSIGNED;
+    const Poly *period = scope_of(nest, value) && !scope_of(nest, operand(value, 1))
+                             ? read_value(nest, operand(value, 1), READ_SIGNED, (Use){block, false})
+                             : NULL;
+    const Poly *index = period ? read_value(nest, operand(value, 0), reading, (Use){block, false}) : NULL;
+    if (!index || !poly_scope(index) || poly_has_symbol(index, is_opaque, NULL))
+        return NULL;
+    Place *place = place_of(nest, block);
+    const Poly *zero = poly_constant(arena, 0);
+    for (int laps = 0; laps < MOST_LAPS && index; laps++) {
+        const Poly *later = poly_subtract(arena, index, period);
+        const Condition *is_first_lap = condition_at_least(arena, zero, later, 1);
+        if (!laps && !is_proved(nest, condition_at_least(arena, index, zero, 0), place))
+            return NULL;
+        if (is_proved(nest, is_first_lap, place))
+            return index;
+        if (is_proved(nest, condition_not(arena, is_first_lap), place)) {
+            index = later;
+            continue;
+        }
+        if (!is_proved(nest, condition_at_least(arena, period, later, 1), place))
+            return NULL;
+        Symbol *symbol = symbol_for(nest, value, false);
+        const Poly *result = poly_symbol(arena, symbol);
+        if (!symbol->facts)
+            symbol->facts = condition_or(
+                arena, condition_and(arena, is_first_lap, condition_equal(arena, result, index)),
+                condition_and(arena, condition_not(arena, is_first_lap), condition_equal(arena, result, later)));
+        return result;
+    }
+    return NULL;
+}
+
+/* Divisions, remainders, right shifts and masks, mostly by constants. The result is the signed value. */
 static const Poly *read_division(Nest *nest, LLVMValueRef value, Block *block)
 {
     Arena *arena = nest->arena;
     LLVMOpcode code = opcode(value);
     int64_t divisor;
+    if (!LLVMIsAConstant(operand(value, 1)))
+        return code == LLVMSRem || code == LLVMURem ? read_wrapped(nest, value, block) : NULL;
     if (!is_integer_constant(operand(value, 1), &divisor) || divisor <= 0 || divisor > INT32_MAX)
         return NULL;
     if (code == LLVMLShr || code == LLVMAShr)
