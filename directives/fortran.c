@@ -3,8 +3,6 @@
 
 #include <string.h>
 
-enum { CUDA_BLOCK_RANK = 3 };
-
 static const char *const reductions[] = {NULL, "sum", "product", "and", "or", "neqv", "min", "max", "minloc", "maxloc"};
 
 static bool is_alone(const Reader *reader, const char *sign)
@@ -82,17 +80,7 @@ static Mention *read_item(Reader *reader, ClauseKind kind)
 
 static void read_items(Reader *reader, Clause *clause)
 {
-    int most_numbers = clause->kind == CLAUSE_CUDA_BLOCK ? CUDA_BLOCK_RANK : clause->kind == CLAUSE_STAGE;
-    do {
-        if (most_numbers)
-            PUSH(reader->arena, clause->numbers, read_expression(reader));
-        else if (clause->kind != CLAUSE_TARGETS)
-            PUSH(reader->arena, clause->mentions, read_item(reader, clause->kind));
-        else if (take(reader, "cuda"))
-            clause->allows_devices = true;
-        else if (!take(reader, "host"))
-            expected(reader, "'host' or 'cuda'");
-    } while ((!most_numbers || clause->numbers.count < most_numbers) && take(reader, ","));
+    read_clause_items(reader, clause, read_item);
 }
 
 static void read_group(Reader *reader)
@@ -240,15 +228,6 @@ static void read_sections(Reader *reader)
         read_list_of(reader, CLAUSE_LIST, read_arguments);
 }
 
-static void read_numbers(Reader *reader)
-{
-    if (is_at_end(reader) && reader->directive->kind == DIRECTIVE_INTERVAL)
-        return;
-    do
-        PUSH(reader->arena, reader->directive->numbers, read_expression(reader));
-    while (reader->directive->kind == DIRECTIVE_EXIT_INTERVAL && take(reader, ","));
-}
-
 static void read_debugging(Reader *reader)
 {
     reader->directive->warning =
@@ -295,9 +274,9 @@ void read_fortran(Reader *reader)
                       {"actual", DIRECTIVE_ACTUAL, read_sections},
                       {"get_actual", DIRECTIVE_GET_ACTUAL, read_sections},
                       {"remote_access", DIRECTIVE_REMOTE_ACCESS, read_remote_access},
-                      {"interval", DIRECTIVE_INTERVAL, read_numbers},
+                      {"interval", DIRECTIVE_INTERVAL, read_interval_numbers},
                       {"endinterval", DIRECTIVE_END_INTERVAL},
-                      {"exitinterval", DIRECTIVE_EXIT_INTERVAL, read_numbers},
+                      {"exitinterval", DIRECTIVE_EXIT_INTERVAL, read_interval_numbers},
                       {"shadow_group", DIRECTIVE_CREATE_SHADOW_GROUP, read_shadow_group},
                       {"shadow_start", DIRECTIVE_SHADOW_START, read_group},
                       {"shadow_wait", DIRECTIVE_SHADOW_WAIT, read_group},

@@ -141,12 +141,6 @@ static void read_flag(Reader *reader)
     LAST(reader->directive->clauses)->group->element = read_extents(reader);
 }
 
-static void read_interval(Reader *reader)
-{
-    if (!is_at_end(reader))
-        PUSH(reader->arena, reader->directive->numbers, read_expression(reader));
-}
-
 static void read_debugging(Reader *reader)
 {
     reader->directive->warning = "'DEBUG' has no effect: Heddle keeps no traces";
@@ -177,7 +171,7 @@ void read_macro(Reader *reader)
                       {"COPY_START", DIRECTIVE_COPY, read_flag},
                       {"COPY_WAIT", DIRECTIVE_COPY_WAIT, read_flag},
                       {"REMOTE_ACCESS", DIRECTIVE_REMOTE_ACCESS, read_list},
-                      {"INTERVAL", DIRECTIVE_TIMED_STATEMENT, read_interval},
+                      {"INTERVAL", DIRECTIVE_TIMED_STATEMENT, read_interval_numbers},
                       {"REDISTRIBUTE", DIRECTIVE_REDISTRIBUTE, read_remapping},
                       {"REALIGN", DIRECTIVE_REALIGN, read_remapping},
                       {"CREATE_SHADOW_GROUP", DIRECTIVE_CREATE_SHADOW_GROUP, read_list},

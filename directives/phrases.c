@@ -305,3 +305,30 @@ void end_clause(Reader *reader, Clause *clause)
 {
     clause->spelling.count = (int)(here(reader) - clause->spelling.first);
 }
+
+void read_interval_numbers(Reader *reader)
+{
+    bool is_exit = reader->directive->kind == DIRECTIVE_EXIT_INTERVAL;
+    if (!is_exit && is_at_end(reader))
+        return;
+    do
+        PUSH(reader->arena, reader->directive->numbers, read_expression(reader));
+    while (is_exit && take(reader, ","));
+}
+
+void read_clause_items(Reader *reader, Clause *clause, Mention *(*read_item)(Reader *, ClauseKind))
+{
+    enum { CUDA_BLOCK_RANK = 3 };
+    bool is_fortran = is_in_fortran(reader->directive);
+    int most_numbers = clause->kind == CLAUSE_CUDA_BLOCK ? CUDA_BLOCK_RANK : clause->kind == CLAUSE_STAGE;
+    do {
+        if (most_numbers)
+            PUSH(reader->arena, clause->numbers, read_expression(reader));
+        else if (clause->kind != CLAUSE_TARGETS)
+            PUSH(reader->arena, clause->mentions, read_item(reader, clause->kind));
+        else if (take(reader, is_fortran ? "cuda" : "CUDA"))
+            clause->allows_devices = true;
+        else if (!take(reader, is_fortran ? "host" : "HOST"))
+            expected(reader, is_fortran ? "'host' or 'cuda'" : "'HOST' or 'CUDA'");
+    } while ((!most_numbers || clause->numbers.count < most_numbers) && take(reader, ","));
+}

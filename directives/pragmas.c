@@ -1,8 +1,6 @@
 /* The grammar of `#pragma dvm`. */
 #include "directives/reader.h"
 
-enum { CUDA_BLOCK_RANK = 3 };
-
 static const char *const reductions[] = {NULL, "sum", "product", "and", "or", "xor", "min", "max", "minloc", "maxloc"};
 
 static const char *const loop_clauses[] = {[CLAUSE_PRIVATE] = "private",
@@ -24,26 +22,10 @@ static Mention *read_item(Reader *reader, ClauseKind kind)
     return kind == CLAUSE_REDUCTION ? read_reduction(reader, reductions) : read_clause_item(reader, kind, form);
 }
 
-static void read_target(Reader *reader, Clause *clause)
-{
-    if (take(reader, "CUDA"))
-        clause->allows_devices = true;
-    else if (!take(reader, "HOST"))
-        expected(reader, "'HOST' or 'CUDA'");
-}
-
 static void read_arguments(Reader *reader, Clause *clause)
 {
-    int most_numbers = clause->kind == CLAUSE_CUDA_BLOCK ? CUDA_BLOCK_RANK : clause->kind == CLAUSE_STAGE;
     expect(reader, "(");
-    do {
-        if (clause->kind == CLAUSE_TARGETS)
-            read_target(reader, clause);
-        else if (most_numbers)
-            PUSH(reader->arena, clause->numbers, read_expression(reader));
-        else
-            PUSH(reader->arena, clause->mentions, read_item(reader, clause->kind));
-    } while ((!most_numbers || clause->numbers.count < most_numbers) && take(reader, ","));
+    read_clause_items(reader, clause, read_item);
     expect(reader, ")");
 }
 
@@ -155,16 +137,6 @@ static void read_list(Reader *reader)
 static void read_region(Reader *reader)
 {
     read_clauses(reader, region_clauses, COUNT(region_clauses));
-}
-
-static void read_interval_numbers(Reader *reader)
-{
-    bool is_exit = reader->directive->kind == DIRECTIVE_EXIT_INTERVAL;
-    if (!is_exit && is_at_end(reader))
-        return;
-    do
-        PUSH(reader->arena, reader->directive->numbers, read_expression(reader));
-    while (is_exit && take(reader, ","));
 }
 
 void read_pragma(Reader *reader)

@@ -63,6 +63,10 @@ Mention *read_clause_item(Reader *reader, ClauseKind kind, SubscriptForm *otherw
 /* A clause that starts at `first`. */
 Clause *begin_clause(Reader *reader, ClauseKind kind, const Word *first);
 void end_clause(Reader *reader, Clause *clause);
+/* The numbers, targets or variables between the parentheses of a clause. */
+void read_clause_items(Reader *reader, Clause *clause, Mention *(*read_item)(Reader *, ClauseKind));
+/* Those of an `exitinterval`, or else one or none. */
+void read_interval_numbers(Reader *reader);
 
 /* The grammars. */
 
