@@ -55,11 +55,11 @@ static const Poly *extent_of_call(Nest *nest, LLVMValueRef call, const Effects *
 static uint64_t add_copied_arguments(Nest *nest, Access access)
 {
     uint64_t copied = 0;
-    for (unsigned i = 0; i < LLVMGetNumArgOperands(access.instruction) && i < 64; i++) {
+    for (unsigned i = 0; i < LLVMGetNumArgOperands(access.instruction) && i < MOST_TRACKED_ARGUMENTS; i++) {
         LLVMAttributeRef by_value = LLVMGetCallSiteEnumAttribute(access.instruction, i + 1, attribute_kind("byval"));
         if (!by_value)
             continue;
-        copied |= UINT64_C(1) << i;
+        copied |= ARGUMENT(i);
         access.operand = (int)i;
         access.size =
             poly_constant(nest->arena, store_size(nest->program->module, LLVMGetTypeAttributeValue(by_value)));
@@ -81,7 +81,8 @@ static void add_call(Nest *nest, Access access)
         access.is_partial = !effects.writes_all;
         access.size = extent_of_call(nest, call, &effects, access.block);
         uint64_t touched = (writes ? effects.writes : effects.reads) & ~copied;
-        for (access.operand = 0; access.operand < (int)LLVMGetNumArgOperands(call) && access.operand < 64;
+        for (access.operand = 0;
+             access.operand < (int)LLVMGetNumArgOperands(call) && access.operand < MOST_TRACKED_ARGUMENTS;
              access.operand++)
             if (touched >> access.operand & 1 && is_pointer(operand(call, access.operand)))
                 add_access(nest, access, operand(call, access.operand));

@@ -1,13 +1,12 @@
 /* Reductions and private copies that rest on an assertion. */
 #include "analysis/assertions.h"
 
+#include "analysis/guards.h"
 #include "analysis/names.h"
 #include "analysis/scalars.h"
 #include "analysis/structure.h"
 #include "analysis/values.h"
 #include "analysis/webs.h"
-
-#include <string.h>
 
 /* The IR tells whether an integer has a sign only where it is compared or promoted. Returns whether the reduction is
  * known. */
@@ -116,7 +115,7 @@ static bool reduce_elements(Nest *nest, Copy *copy, Operator op)
 
 bool is_asserted_copy(Nest *nest, Copy *copy, int guard_count)
 {
-    nest->guards.count = guard_count;
+    withdraw_guards(nest, guard_count);
     const Assertion *reduction = assertion_about(nest, ASSERT_REDUCTION, copy->object);
     copy->copies_in = copy->is_live_after = false;
     if (reduction)

@@ -3,15 +3,11 @@
 #include "analysis/footprint.h"
 #include "analysis/liveness.h"
 #include "analysis/names.h"
-#include "analysis/symbols.h"
-#include "analysis/values.h"
-
-#include <string.h>
 
 enum { DEEPEST_MATCH = 8 };
 
-static const Assertion in_bounds = {.text = "-fheddle-assume=in-bounds"};
-static const Assertion no_overlap = {.text = "-fheddle-assume=no-overlap"};
+const Assertion assumed_in_bounds = {.text = "-fheddle-assume=in-bounds"};
+const Assertion assumed_no_overlap = {.text = "-fheddle-assume=no-overlap"};
 
 /* Further keys of a nest's `relied_on`. */
 static const char untested_overlap, unknown_call;
@@ -179,15 +175,6 @@ bool is_asserted_independent(Nest *nest, const Object *object)
     return rest_on(nest, independence_of(nest, object));
 }
 
-/* The pointer argument of the host that an object lies behind, or NULL. */
-static LLVMValueRef argument_behind(const Nest *nest, const Object *object)
-{
-    LLVMValueRef inner, outer;
-    bool is_single = object->pointer && bridge_underlying_objects(object->pointer, &inner, 1) == 1 &&
-                     bridge_underlying_objects(host_value(nest, inner), &outer, 1) == 1;
-    return is_single ? LLVMIsAArgument(outer) : NULL;
-}
-
 /* Whether the launch works on something else than the object itself, which other pointers would not see. */
 static bool is_displaced(const Nest *nest, const Object *object)
 {
@@ -204,9 +191,10 @@ static bool has_known_extent(Nest *nest, Object *object)
 
 bool is_asserted_apart(Nest *nest, Object *written, Object *other)
 {
-    LLVMValueRef first = argument_behind(nest, written), second = argument_behind(nest, other);
+    LLVMValueRef first = LLVMIsAArgument(sole_origin_of(nest, written)),
+                 second = LLVMIsAArgument(sole_origin_of(nest, other));
     if (nest->program->options.assumes_no_overlap && first && second && first != second)
-        return rest_on(nest, &no_overlap);
+        return rest_on(nest, &assumed_no_overlap);
     const Assertion *assertion =
         independence_of(nest, written) ? independence_of(nest, written) : independence_of(nest, other);
     /* A test is cheap, and leaves the order within an iteration known, which tiles and devices need. */
@@ -214,33 +202,6 @@ bool is_asserted_apart(Nest *nest, Object *written, Object *other)
         return false;
     return assertion && !is_displaced(nest, written) && !is_displaced(nest, other) && !may_be_buffered(nest, written) &&
            !may_be_buffered(nest, other) && rest_on(nest, &untested_overlap) && rest_on(nest, assertion);
-}
-
-static bool is_offset_in_row(Nest *nest, const Access *access, const Poly *rest, int64_t stride)
-{
-    if (!is_plain_access(access->instruction))
-        return false;
-    for (LLVMValueRef step = accessed_pointer(access->instruction); opcode(step) == LLVMGetElementPtr;
-         step = operand(step, 0)) {
-        LLVMTypeRef row = LLVMGetGEPSourceElementType(step);
-        if (LLVMGetTypeKind(row) != LLVMArrayTypeKind || LLVMGetNumOperands(step) != 3 ||
-            !LLVMIsNull(operand(step, 1)) || store_size(nest->program->module, row) != stride)
-            continue;
-        const Poly *start = NULL, *address = read_pointer(nest, operand(step, 0), access->block);
-        return address && split_pointer(nest, address, &start) == access->base &&
-               poly_equal(poly_subtract(nest->arena, access->reference->offset, start), rest);
-    }
-    return false;
-}
-
-bool is_assumed_in_row(Nest *nest, const Reference *reference, const Poly *rest, const Poly *stride)
-{
-    int64_t length;
-    bool is_inside = nest->program->options.assumes_in_bounds && rest && poly_is_constant(stride, &length) &&
-                     poly_has_symbol(rest, is_opaque, NULL);
-    EACH (access, reference->accesses)
-        is_inside = is_inside && is_offset_in_row(nest, access, rest, length);
-    return is_inside && rest_on(nest, &in_bounds);
 }
 
 /* What a call with unknown effects would miss, since the launch keeps it elsewhere; or NULL. */
@@ -289,29 +250,4 @@ bool calls_unknown_code(const Nest *nest)
 bool has_unseen_conflicts(const Nest *nest)
 {
     return map_get(&nest->relied_on, &untested_overlap) || map_get(&nest->relied_on, &unknown_call);
-}
-
-static void describe(json_object *list, const Assertion *assertion, bool is_relied_on)
-{
-    json_object *object = json_object_new_object();
-    json_object_object_add(object, "text", json_object_new_string(assertion->text));
-    json_object_object_add(object, "line", assertion->line ? json_object_new_int(assertion->line) : NULL);
-    json_object_object_add(object, "relied_on", json_object_new_boolean(is_relied_on));
-    json_object_array_add(list, object);
-}
-
-json_object *describe_assertions(const Nest *nest)
-{
-    json_object *list = json_object_new_array();
-    bool stands = nest->verdict != VERDICT_SEQUENTIAL;
-    Assertions all = assertions_on(nest->program, nest->extract);
-    EACH (assertion, all)
-        describe(list, assertion,
-                 assertion->kind == ASSERT_SEQUENTIAL || assertion->kind == ASSERT_HOST_ONLY ||
-                     (stands && (assertion->has_changed_extract || map_get(&nest->relied_on, assertion))));
-    if (stands && map_get(&nest->relied_on, &in_bounds))
-        describe(list, &in_bounds, true);
-    if (stands && map_get(&nest->relied_on, &no_overlap))
-        describe(list, &no_overlap, true);
-    return list;
 }

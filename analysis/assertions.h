@@ -5,8 +5,6 @@
 #include "analysis/effects.h"
 #include "analysis/nest.h"
 
-#include <json-c/json.h>
-
 typedef enum {
     ASSERT_INDEPENDENT,
     ASSERT_PRIVATE,
@@ -36,6 +34,9 @@ typedef struct Assertion {
 } Assertion;
 
 typedef LIST(Assertion *) Assertions;
+
+/* What `-fheddle-assume` asserts of every loop. */
+extern const Assertion assumed_in_bounds, assumed_no_overlap;
 
 /* The properties of a loop that survive when it is copied or inlined. */
 #define SEQUENTIAL_PROPERTY "heddle.sequential"
@@ -96,9 +97,6 @@ bool is_asserted_independent(Nest *nest, const Object *object);
 /* No run-time test needs to keep two objects, or the rows of one, apart. */
 bool is_asserted_apart(Nest *nest, Object *written, Object *other);
 
-/* `rest` is the offset of the reference in a declared row of `stride` bytes, and so stays within it. */
-bool is_assumed_in_row(Nest *nest, const Reference *reference, const Poly *rest, const Poly *stride);
-
 /* Adds a blocker where the finished analysis contradicts an assertion that it has used, or cannot honour one. */
 void check_assertions(Nest *nest);
 
@@ -106,8 +104,5 @@ void check_assertions(Nest *nest);
 bool has_unseen_conflicts(const Nest *nest);
 /* Whether an assertion vouches for a call whose effects the footprint lacks. */
 bool calls_unknown_code(const Nest *nest);
-
-/* The `assertions` of the loop's findings. */
-json_object *describe_assertions(const Nest *nest);
 
 #endif

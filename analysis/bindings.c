@@ -20,11 +20,6 @@ Bindings *bindings_around(Arena *arena, const Extract *extract)
     return bindings;
 }
 
-bool is_in_host_loop(const Extract *extract, LLVMBasicBlockRef block)
-{
-    return loop_holds(extract->host_flow, extract->host_loop, block);
-}
-
 BindingList latest_bindings(const Bindings *bindings, BridgeBinding piece, LLVMBasicBlockRef block,
                             LLVMBasicBlockRef stop)
 {

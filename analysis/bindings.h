@@ -16,8 +16,6 @@ typedef struct {
 
 Bindings *bindings_around(Arena *arena, const Extract *extract);
 
-bool is_in_host_loop(const Extract *extract, LLVMBasicBlockRef block);
-
 /* The bindings of the same piece of a variable that may be the latest when `block` ends. A way from the function's
  * entry without one, or from `stop` if that is not NULL, gives a binding whose block is NULL. */
 BindingList latest_bindings(const Bindings *bindings, BridgeBinding piece, LLVMBasicBlockRef block,

@@ -9,11 +9,12 @@
 #include "analysis/places.h"
 #include "analysis/rehearsals.h"
 #include "analysis/relations.h"
+#include "analysis/scalars.h"
 #include "analysis/structure.h"
 #include "analysis/symbols.h"
+#include "support/totals.h"
 
 #include <isl/ilp.h>
-#include <stdlib.h>
 #include <string.h>
 
 enum { LONGEST_PIPELINE_DISTANCE = 8, MOST_DEPENDENCES = 64 };
@@ -172,7 +173,7 @@ static bool give_copies(Nest *nest, Object *object, References references)
     *copy = (Copy){.object = object, .references = references};
     if (!can_be_copied(nest, copy) || (!is_reduction_array(nest, copy) && !is_private_array(nest, copy) &&
                                        !is_asserted_copy(nest, copy, guard_count))) {
-        nest->guards.count = guard_count;
+        withdraw_guards(nest, guard_count);
         return false;
     }
     for (Guard *guard = nest->guards.items + guard_count; guard != nest->guards.items + nest->guards.count; guard++)
@@ -204,7 +205,7 @@ static bool remove_conflicts(Nest *nest, Object *object, Pairs *pairs)
         const Pair *stuck = guard_pairs(nest, object, pairs);
         if (!stuck)
             return true;
-        nest->guards.count = guard_count;
+        withdraw_guards(nest, guard_count);
         if (is_whole && give_copies(nest, object, object->references))
             return true;
         References group = entangled_with(nest, stuck->source);
@@ -308,13 +309,21 @@ static Blocker blocker_for(Arena *arena, const Dependence *dependence)
     return (Blocker){"dependence", message, advice, dependence->sink, dependence->source};
 }
 
-void explain_dependences(Nest *nest)
+static void explain_variables(Nest *nest, bool are_temporaries)
 {
     Strings explained = {0};
     for (DependenceKind kind = DEPENDENCE_FLOW; kind <= DEPENDENCE_OUTPUT; kind++)
         EACH (dependence, nest->dependences)
-            if (dependence.kind == kind && !dependence.is_scalar && !strings_contain(&explained, dependence.name)) {
+            if (dependence.kind == kind && (strcmp(dependence.name, TEMPORARY_NAME) == 0) == are_temporaries &&
+                !is_blamed_scalar(nest, dependence.name) && !strings_contain(&explained, dependence.name)) {
                 PUSH(nest->arena, explained, dependence.name);
                 add_blocker(nest, blocker_for(nest->arena, &dependence));
             }
+}
+
+void explain_dependences(Nest *nest)
+{
+    explain_variables(nest, false);
+    if (!nest->blockers.count)
+        explain_variables(nest, true);
 }

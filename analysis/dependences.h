@@ -13,7 +13,7 @@ void resolve_conflicts(Nest *nest, Object *object);
 /* Whether the recorded dependences leave wavefronts of independent iterations; if so, sets the nest's skew. */
 bool find_wavefronts(Nest *nest);
 
-/* Adds a blocker for each variable that has a dependence. */
+/* Adds a blocker for each variable that has a dependence, and for the compiler's temporaries if nothing else blocks. */
 void explain_dependences(Nest *nest);
 
 #endif

@@ -6,19 +6,10 @@
 
 enum { MOST_UNDERLYING = 16, DEEPEST_WRAPPER = 4 };
 
-/* Lists what the pointers to an object are based on. Returns whether that could all be found. */
-static bool find_bases(Nest *nest, const Object *object, Values *bases)
+/* None if they are not all known. */
+static Values bases_of(const Nest *nest, const Object *object)
 {
-    LLVMValueRef inner[MOST_UNDERLYING], outer[MOST_UNDERLYING];
-    int inner_count = object->pointer ? bridge_underlying_objects(object->pointer, inner, MOST_UNDERLYING) : 0;
-    for (int i = 0; i < inner_count; i++) {
-        int outer_count = bridge_underlying_objects(host_value(nest, inner[i]), outer, MOST_UNDERLYING);
-        for (int k = 0; k < outer_count; k++)
-            PUSH(nest->arena, *bases, outer[k]);
-        if (outer_count <= 0)
-            return false;
-    }
-    return inner_count > 0 && !object->is_unknown;
+    return object->is_unknown ? (Values){0} : origins_of(nest, object);
 }
 
 /* A pointer that comes from memory, from an argument or from a call can only be to what has escaped. */
@@ -60,7 +51,7 @@ static Values sources_for(DeviceMemory *memory, LLVMValueRef base)
     if (!add_sources(arena, base, 0, sources))
         sources->count = 0;
     /* An extract's instruction will be gone, and another may get its address. */
-    if (!LLVMIsAInstruction(base) || !is_generated(function_of(base)))
+    if (!is_in_generated_code(base))
         map_put(arena, &memory->sources, base, sources);
     return *sources;
 }
@@ -84,11 +75,10 @@ static void add_base(DeviceMemory *memory, Holding *holding, LLVMValueRef base)
 
 void add_device_section(DeviceMemory *memory, Nest *nest, const Section *section)
 {
-    Values bases = {0};
-    bool are_known = find_bases(nest, section->object, &bases);
+    Values bases = bases_of(nest, section->object);
     for (int writes = 0; writes <= section->writes; writes++) {
         Holding *holding = writes ? &memory->written : &memory->touched;
-        holding->has_anything |= !are_known;
+        holding->has_anything |= !bases.count;
         EACH (base, bases)
             add_base(memory, holding, base);
     }
@@ -153,8 +143,8 @@ bool must_announce(DeviceMemory *memory, LLVMValueRef pointer, bool writes)
 
 bool must_announce_section(DeviceMemory *memory, Nest *nest, const Section *section)
 {
-    Values bases = {0};
-    bool must = !find_bases(nest, section->object, &bases);
+    Values bases = bases_of(nest, section->object);
+    bool must = !bases.count;
     EACH (base, bases)
         must = must || may_hold(memory, section->writes ? &memory->touched : &memory->written, base);
     return must;

@@ -4,7 +4,7 @@
 
 #include <string.h>
 
-enum { MOST_OBJECTS = 8, MOST_GLOBALS = 256, HUGE_SIZE = 1 << 28, MOST_TRACKED_ARGUMENTS = 64, DEEPEST_ACCESSOR = 6 };
+enum { MOST_OBJECTS = 8, MOST_GLOBALS = 256, HUGE_SIZE = 1 << 28, DEEPEST_ACCESSOR = 6 };
 
 typedef struct {
     Effects effects;
@@ -100,9 +100,8 @@ static Effects effects_of_callee(Program *program, LLVMValueRef call, LLVMValueR
 static void add_global(Arena *arena, Effects *effects, LLVMValueRef global, bool writes)
 {
     Values *globals = writes ? &effects->written_globals : &effects->read_globals;
-    EACH (known, *globals)
-        if (known == global)
-            return;
+    if (is_among(globals, global))
+        return;
     if (globals->count < MOST_GLOBALS)
         PUSH(arena, *globals, global);
     else if (writes)
@@ -205,7 +204,7 @@ static void add_touch(Program *program, Effects *effects, LLVMValueRef pointer, 
     for (int i = 0; i < count; i++) {
         objects[i] = behind_accessors(objects[i], DEEPEST_ACCESSOR);
         if (LLVMIsAArgument(objects[i]) && argument_index(objects[i]) < MOST_TRACKED_ARGUMENTS)
-            *(writes ? &effects->writes : &effects->reads) |= UINT64_C(1) << argument_index(objects[i]);
+            *(writes ? &effects->writes : &effects->reads) |= ARGUMENT(argument_index(objects[i]));
         else if (!LLVMIsAGlobalVariable(objects[i]))
             is_untracked |= !is_fresh(program, objects[i]) && !LLVMIsAConstantPointerNull(objects[i]);
         else if (!LLVMIsGlobalConstant(objects[i]))

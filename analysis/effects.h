@@ -7,6 +7,9 @@
 /* Why code must run in its turn. Of two hazards, the later one is the more telling. */
 typedef enum { HAZARD_NONE, HAZARD_UNTRACKED_WRITE, HAZARD_UNSAFE, HAZARD_VOLATILE, HAZARD_IO } Hazard;
 
+enum { MOST_TRACKED_ARGUMENTS = 64 };
+#define ARGUMENT(index) (UINT64_C(1) << (index))
+
 typedef struct {
     Hazard hazard;
     const char *culprit;    /* the function that the hazard comes from */

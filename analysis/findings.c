@@ -27,10 +27,8 @@ Findings *findings_new(Arena *arena)
 {
     Findings *findings = NEW(arena, Findings);
     findings->arena = arena;
-    findings->document = json_object_new_object();
-    findings->ids = json_object_new_object();
-    arena_defer(arena, release_json, findings->document);
-    arena_defer(arena, release_json, findings->ids);
+    findings->document = held_by(arena, json_object_new_object());
+    findings->ids = held_by(arena, json_object_new_object());
     add_number(findings->document, "schema", FINDINGS_SCHEMA);
     findings->loops = add_array(findings->document, "loops");
     findings->functions = add_array(findings->document, "functions");
@@ -108,11 +106,8 @@ void add_entry_blocker(json_object *entry, Arena *arena, Blocker blocker)
                         json_object_get_int(json_object_object_get(entry, "column"))};
     add_position(object, at);
     add_text(object, "advice", blocker.advice);
-    if (other.line) {
-        json_object *related = json_object_new_object();
-        add_position(related, other);
-        json_object_object_add(object, "related", related);
-    }
+    if (other.line)
+        add_position(add_object(object, "related"), other);
 }
 
 static json_object *distance_end(int64_t distance)
@@ -162,11 +157,33 @@ static bool is_perfect(const Nest *nest)
     return loop != NULL;
 }
 
+static void add_assertion(json_object *entry, const Assertion *assertion, bool is_relied_on)
+{
+    json_object *object = append_object(entry, "assertions");
+    add_text(object, "text", assertion->text);
+    json_object_object_add(object, "line", assertion->line ? json_object_new_int(assertion->line) : NULL);
+    add_truth(object, "relied_on", is_relied_on);
+}
+
+static void add_assertions(json_object *entry, const Nest *nest)
+{
+    bool stands = nest->verdict != VERDICT_SEQUENTIAL;
+    Assertions all = assertions_on(nest->program, nest->extract);
+    EACH (assertion, all)
+        add_assertion(entry, assertion,
+                      assertion->kind == ASSERT_SEQUENTIAL || assertion->kind == ASSERT_HOST_ONLY ||
+                          (stands && (assertion->has_changed_extract || map_get(&nest->relied_on, assertion))));
+    if (stands && map_get(&nest->relied_on, &assumed_in_bounds))
+        add_assertion(entry, &assumed_in_bounds, true);
+    if (stands && map_get(&nest->relied_on, &assumed_no_overlap))
+        add_assertion(entry, &assumed_no_overlap, true);
+}
+
 void describe_nest(json_object *entry, Nest *nest)
 {
     static const char *const verdicts[] = {"sequential", "pipeline", "parallel"};
     add_text(entry, "verdict", verdicts[nest->verdict]);
-    json_object_object_add(entry, "assertions", describe_assertions(nest));
+    add_assertions(entry, nest);
     EACH (blocker, nest->blockers)
         add_entry_blocker(entry, nest->arena, blocker);
     if (!nest->blocks.count)

@@ -3,8 +3,6 @@
 #include <ctype.h>
 #include <string.h>
 
-#define ARGUMENT(index) (UINT64_C(1) << (index))
-
 /* The starts of names, after the prefix. */
 static const char *const pure[] = {"ModReal",     "ModuloReal", "Exponent",  "Fraction",        "Nearest",
                                    "Scale",       "Spacing",    "RRSpacing", "ErfcScaled",      "FPow",

@@ -13,6 +13,11 @@ void group_accesses(Nest *nest);
 /* Gives the references of a written object their subscripts, with guards where a row may spill over (shape.c). */
 void delinearize(Nest *nest, Object *object);
 
+/* The values in the host, or the loads in the nest, that an object's base may come from; none if that is unknown. */
+Values origins_of(const Nest *nest, const Object *object);
+/* NULL unless there is just one. */
+LLVMValueRef sole_origin_of(const Nest *nest, const Object *object);
+
 /* Whether `pointer` points into memory that the running iteration of the root has made for itself. */
 bool is_made_in_iteration(Nest *nest, LLVMValueRef pointer);
 
@@ -29,7 +34,13 @@ const Poly *object_extent(Nest *nest, const Object *object);
 /* The part of `bytes` that lies in the object; not bounded if its extent is unknown. */
 Interval within_extent(Nest *nest, const Object *object, Interval bytes);
 
-/* The first and last byte that `references` may touch, from their base. */
+/* The first and last byte that the reference would touch with that offset. */
+Interval bytes_at(Nest *nest, const Reference *reference, const Poly *offset);
+
+/* The first and last byte that `references` may touch, from their base, by their offsets alone. */
+Interval hull_of_offsets(Nest *nest, const References *references);
+
+/* The same, but with the object's extent where the offsets leave an end open or need a scan. */
 Interval bytes_touched(Nest *nest, const Object *object, const References *references);
 
 /* The first and last offset at which the table `levels` above `object` is read for it. */

@@ -16,10 +16,20 @@ typedef struct Promise {
 
 static void add_guard(Nest *nest, Guard guard)
 {
-    EACH (other, nest->guards)
-        if (formula_equal(other.holds, guard.holds))
+    for (Guard *other = nest->guards.items; other != nest->guards.items + nest->guards.count; other++)
+        if (formula_equal(other->holds, guard.holds)) {
+            other->is_assumed |= guard.is_assumed;
             return;
+        }
     PUSH(nest->arena, nest->guards, guard);
+}
+
+void withdraw_guards(Nest *nest, int count)
+{
+    for (int i = count; i < nest->guards.count; i++)
+        if (nest->guards.items[i].is_assumed)
+            nest->guards.items[count++] = nest->guards.items[i];
+    nest->guards.count = count;
 }
 
 /* Adds a guard unless it is sure to fail. */
@@ -33,7 +43,8 @@ static bool assume_formula(Nest *nest, GuardKind kind, const Formula *holds)
     if (!condition_is_constant(test, true))
         add_guard(nest, (Guard){kind, holds,
                                 kind == GUARD_NO_WRAP ? "counters and subscripts do not wrap around"
-                                                      : "each loop steps towards its bound"});
+                                                      : "each loop steps towards its bound",
+                                .is_assumed = true});
     return true;
 }
 

@@ -26,6 +26,9 @@ void keep_promises(Nest *nest, Loop *loop);
  * short to matter: a loop is not called parallel on the condition that it hardly runs. */
 bool require(Nest *nest, Guard guard);
 
+/* Drops the guards after the first `count`, which an attempt has required in vain. What it has assumed stays. */
+void withdraw_guards(Nest *nest, int count);
+
 /* Requires that the parameters lie outside `conflicts`, which it takes. */
 bool require_outside(Nest *nest, isl_set *conflicts, const char *text);
 

@@ -87,6 +87,9 @@ static Blocker blocker_for(Nest *nest, LLVMValueRef instruction, const Effects *
                          "work on a plain variable in the loop, and store it once afterwards", instruction, NULL};
     if (effects->culprit && strcmp(effects->culprit, "__errno_location") == 0)
         return errno_blocker(instruction);
+    if (opcode(instruction) == LLVMAlloca)
+        return (Blocker){"unsafe-call", "memory from `alloca` outlasts its iteration, on one thread's stack",
+                         "use an array of variable length, or `malloc`", instruction, NULL};
     if (effects->hazard == HAZARD_UNTRACKED_WRITE)
         return (Blocker){"unsafe-call", arena_format(arena, "%s changes memory that cannot be followed", subject),
                          "pass what it changes as an argument, or move the call out of the loop", instruction, NULL};
@@ -99,12 +102,18 @@ static Blocker blocker_for(Nest *nest, LLVMValueRef instruction, const Effects *
         instruction, NULL};
 }
 
-static bool restores_stack(const Nest *nest)
+/* Whether the iteration gives the memory back, as for an array of variable length. */
+static bool is_released(const Nest *nest, LLVMValueRef allocation)
 {
+    int position = position_in_pass(nest, allocation);
     EACH (block, nest->blocks)
-        EACH_INSTRUCTION (instruction, block->ir)
-            if (calls_intrinsic(instruction, "llvm.stackrestore"))
+        EACH_INSTRUCTION (restore, block->ir) {
+            LLVMValueRef save =
+                calls_intrinsic(restore, "llvm.stackrestore") ? without_exit_phis(operand(restore, 0)) : NULL;
+            if (LLVMIsAInstruction(save) && position_in_pass(nest, save) < position &&
+                position < position_in_pass(nest, restore))
                 return true;
+        }
     return false;
 }
 
@@ -115,8 +124,8 @@ static Effects effects_in_nest(Nest *nest, LLVMValueRef instruction)
         return effects;
     if (effects.frees && !is_made_in_iteration(nest, operand(instruction, 0)))
         return (Effects){.hazard = HAZARD_UNSAFE, .culprit = "free"};
-    if (opcode(instruction) == LLVMAlloca && !restores_stack(nest))
-        return (Effects){.hazard = HAZARD_UNSAFE, .culprit = "a call of alloca"};
+    if (opcode(instruction) == LLVMAlloca && !is_released(nest, instruction))
+        return (Effects){.hazard = HAZARD_UNSAFE};
     if (opcode(instruction) == LLVMInvoke)
         return (Effects){.hazard = HAZARD_UNSAFE, .culprit = "a possible exception"};
     return effects;

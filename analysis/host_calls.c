@@ -4,8 +4,6 @@
 
 #include <string.h>
 
-#define ARGUMENT(index) (UINT64_C(1) << (index))
-
 /* Lists of names have a space on both sides of each. These are by the position of their stream. */
 static const char *const stream_functions[] = {
     " fprintf __fprintf_chk fflush getc fgetc fclose fseek ftell fseeko ftello rewind feof ferror ",
@@ -90,7 +88,7 @@ static uint64_t counted_arguments(LLVMValueRef call)
 bool is_shallow_call(Program *program, LLVMValueRef call, Effects *effects)
 {
     LLVMValueRef callee = callee_of(call);
-    if (!callee || !LLVMIsDeclaration(callee) || LLVMGetNumArgOperands(call) > 64)
+    if (!callee || !LLVMIsDeclaration(callee) || LLVMGetNumArgOperands(call) > MOST_TRACKED_ARGUMENTS)
         return false;
     if (is_shallow_in_flang(symbol_name(callee), effects))
         return true;

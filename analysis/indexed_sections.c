@@ -36,18 +36,6 @@ static const Condition *between_new_ends(Nest *nest)
                          condition_at_least(arena, poly_symbol(arena, nest->part_ends[1]), counter, 1));
 }
 
-static Interval hull_of(Nest *nest, const Section *section)
-{
-    Interval hull = {0};
-    EACH (reference, section->references) {
-        Place *place = place_of(nest, reference->block);
-        const Poly *last = poly_offset(nest->arena, poly_add(nest->arena, reference->offset, reference->size), -1);
-        Interval own = {interval_of(nest, reference->offset, place).low, interval_of(nest, last, place).high};
-        hull = reference == section->references.items[0] ? own : interval_hull(nest->arena, hull, own);
-    }
-    return hull;
-}
-
 /* Picks without a scan, unless the section is one element for each index. */
 static Picks picks_of(Nest *nest, const Section *section)
 {
@@ -73,7 +61,7 @@ void narrow_indexed_sections(Nest *nest)
             continue;
         if (!nest->part)
             set_part(nest, between_new_ends(nest));
-        Interval hull = hull_of(nest, section);
+        Interval hull = hull_of_offsets(nest, &section->references);
         Picks picks = interval_is_bounded(hull) ? picks_of(nest, section) : (Picks){0};
         /* A guard on a part's ends could not be tested before the nest. */
         if (interval_is_bounded(hull) && (hull.low->has_scan || hull.high->has_scan) &&

@@ -2,7 +2,6 @@
 #include "analysis/places.h"
 #include "analysis/sets.h"
 #include "analysis/spelling.h"
-#include "analysis/symbols.h"
 
 #include <math.h>
 #include <stdlib.h>

@@ -4,8 +4,6 @@
 
 #include <string.h>
 
-#define ARGUMENT(index) (UINT64_C(1) << (index))
-
 /* Lists of names have a space on both sides of each. */
 static const char pure_mathematics[] = " ceil copysign creal cimag conj fabs floor fmax fmin nearbyint rint round "
                                        "roundeven trunc cproj isnan isinf finite __fpclassify ";

@@ -28,7 +28,7 @@ static bool stores_pointer(LLVMValueRef user, LLVMValueRef pointer)
 static bool find_uses(Program *program, Arena *arena, LLVMValueRef object, Values *uses, Map *seen)
 {
     EACH_USER (user, object) {
-        if (LLVMIsAInstruction(user) && is_generated(function_of(user)))
+        if (is_in_generated_code(user))
             continue;
         if (derives_pointer(user)) {
             if (map_mark(arena, seen, user) && !find_uses(program, arena, user, uses, seen))
@@ -63,8 +63,8 @@ static Map blocks_after_loop(Arena *arena, const Extract *extract)
     EACH_BLOCK (block, extract->host) {
         BasicBlocks successors = successors_of(arena, block);
         EACH (successor, successors)
-            if (loop_holds(extract->host_flow, extract->host_loop, block) &&
-                !loop_holds(extract->host_flow, extract->host_loop, successor) && map_mark(arena, &reached, successor))
+            if (is_in_host_loop(extract, block) && !is_in_host_loop(extract, successor) &&
+                map_mark(arena, &reached, successor))
                 PUSH(arena, pending, successor);
         EACH_INSTRUCTION (call, block)
             if (callee_of(call) && has_attribute(callee_of(call), "returns_twice") && map_mark(arena, &reached, block))
@@ -101,7 +101,7 @@ static bool is_part_of_loop(Search *search, LLVMValueRef instruction, Map *visit
     const Extract *extract = search->nest->extract;
     LLVMValueRef function = function_of(instruction);
     if (function == extract->host)
-        return loop_holds(extract->host_flow, extract->host_loop, block_of(instruction));
+        return is_in_host_loop(extract, block_of(instruction));
     Values calls = {0};
     if (!map_mark(search->nest->arena, visited, function))
         return true;
@@ -144,7 +144,7 @@ static bool is_read_by_call(Search *search, LLVMValueRef call, LLVMValueRef poin
     for (unsigned i = 0; i < LLVMGetNumArgOperands(call); i++)
         if (operand(call, (int)i) == pointer &&
             (is_followed ? is_read_through(search, LLVMGetParam(callee, i), sees ? WAY_ANY : WAY_UNSEEING)
-                         : sees && (i >= 64 || effects.reads >> i & 1)))
+                         : sees && (i >= MOST_TRACKED_ARGUMENTS || effects.reads >> i & 1)))
             return true;
     return false;
 }
@@ -173,25 +173,15 @@ static bool is_read_through(Search *search, LLVMValueRef pointer, Way way)
     if (!map_mark(search->nest->arena, &search->seen[way], pointer))
         return false;
     EACH_USER (user, pointer)
-        if (!(LLVMIsAInstruction(user) && is_generated(function_of(user))) &&
-            (++search->steps > MOST_STEPS || is_read_by(search, user, pointer, way)))
+        if (!is_in_generated_code(user) && (++search->steps > MOST_STEPS || is_read_by(search, user, pointer, way)))
             return true;
     return false;
-}
-
-/* What the host has for the one thing that an object lies in, or NULL. */
-static LLVMValueRef variable_of(const Nest *nest, const Object *object)
-{
-    LLVMValueRef variable;
-    bool is_single = object->pointer && bridge_underlying_objects(object->pointer, &variable, 1) == 1 &&
-                     bridge_underlying_objects(host_value(nest, variable), &variable, 1) == 1;
-    return is_single ? variable : NULL;
 }
 
 /* Whether a later run of the loop may have, as `other`, what the finished search has followed from `sources`. */
 static bool may_become(const Search *search, const Values *sources, const Object *other)
 {
-    LLVMValueRef variable = variable_of(search->nest, other);
+    LLVMValueRef variable = sole_origin_of(search->nest, other);
     Values own = variable ? sources_of(search->nest->arena, variable) : (Values){0};
     EACH (source, own)
         if (is_among(sources, source))
@@ -211,7 +201,7 @@ static bool is_read(const Object *object)
 
 bool is_read_after_loop(Nest *nest, const Object *object, bool by_itself)
 {
-    LLVMValueRef variable = variable_of(nest, object);
+    LLVMValueRef variable = sole_origin_of(nest, object);
     if (!variable)
         return true;
     Values sources = sources_of(nest->arena, variable);
@@ -233,7 +223,7 @@ static bool only_passes_for_reading(Program *program, LLVMValueRef call, LLVMVal
     if (!has_known_body(callee_of(call)))
         return false;
     Effects effects = effects_of_call(program, call);
-    for (int i = 0; i < (int)LLVMGetNumArgOperands(call) && i < 64; i++)
+    for (int i = 0; i < (int)LLVMGetNumArgOperands(call) && i < MOST_TRACKED_ARGUMENTS; i++)
         if (effects.writes >> i & 1 && operand(call, i) == global)
             return false;
     return !effects.hazard;

@@ -40,9 +40,8 @@ static bool find_motion(Nest *nest, const Reference *reference, int level, Movem
             return false;
         rest = others;
     }
-    const Poly *last =
-        level < table_count(reference->object) ? rest : poly_offset(arena, poly_add(arena, rest, reference->size), -1);
-    motion->rest = (Interval){interval_of(nest, rest, place).low, interval_of(nest, last, place).high};
+    motion->rest =
+        level < table_count(reference->object) ? interval_of(nest, rest, place) : bytes_at(nest, reference, rest);
     return is_plain(motion->rest);
 }
 

@@ -220,6 +220,7 @@ typedef struct {
     GuardKind kind;
     const Formula *holds;
     const char *text;
+    bool is_assumed; /* readings and intervals rest on it, and those are cached */
 } Guard;
 
 /* Two objects that must not overlap at run time; one table paired with itself must have separate rows. */
@@ -323,6 +324,11 @@ Nest *analyze_accesses(Arena *arena, Program *program, const Extract *extract);
 void add_blocker(Nest *nest, Blocker blocker);
 void retract(Nest *nest, const void *optimism);
 bool is_retracted(const Nest *nest, const void *optimism);
+
+static inline bool is_in_host_loop(const Extract *extract, LLVMBasicBlockRef block)
+{
+    return loop_holds(extract->host_flow, extract->host_loop, block);
+}
 
 static inline Block *block_for(const Nest *nest, LLVMBasicBlockRef block)
 {

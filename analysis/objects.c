@@ -10,7 +10,7 @@
 #include "analysis/values.h"
 #include "runtime/abi.h"
 
-enum { MOST_UNDERLYING = 8 };
+enum { MOST_UNDERLYING = 16 };
 
 LLVMValueRef host_value(const Nest *nest, LLVMValueRef value)
 {
@@ -23,6 +23,27 @@ LLVMValueRef input_for(const Extract *extract, LLVMValueRef value)
         if (LLVMGetParam(extract->function, (unsigned)i) == value)
             return extract->inputs.items[i];
     return value;
+}
+
+Values origins_of(const Nest *nest, const Object *object)
+{
+    Values origins = {0};
+    LLVMValueRef inner[MOST_UNDERLYING], outer[MOST_UNDERLYING];
+    int inner_count = object->pointer ? bridge_underlying_objects(object->pointer, inner, MOST_UNDERLYING) : 0;
+    for (int i = 0; i < inner_count; i++) {
+        int outer_count = bridge_underlying_objects(host_value(nest, inner[i]), outer, MOST_UNDERLYING);
+        if (outer_count <= 0)
+            return (Values){0};
+        for (int k = 0; k < outer_count; k++)
+            PUSH(nest->arena, origins, outer[k]);
+    }
+    return origins;
+}
+
+LLVMValueRef sole_origin_of(const Nest *nest, const Object *object)
+{
+    Values origins = origins_of(nest, object);
+    return origins.count == 1 ? origins.items[0] : NULL;
 }
 
 bool is_made_in_iteration(Nest *nest, LLVMValueRef pointer)
@@ -56,14 +77,6 @@ static Object *new_object(Nest *nest, Object contents)
     return object;
 }
 
-static int64_t common_factor(const Poly *poly)
-{
-    int64_t factor = 0;
-    EACH_TERM (term, poly)
-        factor = term->degree ? greatest_common_divisor(factor, term->coefficient) : factor;
-    return factor;
-}
-
 static int64_t phase_of(const Poly *offset, int64_t stride)
 {
     return poly_constant_term(offset) - (floor_divide(poly_constant_term(offset), stride) * stride);
@@ -80,7 +93,7 @@ static Object *rows_for(Nest *nest, Map *known, Symbol *base)
     Object *table = offset ? object_for(nest, known, table_base) : NULL;
     if (!table || table->is_unknown || table->is_local || table_count(table) == HEDDLE_MAX_TABLES)
         return NULL;
-    int64_t stride = common_factor(offset);
+    int64_t stride = poly_common_factor(offset);
     EACH (rows, nest->objects)
         if (rows->table == table && stride % rows->table_stride == 0 &&
             phase_of(offset, rows->table_stride) == rows->table_phase)
@@ -237,17 +250,27 @@ static Interval reach_of_sources(Nest *nest, const Object *object)
                    : (Interval){0};
 }
 
+Interval bytes_at(Nest *nest, const Reference *reference, const Poly *offset)
+{
+    Place *place = place_of(nest, reference->block);
+    const Poly *last = poly_offset(nest->arena, poly_add(nest->arena, offset, reference->size), -1);
+    return (Interval){interval_of(nest, offset, place).low, interval_of(nest, last, place).high};
+}
+
+Interval hull_of_offsets(Nest *nest, const References *references)
+{
+    Interval hull = {0};
+    for (int i = 0; i < references->count && (!i || interval_is_bounded(hull)); i++) {
+        Interval own = bytes_at(nest, references->items[i], references->items[i]->offset);
+        hull = i ? interval_hull(nest->arena, hull, own) : own;
+    }
+    return hull;
+}
+
 Interval bytes_touched(Nest *nest, const Object *object, const References *references)
 {
     Arena *arena = nest->arena;
-    Interval hull = {0};
-    for (int i = 0; i < references->count && (!i || interval_is_bounded(hull)); i++) {
-        const Reference *reference = references->items[i];
-        Place *place = place_of(nest, reference->block);
-        const Poly *last = poly_offset(arena, poly_add(arena, reference->offset, reference->size), -1);
-        Interval own = {interval_of(nest, reference->offset, place).low, interval_of(nest, last, place).high};
-        hull = i ? interval_hull(arena, hull, own) : own;
-    }
+    Interval hull = hull_of_offsets(nest, references);
     int64_t size = object_size(nest, object);
     if (size && (!interval_is_bounded(hull) || hull.low->has_scan || hull.high->has_scan))
         return (Interval){formula_constant(arena, 0), formula_constant(arena, size - 1)};

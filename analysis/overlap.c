@@ -2,37 +2,23 @@
 
 #include "analysis/assertions.h"
 #include "analysis/footprint.h"
+#include "analysis/guards.h"
 #include "analysis/hazards.h"
 #include "analysis/liveness.h"
 #include "analysis/names.h"
 #include "analysis/places.h"
 #include "analysis/relations.h"
+#include "analysis/scalars.h"
 #include "analysis/sources.h"
 #include "analysis/symbols.h"
 
 #include <string.h>
 
-enum { MOST_ORIGINS = 8, MOST_TYPE_QUERIES = 400 };
-
-/* The values in the host, or the loads in the nest, that an object's base may come from; none if that is unknown. */
-static Values origins_of(Nest *nest, const Object *object)
-{
-    Values origins = {0};
-    LLVMValueRef inner[MOST_ORIGINS], outer[MOST_ORIGINS];
-    int inner_count = object->pointer ? bridge_underlying_objects(object->pointer, inner, MOST_ORIGINS) : 0;
-    for (int i = 0; i < inner_count; i++) {
-        int outer_count = bridge_underlying_objects(host_value(nest, inner[i]), outer, MOST_ORIGINS);
-        if (outer_count <= 0)
-            return (Values){0};
-        for (int k = 0; k < outer_count; k++)
-            PUSH(nest->arena, origins, outer[k]);
-    }
-    return origins;
-}
+enum { MOST_TYPE_QUERIES = 400 };
 
 bool is_out_of_reach(Program *program, LLVMValueRef object, LLVMValueRef other)
 {
-    if (!bridge_is_identified_object(object) || (LLVMIsAInstruction(object) && is_generated(function_of(object))))
+    if (!bridge_is_identified_object(object) || is_in_generated_code(object))
         return false;
     if (bridge_is_identified_object(other) || (LLVMIsAArgument(other) && bridge_is_function_local_object(object)))
         return true;
@@ -112,11 +98,9 @@ static bool have_same_path(Nest *nest, Symbol *a, Symbol *b, int tables)
 
 static bool shadows(Nest *nest, const Reference *write, const Reference *read)
 {
-    const Place *place = place_of(nest, read->block);
-    while (place && place != place_of(nest, write->block))
-        place = place->parent;
-    return place && write->writes && !write->copy && write->block->loop == read->block->loop &&
-           poly_equal(write->offset, read->offset) && poly_equal(write->size, read->size) &&
+    return is_above(place_of(nest, write->block), place_of(nest, read->block)) && write->writes && !write->copy &&
+           write->block->loop == read->block->loop && poly_equal(write->offset, read->offset) &&
+           poly_equal(write->size, read->size) &&
            have_same_path(nest, write->base, read->base, table_count(write->object));
 }
 
@@ -172,7 +156,7 @@ static bool can_work_in_place(Nest *nest, const Object *written, const Object *r
     int guard_count = nest->guards.count;
     Object *both = as_one_object(nest, written, read);
     if (!has_no_conflicts(nest, both, nest->root)) {
-        nest->guards.count = guard_count;
+        withdraw_guards(nest, guard_count);
         return false;
     }
     const Poly *gap =
@@ -181,7 +165,7 @@ static bool can_work_in_place(Nest *nest, const Object *written, const Object *r
                                         formula_poly(arena, poly_offset(arena, poly_scale(arena, gap, -1), -1)));
     for (Guard *guard = nest->guards.items + guard_count; guard != nest->guards.items + nest->guards.count; guard++) {
         const Formula *relaxed = formula_max(arena, guard->holds, differ);
-        guard->holds = relaxed ? relaxed : guard->holds;
+        guard->holds = relaxed && !guard->is_assumed ? relaxed : guard->holds;
     }
     PUSH(arena, nest->in_place, both);
     return true;
@@ -238,6 +222,8 @@ static void separate(Nest *nest, Object *written, Object *other)
         return;
     }
     const char *name = object_name(nest, written), *other_name = object_name(nest, other);
+    if (is_blamed_scalar(nest, name) || is_blamed_scalar(nest, other_name))
+        return;
     const char *message =
         written == other
             ? arena_format(arena, "rows of `%s` may overlap, and their lengths cannot be known beforehand", name)

@@ -57,6 +57,13 @@ Place *place_of_iterations(Nest *nest, Loop *loop)
     return new_place(nest, place_of(nest, loop->preheader), loop, is_complete(nest, loop));
 }
 
+bool is_above(const Place *place, const Place *below)
+{
+    while (below && below != place)
+        below = below->parent;
+    return below != NULL;
+}
+
 static const Condition *switch_condition(Nest *nest, LLVMValueRef dispatch, Block *from, Block *to)
 {
     Arena *arena = nest->arena;

@@ -12,6 +12,9 @@ Place *place_of_edge(Nest *nest, Block *from, Block *to);
 /* The place of the complete iterations of a counted loop. */
 Place *place_of_iterations(Nest *nest, Loop *loop);
 
+/* Whether control passes `place` on every way to `below`. */
+bool is_above(const Place *place, const Place *below);
+
 /* A test that holds only if `instruction` is certain to run in the first iteration of every loop around it. */
 const Formula *runs_for_certain(Nest *nest, LLVMValueRef instruction);
 

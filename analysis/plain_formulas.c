@@ -84,10 +84,7 @@ static bool is_unlikely(const Formula *test)
 
 const Formula *plain_test(Arena *arena, const Formula *test)
 {
-    int64_t divisor = 0;
-    if (test && test->poly)
-        EACH_TERM (term, test->poly)
-            divisor = term->degree ? greatest_common_divisor(divisor, term->coefficient) : divisor;
+    int64_t divisor = test && test->poly ? poly_common_factor(test->poly) : 0;
     if (!test || (test->kind != FORMULA_MIN && test->kind != FORMULA_MAX))
         return divisor > 1 ? in_units(arena, test, divisor, false) : test;
     const Formula *left = plain_test(arena, test->left), *right = plain_test(arena, test->right);

@@ -1,7 +1,6 @@
 #include "analysis/polynomial.h"
 
 #include <stdlib.h>
-#include <string.h>
 
 static int compare_monomials(const Term *a, const Term *b)
 {
@@ -173,6 +172,14 @@ const Poly *poly_primitive(Arena *arena, const Poly *poly, int64_t *content)
     const Poly *primitive;
     poly_divide(arena, poly, poly_constant(arena, *content), &primitive);
     return primitive;
+}
+
+int64_t poly_common_factor(const Poly *poly)
+{
+    int64_t factor = 0;
+    EACH_TERM (term, poly)
+        factor = term->degree ? greatest_common_divisor(factor, term->coefficient) : factor;
+    return factor;
 }
 
 bool poly_is_even(Arena *arena, const Poly *poly)

@@ -68,6 +68,9 @@ const Poly *poly_divide(Arena *arena, const Poly *poly, const Poly *divisor, con
 /* `poly` over the greatest common divisor of its coefficients, signed so that its leading term is positive. */
 const Poly *poly_primitive(Arena *arena, const Poly *poly, int64_t *content);
 
+/* The greatest common divisor of the coefficients but the constant; 0 if there are none. */
+int64_t poly_common_factor(const Poly *poly);
+
 /* Whether it is even whatever its symbols are, as `i * (i + 1)` is. */
 bool poly_is_even(Arena *arena, const Poly *poly);
 

@@ -8,7 +8,6 @@
 #include "analysis/places.h"
 #include "analysis/relations.h"
 #include "analysis/structure.h"
-#include "analysis/symbols.h"
 
 bool can_be_copied(Nest *nest, Copy *copy)
 {
@@ -32,7 +31,8 @@ bool can_be_copied(Nest *nest, Copy *copy)
 static bool writes_the_same(const References *writes, const Block *block, const Reference *model)
 {
     EACH (write, *writes)
-        if (write->block == block && poly_equal(write->offset, model->offset) && poly_equal(write->size, model->size))
+        if (write->block == block && write->base == model->base && poly_equal(write->offset, model->offset) &&
+            poly_equal(write->size, model->size))
             return true;
     return false;
 }
@@ -64,13 +64,6 @@ static References full_writes(Nest *nest, const References *references)
     return writes;
 }
 
-static bool is_above(const Place *place, const Place *below)
-{
-    while (below && below != place)
-        below = below->parent;
-    return below != NULL;
-}
-
 /* Iterations in which control surely reaches `place`, if it reaches `given` in the same iteration of the loops down
  * to `depth`. */
 static isl_set *sure_iterations(Nest *nest, Place *place, const Place *given, int depth)
@@ -88,7 +81,8 @@ static isl_set *sure_iterations(Nest *nest, Place *place, const Place *given, in
 /* What `write` surely writes under those circumstances; NULL if that depends on data of deeper loops. */
 static isl_map *sure_elements(Nest *nest, const Reference *write, const Place *given, int depth)
 {
-    isl_map *elements = elements_over(nest, write, sure_iterations(nest, place_of(nest, write->block), given, depth));
+    isl_map *elements =
+        elements_over(nest, write, sure_iterations(nest, place_of(nest, write->block), given, depth), AT_MOST);
     isl_space *space = isl_map_get_space(elements);
     bool is_sure = true;
     for (int i = 0; i < isl_space_dim(space, isl_dim_param); i++)
@@ -201,9 +195,9 @@ bool last_iteration_writes_all(Nest *nest, const Copy *copy, const Loop *innermo
 /* Whether the loop, when it runs again, may read other elements of the object than the proof has covered. */
 static bool may_read_stale_values(Nest *nest, const Copy *copy)
 {
-    bool is_assumed = !condition_is_constant(nest->assumed, true);
+    bool is_assumed = false;
     EACH (guard, nest->guards)
-        is_assumed |= guard.kind == GUARD_NO_WRAP;
+        is_assumed |= guard.is_assumed;
     return is_assumed || nest->exclusions.count || nest->error_exits.count ||
            copy->references.count != copy->object->references.count || may_be_read_astray(nest, copy->object);
 }

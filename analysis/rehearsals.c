@@ -1,6 +1,5 @@
 #include "analysis/rehearsals.h"
 
-#include "analysis/footprint.h"
 #include "analysis/intervals.h"
 #include "analysis/liveness.h"
 #include "analysis/names.h"

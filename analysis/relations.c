@@ -16,7 +16,7 @@ static isl_set *bound_dimension(Nest *nest, isl_set *set, int position, const Po
     return isl_set_intersect(set, isl_set_from_basic_set(isl_basic_set_from_constraint(constraint)));
 }
 
-isl_map *elements_over(Nest *nest, const Reference *reference, isl_set *iterations)
+isl_map *elements_over(Nest *nest, const Reference *reference, isl_set *iterations, Approximation approximation)
 {
     int depth = depth_of(reference->block->loop), count = reference->object->subscript_count;
     bool is_from_data = reference->offset && poly_has_symbol(reference->offset, is_opaque, NULL);
@@ -39,15 +39,15 @@ isl_map *elements_over(Nest *nest, const Reference *reference, isl_set *iteratio
         if (last && i == count - 1)
             graph = bound_dimension(nest, graph, depth + i, last, -1, false);
     }
-    return isl_map_move_dims(isl_map_from_range(with_facts(nest, graph)), isl_dim_in, 0, isl_dim_out, 0,
-                             (unsigned)depth);
+    graph = approximation == AT_LEAST ? with_facts(nest, graph) : graph;
+    return isl_map_move_dims(isl_map_from_range(graph), isl_dim_in, 0, isl_dim_out, 0, (unsigned)depth);
 }
 
 isl_map *elements_of(Nest *nest, Reference *reference)
 {
     if (!reference->elements)
         reference->elements =
-            keep_map(nest, elements_over(nest, reference, place_set(nest, place_of(nest, reference->block))));
+            keep_map(nest, elements_over(nest, reference, place_set(nest, place_of(nest, reference->block)), AT_LEAST));
     return isl_map_copy(reference->elements);
 }
 

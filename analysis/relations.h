@@ -4,8 +4,10 @@
 
 #include "analysis/sets.h"
 
-/* Maps each point of `iterations`, which it takes, to the elements that `reference` names there. */
-__isl_give isl_map *elements_over(Nest *nest, const Reference *reference, __isl_take isl_set *iterations);
+/* Maps each point of `iterations`, which it takes, to the elements that `reference` names there. With AT_MOST the map
+ * has no other points. */
+__isl_give isl_map *elements_over(Nest *nest, const Reference *reference, __isl_take isl_set *iterations,
+                                  Approximation approximation);
 
 /* Maps the iterations in which `reference` may run to the elements that it may touch. */
 __isl_give isl_map *elements_of(Nest *nest, Reference *reference);

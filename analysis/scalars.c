@@ -5,6 +5,9 @@
 #include "analysis/names.h"
 #include "analysis/structure.h"
 #include "analysis/webs.h"
+#include "support/totals.h"
+
+#include <string.h>
 
 bool is_inexact(Reduction reduction, LLVMTypeRef type)
 {
@@ -88,6 +91,61 @@ static bool is_hidden_state(const Nest *nest, const Scalar *scalar)
     return true;
 }
 
+/* The names of the pointers that hand their values round with this one, in the order of the phis; or none. */
+static Strings swapped_with(Nest *nest, const Scalar *scalar)
+{
+    Values ring = {0};
+    LLVMValueRef phi = scalar->phi;
+    for (; is_pointer(phi) && loop_carrying(nest, phi) == nest->root && !is_among(&ring, phi);
+         phi = next_value(nest->root, phi))
+        PUSH(nest->arena, ring, phi);
+    Strings names = {0};
+    EACH (other, nest->scalars)
+        if (phi == scalar->phi && is_among(&ring, other->phi))
+            PUSH(nest->arena, names, scalar_name(nest, other->phi));
+    return names;
+}
+
+static Blocker carried_blocker(Nest *nest, const Scalar *scalar, const char *name)
+{
+    Arena *arena = nest->arena;
+    Strings swapped = swapped_with(nest, scalar);
+    if (swapped.count > 1)
+        return (Blocker){"dependence",
+                         arena_format(arena,
+                                      "`%s` trade places, so each iteration goes on from the results of the one before",
+                                      strings_join(arena, &swapped, "` and `")),
+                         "leave it as it is: the steps of a time loop keep their order, and the loops inside it can "
+                         "run in parallel"};
+    if (strcmp(name, TEMPORARY_NAME) == 0)
+        return (Blocker){"dependence", "this statement carries an intermediate result from one iteration to the next",
+                         "write it as a plain sum, minimum or maximum, if it is one"};
+    return (Blocker){"dependence",
+                     arena_format(arena, "this uses the value that an earlier iteration left in `%s`", name),
+                     arena_format(arena,
+                                  "compute `%s` from the loop's counter, or store its values in an array in a loop of "
+                                  "their own; a sum or a maximum must not be read until the loop ends",
+                                  name)};
+}
+
+static Blocker strict_blocker(Arena *arena, const char *name)
+{
+    const char *subject =
+        strcmp(name, TEMPORARY_NAME) == 0 ? "this statement's result" : arena_format(arena, "`%s`", name);
+    return (Blocker){
+        "dependence",
+        arena_format(arena, "%s is accumulated in floating point, and `-fheddle-fp=strict` keeps its order", subject),
+        "compile with `-fheddle-fp=reorder`, or store the terms in an array and add them up afterwards"};
+}
+
+bool is_blamed_scalar(const Nest *nest, const char *name)
+{
+    EACH (dependence, nest->dependences)
+        if (dependence.is_scalar && strcmp(dependence.name, name) == 0)
+            return true;
+    return false;
+}
+
 void check_scalars(Nest *nest)
 {
     Arena *arena = nest->arena;
@@ -109,19 +167,9 @@ void check_scalars(Nest *nest)
                                  .source = typical_use(nest, scalar, true),
                                  .sink = typical_use(nest, scalar, false)};
         PUSH(arena, nest->dependences, dependence);
-        Blocker blocker = {
-            "dependence", arena_format(arena, "this uses the value that an earlier iteration left in `%s`", name),
-            arena_format(arena,
-                         "compute `%s` from the loop's counter, or store its values in an array in a loop of "
-                         "their own; a sum or a maximum must not be read until the loop ends",
-                         name),
-            dependence.sink, dependence.source};
-        if (is_reordered) {
-            blocker.message = arena_format(
-                arena, "`%s` is accumulated in floating point, and `-fheddle-fp=strict` keeps its order", name);
-            blocker.advice =
-                "compile with `-fheddle-fp=reorder`, or store the terms in an array and add them up afterwards";
-        }
+        Blocker blocker = is_reordered ? strict_blocker(arena, name) : carried_blocker(nest, scalar, name);
+        blocker.at = dependence.sink;
+        blocker.other = dependence.source;
         add_blocker(nest, blocker);
     }
 }

@@ -9,6 +9,9 @@ Scalars classify_scalars(Nest *nest, Loop *loop);
 /* Blocks the root for each scalar that none of the kinds explains. */
 void check_scalars(Nest *nest);
 
+/* Whether it has done so for this name. What lies behind such a pointer needs no blocker of its own. */
+bool is_blamed_scalar(const Nest *nest, const char *name);
+
 /* Whether the loop keeps a minimum or maximum in `scalar`. If so, sets its reduction, and makes positions of the last
  * values among `all` that are set together with it (extremes.c). */
 bool find_extreme(Nest *nest, Scalar *scalar, const Scalars *all);

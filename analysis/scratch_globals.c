@@ -39,7 +39,7 @@ static void start_at_exits(Arena *arena, const Extract *extract, Values *starts)
     EACH (block, blocks) {
         BasicBlocks successors = successors_of(arena, block);
         EACH (successor, successors)
-            if (!loop_holds(extract->host_flow, extract->host_loop, successor))
+            if (!is_in_host_loop(extract, successor))
                 PUSH(arena, *starts, LLVMGetFirstInstruction(successor));
     }
 }

@@ -134,9 +134,8 @@ static bool find_motion(Nest *nest, Section *section, bool in_table)
         if (!rest || !slope->count || poly_scope(slope) || poly_has_symbol(rest, is_opaque, NULL) ||
             (common && !poly_equal(common, slope)))
             return false;
-        Place *place = place_of(nest, reference->block);
-        const Poly *last = in_table ? rest : poly_offset(arena, poly_add(arena, rest, reference->size), -1);
-        Interval own = {interval_of(nest, rest, place).low, interval_of(nest, last, place).high};
+        Interval own =
+            in_table ? interval_of(nest, rest, place_of(nest, reference->block)) : bytes_at(nest, reference, rest);
         hull = common ? interval_hull(arena, hull, own) : own;
         common = slope;
     }

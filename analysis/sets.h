@@ -40,7 +40,7 @@ __isl_give isl_set *place_set(Nest *nest, Place *place);
 /* Whether control reaches `place` in every iteration of place_set. */
 bool place_is_exact(Nest *nest, const Place *place);
 
-/* Adds what is known of the symbols that `set` has as parameters. */
+/* Adds what is known of the symbols that `set` has as parameters. It may gain points, where pieces are merged. */
 __isl_give isl_set *with_facts(Nest *nest, __isl_take isl_set *set);
 
 /* Projects out the parameters that change in loops at `depth` or deeper. */

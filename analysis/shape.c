@@ -10,6 +10,7 @@
 #include "analysis/places.h"
 #include "analysis/sets.h"
 #include "analysis/symbols.h"
+#include "analysis/values.h"
 
 #include <stdlib.h>
 
@@ -77,6 +78,34 @@ static bool splits_remainder(const Poly *own, const Poly *other)
                     poly_has_symbol(other, is_symbol, inner->factors[0]))
                     return true;
     return false;
+}
+
+static bool is_offset_in_row(Nest *nest, const Access *access, const Poly *rest, int64_t stride)
+{
+    if (!is_plain_access(access->instruction))
+        return false;
+    for (LLVMValueRef step = accessed_pointer(access->instruction); opcode(step) == LLVMGetElementPtr;
+         step = operand(step, 0)) {
+        LLVMTypeRef row = LLVMGetGEPSourceElementType(step);
+        if (LLVMGetTypeKind(row) != LLVMArrayTypeKind || LLVMGetNumOperands(step) != 3 ||
+            !LLVMIsNull(operand(step, 1)) || store_size(nest->program->module, row) != stride)
+            continue;
+        const Poly *start = NULL, *address = read_pointer(nest, operand(step, 0), access->block);
+        return address && split_pointer(nest, address, &start) == access->base &&
+               poly_equal(poly_subtract(nest->arena, access->reference->offset, start), rest);
+    }
+    return false;
+}
+
+/* Whether `rest` is the offset of the reference in a declared row of `stride` bytes, and is assumed to stay in it. */
+static bool is_assumed_in_row(Nest *nest, const Reference *reference, const Poly *rest, const Poly *stride)
+{
+    int64_t length;
+    bool is_inside = nest->program->options.assumes_in_bounds && rest && poly_is_constant(stride, &length) &&
+                     poly_has_symbol(rest, is_opaque, NULL);
+    EACH (access, reference->accesses)
+        is_inside = is_inside && is_offset_in_row(nest, access, rest, length);
+    return is_inside && rest_on(nest, &assumed_in_bounds);
 }
 
 static void try_stride(Shape *shape, const Poly *stride)
@@ -264,7 +293,7 @@ static void try_triangle(Shape *shape)
                is_never_negative(nest, poly_subtract(arena, length, poly_add(arena, rests[i], reference->size)), place);
     }
     if (!fits) {
-        nest->guards.count = guard_count;
+        withdraw_guards(nest, guard_count);
         return;
     }
     EACH (reference, *references)

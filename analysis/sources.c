@@ -17,8 +17,7 @@ bool is_internal(LLVMValueRef global)
     return LLVMGetLinkage(global) == LLVMInternalLinkage || LLVMGetLinkage(global) == LLVMPrivateLinkage;
 }
 
-/* Heddle's own code only repeats what the program's does. */
-static bool is_in_generated_code(LLVMValueRef user)
+bool is_in_generated_code(LLVMValueRef user)
 {
     return LLVMIsAInstruction(user) && is_generated(function_of(user));
 }

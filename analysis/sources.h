@@ -7,6 +7,9 @@
 /* Whether only this module can name a function or a variable. */
 bool is_internal(LLVMValueRef global);
 
+/* Whether it is an instruction of Heddle's own code, which only repeats what the program's does. */
+bool is_in_generated_code(LLVMValueRef user);
+
 /* Lists the program's calls of `function`; returns whether nothing else can call it. */
 bool find_calls(Arena *arena, LLVMValueRef function, Values *calls);
 

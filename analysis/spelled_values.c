@@ -164,15 +164,6 @@ static const Formula *exists_for_certain(Speller *speller, LLVMValueRef load, co
     return best;
 }
 
-/* Whether the host's load is a part of the loop's own head, so that memory is the same just before the loop. */
-static bool is_read_by_head(const Extract *extract, LLVMValueRef load)
-{
-    for (LLVMValueRef later = load; later; later = LLVMGetNextInstruction(later))
-        if (bridge_has_side_effects(later) && !is_annotation(later))
-            return false;
-    return block_of(load) == bridge_loop_preheader(extract->host_loop);
-}
-
 static Spelled spell_load(Speller *speller, LLVMValueRef load)
 {
     Nest *nest = speller->nest;
@@ -182,7 +173,7 @@ static Spelled spell_load(Speller *speller, LLVMValueRef load)
     const Block *block = block_around(nest, load);
     const Symbol *symbol = block && block->loop ? symbol_for(nest, load, false) : NULL;
     const Symbol *base = symbol && symbol->kind == SYMBOL_LOAD ? split_pointer(nest, symbol->argument, &offset) : NULL;
-    if (block ? block->loop && !base : !is_read_by_head(nest->extract, load))
+    if (block ? block->loop && !base : !is_read_just_before(nest->extract, load))
         return (Spelled){cannot_spell(speller, unnamed)};
     Spelled pointer = spell_pointer(speller, base ? base->value : address);
     Spelled loaded = pointed_to(speller, pointer, offset);

@@ -107,8 +107,7 @@ static Symbol *stable_load(Nest *nest, LLVMValueRef load, bool is_unsigned)
     return symbol;
 }
 
-/* Whether the host makes `load` just before the loop, with no write in between. */
-static bool is_current(const Extract *extract, LLVMValueRef load)
+bool is_read_just_before(const Extract *extract, LLVMValueRef load)
 {
     if (opcode(load) != LLVMLoad || !is_plain_access(load) ||
         block_of(load) != bridge_loop_preheader(extract->host_loop))
@@ -124,7 +123,7 @@ static Symbol *same_load_in_loop(Nest *nest, LLVMValueRef argument)
 {
     LLVMModuleRef module = nest->program->module;
     LLVMValueRef before = host_value(nest, argument);
-    if (!is_pointer(argument) || nest->is_verified || !is_current(nest->extract, before))
+    if (!is_pointer(argument) || nest->is_verified || !is_read_just_before(nest->extract, before))
         return NULL;
     int64_t offset, own_offset;
     LLVMValueRef holder = bridge_strip_constant_offset(module, accessed_pointer(before), &offset);

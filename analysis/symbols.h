@@ -13,6 +13,9 @@ Symbol *new_counter(Nest *nest, Loop *loop);
 /* The symbol for a value taken as it comes. Loads of one address share a symbol unless the nest may write there. */
 Symbol *symbol_for(Nest *nest, LLVMValueRef value, bool is_unsigned);
 
+/* Whether the host makes `load` just before the loop, with no write in between. */
+bool is_read_just_before(const Extract *extract, LLVMValueRef load);
+
 /* The symbol that stands for a term's monomial where only linear terms will do. */
 Symbol *linear_symbol(Nest *nest, const Term *term);
 

@@ -7,7 +7,7 @@
 
 #include <json-c/json.h>
 
-enum { MOST_UNDERLYING = 16, MOST_TAGS = 16, MOST_TRACKED_ARGUMENTS = 64 };
+enum { MOST_UNDERLYING = 16, MOST_TAGS = 16 };
 
 typedef struct {
     Arena *arena;

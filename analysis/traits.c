@@ -1,9 +1,7 @@
 #include "analysis/traits.h"
 
-#include "analysis/footprint.h"
 #include "analysis/liveness.h"
 #include "analysis/names.h"
-#include "analysis/structure.h"
 
 #include <string.h>
 

@@ -5,18 +5,13 @@
 
 enum { DEEPEST_COMPARISON = 8 };
 
-static bool is_comparison(LLVMValueRef value)
-{
-    return opcode(value) == LLVMICmp || opcode(value) == LLVMFCmp;
-}
-
 Web web_from(Nest *nest, LLVMValueRef seed, const Loop *loop)
 {
     Web web = {0};
     map_mark(nest->arena, &web.has, seed);
     PUSH(nest->arena, web.members, seed);
     for (int i = 0; i < web.members.count; i++) {
-        if (is_comparison(web.members.items[i]))
+        if (LLVMIsACmpInst(web.members.items[i]))
             continue;
         EACH_USER (user, web.members.items[i]) {
             const Block *block = block_around(nest, user);

@@ -10,7 +10,6 @@
 #include "passes/originals.h"
 #include "support/unit.h"
 #include "transform/device/cluster.h"
-#include "transform/extract.h"
 #include "transform/fortran/conventions.h"
 #include "transform/lower.h"
 #include "transform/pragmas.h"
@@ -75,9 +74,9 @@ static Options common_options(const Program *program, const WholeProgram *whole)
     return all;
 }
 
-static Surroundings surroundings_of(Program *program, const WholeProgram *whole)
+static Surroundings surroundings_of(Program *program, Options common, const WholeProgram *whole)
 {
-    Surroundings surroundings = survey_surroundings(program, common_options(program, whole));
+    Surroundings surroundings = survey_surroundings(program, common);
     /* A list of destructors stays in its unit. */
     for (int i = 0; whole && i < whole->units.count; i++)
         surroundings.has_epilogue |= LLVMGetNamedGlobal(whole->units.items[i]->module, "llvm.global_dtors") != NULL;
@@ -122,16 +121,16 @@ static void parallelize(Run *run, const WholeProgram *whole)
         if (run->program.options.block_list)
             note_subscripts(function);
     anchor_pragmas(&run->program);
-    obey_directives(&run->program, common_options(&run->program, whole).is_cluster);
+    Options common = common_options(&run->program, whole);
+    obey_directives(&run->program, common.is_cluster);
     EACH (function, functions)
         if (!reason_to_leave(function))
             canonicalize(run->canonicalizer, function);
-    Options common = common_options(&run->program, whole);
     if ((common.device || common.is_cluster) && !common.block_list)
         flatten_regions(&run->worksharing, functions);
     prepare_fortran(&run->program, run->canonicalizer, functions);
     read_pragmas(&run->program);
-    run->program.surroundings = surroundings_of(&run->program, whole);
+    run->program.surroundings = surroundings_of(&run->program, common, whole);
     if (run->program.options.block_list)
         find_compared_blocks(&run->compared, functions, whole != NULL);
     EACH (function, functions) {

@@ -2,9 +2,9 @@
 #include <stdio.h>
 #include <stdlib.h>
 
-enum { N = 2000, WIDTH = 16 };
+enum { N = 2000, WIDTH = 16, FAR = 90000 };
 static long in[N], out[N], shared_scratch[WIDTH], total, bins[WIDTH];
-static int slot[N];
+static int slot[N], far[N];
 
 static void private_scalar(int n)
 {
@@ -72,15 +72,30 @@ static long cannot_be_honoured(int n)
     return sum;
 }
 
+/* The extent of the copies holds only for a mask that is not negative. */
+static void masked_scratch(int n, char *t, int mask)
+{
+#pragma heddle private(t)
+    for (int i = 0; i < n; i++) { // hot
+        t[far[i] & mask] = (char)i;
+        out[i] += t[far[i] & mask];
+    }
+}
+
 int main(int argc, char **argv)
 {
     int n = N + 1 - argc;
     for (int i = 0; i < N; i++) {
         in[i] = i * 37 % 501;
         slot[i] = i * 7 % WIDTH;
+        far[i] = i * 7919 % FAR;
     }
     private_scalar(n);
     private_arrays(n);
+    char *bytes = malloc(FAR);
+    masked_scratch(n, bytes, 255 * argc);
+    masked_scratch(n, bytes, -argc);
+    free(bytes);
     unsigned long hash = reductions(n);
     hash += cannot_be_honoured(n);
     for (int i = 0; i < N; i++)
