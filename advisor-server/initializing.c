@@ -1,7 +1,5 @@
 #include "advisor-server/methods.h"
 
-#include "toolchain/project/flags.h"
-
 #include <string.h>
 
 static const char capabilities[] =

@@ -2,8 +2,6 @@
 #include "advisor-server/methods.h"
 #include "advisor-server/schedule.h"
 #include "advisor-server/state/documents.h"
-#include "toolchain/project/flags.h"
-#include "toolchain/system/arguments.h"
 #include "toolchain/system/process.h"
 
 #include <errno.h>
@@ -57,16 +55,6 @@ static void read_arguments(Server *server, char **words)
     }
 }
 
-/* Not the driver's scratch folder, which the first child to fail would remove. */
-static const char *make_folder(Arena *arena)
-{
-    const char *parent = getenv("TMPDIR");
-    char *folder = arena_format(arena, "%s/heddle-advisor-XXXXXX", parent && *parent ? parent : "/tmp");
-    if (!mkdtemp(folder))
-        fail(STATUS_FAULT, "cannot make the temporary folder '%s': %s", folder, strerror(errno));
-    return absolute_path(arena, ".", folder);
-}
-
 /* A descriptor that is ready when the server is told to end, or its client has gone. */
 static int catch_signals(void)
 {
@@ -91,7 +79,7 @@ static void wait_until(Server *server, Stream *input, int signals, double time)
     for (const Request *request = server->requests; request; request = request->next)
         if (request->job)
             PUSH(arena, sources, (struct pollfd){request->job->done, POLLIN});
-    poll(sources.items, (nfds_t)sources.count, isinf(time) ? -1 : (int)ceil(fmax(time - now(), 0) * 1000));
+    poll(sources.items, (nfds_t)sources.count, isinf(time) ? -1 : (int)ceil(fmax(time - seconds_now(), 0) * 1000));
     server->has_ended |= sources.items[1].revents != 0;
     if (!sources.items[0].revents)
         return;
@@ -127,7 +115,8 @@ int main(int argc, char **argv)
     Server server = {arena, .debounce = 0.05, .preview_after = 0.25};
     read_arguments(&server, argv + (argc > 0));
     int signals = catch_signals();
-    server.folder = make_folder(arena);
+    /* Not the scratch folder, which the first child to fail would remove. */
+    server.folder = make_temporary_folder(arena, "heddle-advisor");
     server.cache = arena_format(arena, "%s/cache", server.folder);
     serve(&server, signals);
     while (server.documents) {

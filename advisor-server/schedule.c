@@ -2,6 +2,7 @@
 
 #include "advisor-server/features/features.h"
 #include "advisor-server/worker/worker.h"
+#include "toolchain/system/process.h"
 
 #include <math.h>
 #include <stdio.h>
@@ -56,7 +57,7 @@ static void disturb_all_but(Server *server, const Document *edited, double delay
         if (document->freshness == EDITED)
             continue;
         document->freshness = OUTDATED;
-        document->due = now() + delay;
+        document->due = seconds_now() + delay;
     }
 }
 
@@ -69,7 +70,7 @@ void note_edit(Server *server, Document *document)
 {
     disturb_all_but(server, document, bystander_delay);
     document->freshness = EDITED;
-    document->due = now() + server->debounce;
+    document->due = seconds_now() + server->debounce;
     report_status(server, document);
     for (Request **link = &server->requests; *link;)
         if ((*link)->document == document && (*link)->question->place != AT_NO_PLACE)
@@ -147,7 +148,7 @@ static void finish_analysis(Server *server)
 {
     SCOPED_ARENA *arena = arena_new();
     Document *document = server->analysed;
-    double seconds = now() - server->analysis->start;
+    double seconds = seconds_now() - server->analysis->start;
     Outcome outcome = finish_job(arena, server->analysis);
     server->analysis = NULL;
     server->analysed = NULL;
@@ -199,7 +200,7 @@ static double start_analysis(Server *server)
     for (Document *document = server->documents; document; document = document->next)
         if (!first || due_time(server, document) < due_time(server, first))
             first = document;
-    if (!first || due_time(server, first) > now())
+    if (!first || due_time(server, first) > seconds_now())
         return first ? due_time(server, first) : INFINITY;
     bool previews = first->freshness == EDITED && first->wants_preview && first->findings && first->edited.first;
     server->aim = previews ? PREVIEWED : SETTLED;

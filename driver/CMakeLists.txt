@@ -17,8 +17,8 @@ target_link_libraries(heddle-fc PRIVATE toolchain)
 heddle_sources(rewrite_sources rewrite rewrite/annotation rewrite/annotation/dvmh rewrite/annotation/fortran
   rewrite/annotation/program rewrite/loops rewrite/syntax)
 heddle_sources(command_sources driver/analysing driver/checking driver/debugging driver/editing driver/prediction
-  driver/profiling driver/reports driver/trying)
-add_executable(heddle heddle.c call_options.c config.c ${command_sources} ${rewrite_sources})
+  driver/profiling driver/reports driver/running driver/trying)
+add_executable(heddle heddle.c call.c config.c ${command_sources} ${rewrite_sources})
 target_link_libraries(heddle PRIVATE projects PkgConfig::ZSTD m)
 include(prediction/Probes.cmake)
 include(reports/Assets.cmake)

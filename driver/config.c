@@ -1,35 +1,19 @@
 #include "driver/commands.h"
 #include "toolchain/system/installation.h"
+#include "toolchain/system/process.h"
 
 #include <stdio.h>
 #include <string.h>
-
-/* As a word for the shell. */
-static void print_word(const char *word)
-{
-    static const char plain[] = "abcdefghijklmnopqrstuvwxyzABCDEFGHIJKLMNOPQRSTUVWXYZ0123456789_-+=/.,:@%";
-    if (*word && !word[strspn(word, plain)]) {
-        fputs(word, stdout);
-        return;
-    }
-    putchar('\'');
-    for (; *word; word++)
-        printf("%c%s", *word, *word == '\'' ? "\\''" : "");
-    putchar('\'');
-}
 
 static void print_sources(Arena *arena, Sources sources)
 {
     EACH (source, sources) {
         if (!source->is_wanted)
             continue;
-        print_word(shown_path(arena, source->file));
-        fputs(" --", stdout);
-        EACH (flag, source->flags) {
-            putchar(' ');
-            print_word(flag);
-        }
-        putchar('\n');
+        Strings words = {0};
+        add_words(arena, &words, shown_path(arena, source->file), "--", NULL);
+        add_all(arena, &words, source->flags);
+        puts(shell_text(arena, words));
     }
 }
 
@@ -57,7 +41,7 @@ static int show_config(Arena *arena, const Call *call)
         else if (option_value(call, facts[i][0]))
             puts(facts[i][1]);
     }
-    return 0;
+    return STATUS_DONE;
 }
 
 const Subcommand config_command = {

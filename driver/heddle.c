@@ -3,6 +3,7 @@
 #include "toolchain/system/process.h"
 
 #include <errno.h>
+#include <locale.h>
 #include <stdio.h>
 #include <string.h>
 #include <sys/stat.h>
@@ -22,19 +23,6 @@ static bool print_usage(FILE *stream)
                  "compile_commands.json in DIR.\n"
                  "To build a program, use heddle-cc or heddle-c++ in place of your compiler.\n",
                  stream) >= 0;
-}
-
-const char *option_value(const Call *call, const char *name)
-{
-    const char *word = find_word(&call->options, name);
-    return word ? word + strlen(name) + (word[strlen(name)] == '=') : NULL;
-}
-
-Sources sources_of(Arena *arena, const Call *call)
-{
-    const char *project = option_value(call, "-p");
-    return project ? project_sources(arena, project, call->files, call->flags)
-                   : listed_sources(arena, call->files, call->flags);
 }
 
 static bool asks_for_help(const char *word)
@@ -92,6 +80,7 @@ int main(int argc, char **argv)
         return !print_usage(stdout);
     if (strcmp(argv[1], "--version") == 0)
         return puts("heddle " HEDDLE_VERSION) < 0;
+    setlocale(LC_CTYPE, "C.UTF-8");
     SCOPED_ARENA *arena = arena_new();
     for (size_t i = 0; i < COUNT(subcommands); i++)
         if (strcmp(argv[1], subcommands[i]->name) == 0) {

@@ -2,7 +2,7 @@
 #include "advisor-server/features/places.h"
 #include "fortran/text.h"
 #include "toolchain/profiles/times.h"
-#include "toolchain/system/arguments.h"
+#include "toolchain/system/words.h"
 
 #include <stdlib.h>
 #include <string.h>

@@ -130,8 +130,6 @@ static void add_profile(Card *card, json_object *loop)
 
 static void add_loop(Card *card, const OutlinedLoop *loop)
 {
-    static const char *const traits[] = {"reduction", "private", "firstprivate", "lastprivate",
-                                         "induction", "in",      "out",          "local"};
     Arena *arena = card->arena;
     const char *bold = card->is_markdown ? "**" : "", *place = where_it_runs(arena, loop);
     PUSH(arena, card->lines,
@@ -143,8 +141,8 @@ static void add_loop(Card *card, const OutlinedLoop *loop)
     JsonList dependences = list_at(arena, loop->entry, "dependences");
     EACH (dependence, dependences)
         add_item(card, "dependence", dependence_text(arena, dependence));
-    for (int i = 0; i < COUNT(traits); i++)
-        add_names(card, loop->entry, traits[i]);
+    for (int i = 0; i < ALL_TRAITS; i++)
+        add_names(card, loop->entry, trait_names[i]);
 }
 
 static bool takes_markdown(Arena *arena, const Server *server)

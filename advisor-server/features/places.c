@@ -1,8 +1,6 @@
 #include "advisor-server/features/places.h"
 
 #include "advisor-server/state/documents.h"
-#include "toolchain/project/flags.h"
-#include "toolchain/system/arguments.h"
 
 #include <ctype.h>
 #include <string.h>

@@ -2,6 +2,7 @@
 #include "advisor-server/features/features.h"
 #include "advisor-server/features/places.h"
 #include "support/json.h"
+#include "toolchain/system/report.h"
 
 json_object *answer_loops(Arena *arena, Server *server, Document *document, json_object *params)
 {

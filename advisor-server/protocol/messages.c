@@ -88,8 +88,3 @@ bool truth_at(json_object *object, const char *path)
 {
     return json_object_get_boolean(member_at(object, path));
 }
-
-bool text_is(json_object *object, const char *key, const char *text)
-{
-    return strcmp(text_at(object, key), text) == 0;
-}

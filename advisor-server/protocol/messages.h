@@ -41,6 +41,5 @@ json_object *array_of(json_object *element);
 json_object *member_at(json_object *object, const char *path);
 
 bool truth_at(json_object *object, const char *path);
-bool text_is(json_object *object, const char *key, const char *text);
 
 #endif

@@ -1,7 +1,7 @@
 #include "advisor-server/protocol/text.h"
 
 #include "advisor-server/protocol/messages.h"
-#include "toolchain/system/arguments.h"
+#include "toolchain/system/words.h"
 
 #include <string.h>
 
@@ -23,7 +23,7 @@ Text text_of_file(Arena *arena, const char *path, Encoding encoding)
 {
     Contents contents = read_file(arena, path);
     Text text = spliced_text(arena, &(Text){.encoding = encoding}, 0, 0, contents.bytes ? contents : (Contents){""});
-    text.hidden = starts_with(text.bytes, "\xef\xbb\xbf") ? 3 : 0;
+    text.hidden = starts_with(text.bytes, BYTE_ORDER_MARK) ? strlen(BYTE_ORDER_MARK) : 0;
     return text;
 }
 

@@ -1,6 +1,7 @@
 #include "advisor-server/protocol/uri.h"
 
-#include "toolchain/system/arguments.h"
+#include "toolchain/system/files.h"
+#include "toolchain/system/words.h"
 
 #include <ctype.h>
 #include <stdio.h>
@@ -39,9 +40,5 @@ const char *path_of_uri(Arena *arena, PathMappings mappings, const char *uri)
 
 const char *uri_of_path(Arena *arena, PathMappings mappings, const char *path)
 {
-    path = mapped(arena, mappings, path, false);
-    char *uri = arena_allocate(arena, sizeof "file://" + (3 * strlen(path))), *out = stpcpy(uri, "file://");
-    for (const unsigned char *in = (const unsigned char *)path; *in; in++)
-        out += sprintf(out, isalnum(*in) || strchr("/-._~", *in) ? "%c" : "%%%02X", *in);
-    return uri;
+    return arena_format(arena, "file://%s", percent_encoded(arena, mapped(arena, mappings, path, false)));
 }

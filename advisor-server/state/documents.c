@@ -2,8 +2,7 @@
 
 #include "advisor-server/state/moving.h"
 #include "toolchain/compiler/flang.h"
-#include "toolchain/project/flags.h"
-#include "toolchain/system/arguments.h"
+#include "toolchain/system/words.h"
 
 #include <libgen.h>
 #include <string.h>
@@ -116,7 +115,5 @@ void change_document(Document *document, json_object *change)
 bool is_unsaved(const Document *document)
 {
     SCOPED_ARENA *arena = arena_new();
-    Contents saved = read_file(arena, document->path);
-    return !saved.bytes || saved.size != document->text.size ||
-           memcmp(saved.bytes, document->text.bytes, saved.size) != 0;
+    return !is_same_contents(read_file(arena, document->path), (Contents){document->text.bytes, document->text.size});
 }

@@ -3,11 +3,9 @@
 #include "toolchain/system/files.h"
 #include "toolchain/system/process.h"
 
-#include <errno.h>
 #include <fcntl.h>
 #include <poll.h>
 #include <signal.h>
-#include <stdio.h>
 #include <stdlib.h>
 #include <string.h>
 #include <sys/prctl.h>
@@ -20,13 +18,6 @@
 enum { DEEPEST_RESULT = 256 };
 
 static const char *result_path;
-
-double now(void)
-{
-    struct timespec time;
-    clock_gettime(CLOCK_MONOTONIC, &time);
-    return (double)time.tv_sec + ((double)time.tv_nsec * 1e-9);
-}
 
 static void redirect(int descriptor, const char *path)
 {
@@ -59,7 +50,7 @@ Job *start_job(const char *parent, double seconds)
     static int count;
     Arena *arena = arena_new();
     Job *job = NEW(arena, Job);
-    *job = (Job){arena, arena_format(arena, "%s/job%d", parent, count++), .start = now()};
+    *job = (Job){arena, arena_format(arena, "%s/job%d", parent, count++), .start = seconds_now()};
     job->deadline = job->start + seconds;
     /* Something may have swept the temporary files of a server that has run for days. */
     mkdir(parent, 0700);
@@ -84,15 +75,13 @@ Job *start_job(const char *parent, double seconds)
 
 void return_from_job(json_object *result)
 {
-    const char *text = json_object_to_json_string_ext(result, JSON_C_TO_STRING_NOSLASHESCAPE);
-    if (!write_file(result_path, (Contents){text, strlen(text)}))
-        fail(STATUS_FAULT, "cannot write '%s': %s", result_path, strerror(errno));
+    save_file(result_path, contents_of(json_object_to_json_string_ext(result, JSON_C_TO_STRING_NOSLASHESCAPE)));
     _exit(STATUS_DONE);
 }
 
 bool is_over(const Job *job)
 {
-    return job->child <= 0 || now() >= job->deadline || poll(&(struct pollfd){job->done, POLLIN}, 1, 0) > 0;
+    return job->child <= 0 || seconds_now() >= job->deadline || poll(&(struct pollfd){job->done, POLLIN}, 1, 0) > 0;
 }
 
 /* Returns the child's status as `waitpid` gives it. */
@@ -126,7 +115,7 @@ Outcome finish_job(Arena *arena, Job *job)
             json_tokener *tokener = json_tokener_new_ex(DEEPEST_RESULT);
             outcome.result = json_tokener_parse_ex(tokener, result, -1);
             json_tokener_free(tokener);
-        } else if (now() >= job->deadline) {
+        } else if (seconds_now() >= job->deadline) {
             outcome.messages = arena_format(arena, "it took more than %.0f seconds", job->deadline - job->start);
         } else if (WIFSIGNALED(status)) {
             outcome.messages = arena_format(arena, "it crashed: %s\n%s", strsignal(WTERMSIG(status)), outcome.messages);

@@ -15,9 +15,6 @@ typedef struct {
     double start, deadline;
 } Job;
 
-/* Seconds on a monotonic clock. */
-double now(void);
-
 /* Returns the job in the server, and NULL in the child, whose temporary files go to a new folder within `parent`. The
  * child must end with return_from_job, or with `fail`. */
 Job *start_job(const char *parent, double seconds);

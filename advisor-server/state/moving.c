@@ -1,6 +1,6 @@
 #include "advisor-server/state/moving.h"
 
-#include "toolchain/system/arguments.h"
+#include "toolchain/system/words.h"
 
 #include <ctype.h>
 #include <stdlib.h>

@@ -3,7 +3,6 @@
 #include "advisor-server/worker/assertions.h"
 #include "advisor-server/worker/overlay.h"
 #include "advisor-server/worker/worker.h"
-#include "toolchain/system/arguments.h"
 #include "toolchain/system/installation.h"
 #include "toolchain/system/process.h"
 #include "toolchain/system/steps.h"

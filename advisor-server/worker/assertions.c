@@ -2,8 +2,7 @@
 
 #include "advisor-server/worker/overlay.h"
 #include "advisor-server/worker/reach.h"
-#include "toolchain/system/arguments.h"
-#include "toolchain/system/process.h"
+#include "toolchain/system/words.h"
 
 #include <dlfcn.h>
 #include <string.h>
@@ -102,7 +101,7 @@ static bool is_parallel_after(Arena *arena, Server *server, Document *document, 
     const char *inserted = text_at(edit, "text");
     size_t at = (size_t)number_at(edit, "begin");
     size_t keyword = offset_at(&before, number_at(loop, "line"), number_at(loop, "column")) + strlen(inserted);
-    Text after = spliced_text(arena, &before, at, at, (Contents){inserted, strlen(inserted)});
+    Text after = spliced_text(arena, &before, at, at, contents_of(inserted));
     document->text = after;
     write_overlay(arena, server, document);
     document->text = before;

@@ -1,10 +1,8 @@
 #include "advisor-server/worker/overlay.h"
 
 #include "advisor-server/state/documents.h"
-#include "toolchain/system/arguments.h"
-#include "toolchain/system/process.h"
+#include "toolchain/system/words.h"
 
-#include <errno.h>
 #include <regex.h>
 #include <string.h>
 
@@ -31,25 +29,18 @@ bool is_altered_by_overlay(const Document *document)
     return memcmp(without_line_directives(arena, text).bytes, text->bytes, text->size) != 0;
 }
 
-static void write_or_fail(const char *path, Contents contents)
-{
-    if (!write_file(path, contents))
-        fail(STATUS_FAULT, "cannot write '%s': %s", path, strerror(errno));
-}
-
 Strings write_overlay(Arena *arena, const Server *server, const Document *own)
 {
     json_object *overlay = held_by(arena, object_of("version", NUMBER(0), "use-external-names", TRUTH(false), NULL));
     int count = 0;
     for (const Document *document = server->documents; document; document = document->next) {
         const char *copy = scratch_path(arena, arena_format(arena, "text%d", count++));
-        write_or_fail(copy, without_line_directives(arena, &document_at(server, own, document->path)->text));
+        save_file(copy, without_line_directives(arena, &document_at(server, own, document->path)->text));
         append_at(overlay, "roots",
                   object_of("type", TEXT("file"), "name", TEXT(document->path), "external-contents", TEXT(copy), NULL));
     }
     Strings flags = {0};
     add_words(arena, &flags, "-ivfsoverlay", scratch_path(arena, "overlay.json"), NULL);
-    const char *text = findings_text(arena, overlay);
-    write_or_fail(LAST(flags), (Contents){text, strlen(text)});
+    save_file(LAST(flags), contents_of(json_text(arena, overlay)));
     return flags;
 }

@@ -62,7 +62,7 @@ static void read_flag_lines(Arena *arena, const char *path, Source *source)
 
 static bool has_source_ending(const char *path)
 {
-    return is_cpp_file(path) || (strrchr(path, '.') && strcmp(strrchr(path, '.'), ".c") == 0);
+    return is_cpp_file(path) || has_ending(path, ".c");
 }
 
 /* The source whose flags a header or a new file borrows: of its language if possible, and with the most like name. */
@@ -132,7 +132,7 @@ Project project_of(Arena *arena, const Server *server, const Document *document)
     setenv(ANALYSIS_CACHE_VARIABLE, server->cache, true);
     const char *settings = document->scope == WITH_FALLBACK_FLAGS ? NULL : find_settings(arena, server, document);
     Project project = {.overlay = write_overlay(arena, server, document)};
-    if (settings && strcmp(strrchr(settings, '.'), ".json") == 0)
+    if (settings && has_ending(settings, ".json"))
         project.listed = project_sources(arena, settings, (Strings){0}, (Strings){0});
     EACH (source, project.listed)
         if (!project.own && is_same_file(source->file, document->path))

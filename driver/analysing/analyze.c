@@ -1,13 +1,11 @@
 #include "driver/analysing/analysing.h"
-#include "driver/call_options.h"
+#include "driver/commands.h"
 #include "driver/editing/advice.h"
 #include "driver/reports/reports.h"
 #include "toolchain/profiles/times.h"
 #include "toolchain/project/outline.h"
 #include "toolchain/system/process.h"
 
-#include <errno.h>
-#include <locale.h>
 #include <stdio.h>
 #include <string.h>
 
@@ -20,8 +18,8 @@ static void deliver(const char *path, Contents report)
 {
     if (is_standard_output(path))
         fwrite(report.bytes, 1, report.size, stdout);
-    else if (!write_file(path, report))
-        fail(STATUS_FAULT, "cannot write the report '%s': %s", path, strerror(errno));
+    else
+        save_file(path, report);
 }
 
 static int analyze(Arena *arena, const Call *call)
@@ -41,14 +39,13 @@ static int analyze(Arena *arena, const Call *call)
     add_verified_rewrites(arena, call, sources, findings);
     if (profile)
         add_times_from(arena, findings, profile_path, profile);
-    setlocale(LC_CTYPE, "C.UTF-8");
     if (html)
         deliver(html, html_report(arena, findings, target_of(sources)));
     if (sarif)
         deliver(sarif, sarif_report(arena, findings));
     Outline outline = outline_loops(arena, findings);
     if (option_value(call, "--json"))
-        fputs(findings_text(arena, findings), stdout);
+        fputs(json_text(arena, findings), stdout);
     else if (!html && !sarif)
         print_table(arena, findings);
     else if (!printed)

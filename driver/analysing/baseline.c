@@ -44,7 +44,7 @@ static int rank_of(json_object *loop)
 {
     static const char *const verdicts[] = {"sequential", "pipeline", "parallel"};
     int rank = COUNT(verdicts) - 1;
-    while (rank >= 0 && strcmp(text_at(loop, "verdict"), verdicts[rank]) != 0)
+    while (rank >= 0 && !text_is(loop, "verdict", verdicts[rank]))
         rank--;
     return rank;
 }

@@ -3,6 +3,7 @@
 #include "driver/reports/source_texts.h"
 #include "toolchain/profiles/times.h"
 #include "toolchain/project/outline.h"
+#include "toolchain/system/steps.h"
 
 #include <stdio.h>
 #include <stdlib.h>
@@ -192,9 +193,7 @@ static OutlinedLoops in_order_of_time(Arena *arena, const Outline *outline)
 
 void print_table(Arena *arena, json_object *findings)
 {
-    const char *terminal = getenv("TERM");
-    Printer printer = {
-        arena, isatty(STDOUT_FILENO) && !getenv("NO_COLOR") && !(terminal && strcmp(terminal, "dumb") == 0), {arena}};
+    Printer printer = {arena, takes_colour(STDOUT_FILENO), {arena}};
     printer.time_column = json_object_object_get(findings, "profile") ? TIME_COLUMN : 0;
     Outline outline = outline_loops(arena, findings);
     OutlinedLoops loops = in_order_of_time(arena, &outline);

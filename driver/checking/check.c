@@ -1,8 +1,8 @@
 /* `heddle check`: runs the program with the library of runtime/check/, and prints the faults that it records. */
+#include "driver/commands.h"
 #include "driver/profiling/timed_loops.h"
-#include "driver/trying/builds.h"
-#include "driver/trying/sandbox.h"
-#include "driver/trying/watched_runs.h"
+#include "driver/running/sandbox.h"
+#include "driver/running/watched_runs.h"
 #include "toolchain/project/analysis.h"
 #include "toolchain/project/fortran_sources.h"
 
@@ -49,11 +49,6 @@ static bool is_excused(Judge *judge, json_object *fault)
     return strings_contain(&names, text_at(fault, "name")) || strings_contain(&names, text_at(fault, "variable"));
 }
 
-static bool has_code(json_object *fault, const char *code)
-{
-    return strcmp(text_at(fault, "code"), code) == 0;
-}
-
 static bool have_same(json_object *a, json_object *b, const char *key)
 {
     return json_object_equal(json_object_object_get(a, key), json_object_object_get(b, key));
@@ -68,9 +63,10 @@ static bool repeats(json_object *fault, json_object *other, bool is_other_earlie
     if (have_same(fault, other, "code"))
         return is_other_earlier;
     bool is_same_access = have_same(fault, other, "column");
-    if (has_code(fault, "stale-shadow"))
-        return has_code(other, "undeclared-dependence") || (is_same_access && has_code(other, "nonlocal-read"));
-    return is_same_access && has_code(fault, "shadow-write") && has_code(other, "nonlocal-write");
+    if (text_is(fault, "code", "stale-shadow"))
+        return text_is(other, "code", "undeclared-dependence") ||
+               (is_same_access && text_is(other, "code", "nonlocal-read"));
+    return is_same_access && text_is(fault, "code", "shadow-write") && text_is(other, "code", "nonlocal-write");
 }
 
 /* In the order in which the run met them. */

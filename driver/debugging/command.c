@@ -1,6 +1,7 @@
 /* The four ways of `heddle debug`: two programs together, recording a trace, running against one, and estimating. */
-#include "driver/call_options.h"
+#include "driver/commands.h"
 #include "driver/debugging/debugging.h"
+#include "toolchain/profiles/profile.h"
 
 #include <inttypes.h>
 #include <stdio.h>
@@ -52,9 +53,9 @@ static int estimate(Debugging *debugging)
     debugging->channel->only_counts = true;
     start_side(debugging, &debugging->reference);
     finish_side(debugging, &debugging->reference);
-    write_output(path, loop_list(arena, debugging->channel));
+    save_file(path, loop_list(arena, debugging->channel));
     printf("The trace would have %s before compression. Edit %s to choose loops, and give it to --loops.\n",
-           size_in_words(arena, recorded_bytes(debugging->channel)), path);
+           bytes_text(arena, (double)recorded_bytes(debugging->channel)), path);
     return conclude_reference(debugging);
 }
 
@@ -64,8 +65,8 @@ static int record(Debugging *debugging)
     const char *path = prepare_output(debugging, "--record", option_value(debugging->call, "--loops"));
     int64_t size = record_trace(debugging, path);
     printf("The trace is in %s: %s, and %s before compression.\n", path,
-           size < 0 ? "streamed" : size_in_words(arena, size),
-           size_in_words(arena, recorded_bytes(debugging->channel)));
+           size < 0 ? "streamed" : bytes_text(arena, (double)size),
+           bytes_text(arena, (double)recorded_bytes(debugging->channel)));
     return conclude_reference(debugging);
 }
 

@@ -3,8 +3,8 @@
 #ifndef HEDDLE_DRIVER_DEBUGGING_DEBUGGING_H
 #define HEDDLE_DRIVER_DEBUGGING_DEBUGGING_H
 
-#include "driver/commands.h"
-#include "driver/trying/sandbox.h"
+#include "driver/call.h"
+#include "driver/running/sandbox.h"
 #include "support/channel.h"
 #include "toolchain/system/files.h"
 #include "toolchain/system/process.h"
@@ -76,7 +76,6 @@ void run_against_trace(Debugging *debugging, const char *path);
 
 /* The size of the reference's records. */
 int64_t recorded_bytes(const Channel *channel);
-const char *size_in_words(Arena *arena, int64_t bytes);
 void print_coverage(const Coverage *coverage);
 /* Its status and its standard error. `place` says where it was, or is empty. */
 void print_ending(Arena *arena, const Side *side, const char *place);

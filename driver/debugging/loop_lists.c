@@ -1,6 +1,7 @@
 /* A list of loops is text: a line with its version, and then for each loop its level, its iterations, three counts that
  * are only for the reader, and its place. */
 #include "driver/debugging/debugging.h"
+#include "toolchain/system/words.h"
 
 #include <ctype.h>
 #include <errno.h>
@@ -42,8 +43,7 @@ Contents loop_list(Arena *arena, const Channel *channel)
                           loop->bytes, loop->runs,
                           loop->iterations ? arena_format(arena, "%" PRId64, loop->iterations) : "-", loop->place));
     PUSH(arena, lines, "");
-    const char *text = strings_join(arena, &lines, "\n");
-    return (Contents){text, strlen(text)};
+    return contents_of(strings_join(arena, &lines, "\n"));
 }
 
 static char *next_word(char **line)
@@ -122,14 +122,13 @@ static char *trimmed(char *line)
 
 void read_loop_list(Debugging *debugging, const char *path)
 {
-    static const char byte_order_mark[] = "\xef\xbb\xbf";
-    Contents contents = read_file(debugging->arena, path);
+    Contents contents = read_text_file(debugging->arena, path);
     const char *text = contents.bytes;
     if (!text)
         fail(STATUS_FAULT, "cannot read '%s': %s", path, strerror(errno));
     if (strlen(text) != contents.size)
         fail(STATUS_FAULT, "'%s' has zero bytes in it; save the list of loops as UTF-8", path);
-    char *rest = arena_format(debugging->arena, "%s", text + (starts_with(text, byte_order_mark) ? 3 : 0));
+    char *rest = arena_format(debugging->arena, "%s", text);
     bool has_version = false;
     for (int number = 1; rest; number++) {
         char *line = trimmed(strsep(&rest, "\n"));

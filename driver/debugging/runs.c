@@ -1,7 +1,7 @@
 /* Builds and runs the two programs. Each has a copy of the current folder, and its output goes to scratch files. */
-#include "driver/call_options.h"
+#include "driver/call.h"
 #include "driver/debugging/debugging.h"
-#include "driver/trying/builds.h"
+#include "driver/running/builds.h"
 #include "toolchain/project/fortran_sources.h"
 #include "toolchain/system/installation.h"
 
@@ -42,7 +42,7 @@ void build_side(const Debugging *debugging, Side *side, bool chooses_blocks)
     Arena *arena = debugging->arena;
     check_target(debugging, side);
     if (chooses_blocks)
-        write_output(debugging->block_list, (Contents){""});
+        save_file(debugging->block_list, (Contents){""});
     Strings flags = {0};
     /* A program that meets no block must still see whether the reference does. */
     add_words(arena, &flags, instrumentation(debugging, side, chooses_blocks), "-g",
@@ -57,9 +57,8 @@ void build_side(const Debugging *debugging, Side *side, bool chooses_blocks)
     if (!has_fortran(sources_of(arena, &side->call)))
         add_words(arena, &flags, "-fdebug-compilation-dir=/", NULL);
     const Call call = with_flags(arena, &side->call, flags);
-    side->program = own_path(arena, side, "program");
-    if (!build_parallel(arena, &call, side->program).count)
-        fail(STATUS_FAULT, "the %s program cannot be built", side->name);
+    side->program = build_parallel(arena, &call, arena_format(arena, "%s.program", side->name),
+                                   arena_format(arena, "the %s program", side->name));
 }
 
 /* Only the rank that runs the program joins the channel. */

@@ -1,12 +1,10 @@
 /* Turns the options of `heddle debug` into a channel and two sides. */
-#include "driver/call_options.h"
+#include "driver/call.h"
 #include "driver/debugging/debugging.h"
-#include "driver/trying/builds.h"
-#include "driver/trying/sandbox.h"
+#include "driver/running/sandbox.h"
 
 #include <errno.h>
 #include <math.h>
-#include <stdio.h>
 #include <stdlib.h>
 #include <string.h>
 

@@ -1,7 +1,7 @@
 /* What `heddle debug` prints after a run. The report of a difference comes from the tested program. */
 #include "driver/debugging/debugging.h"
-#include "driver/trying/compare.h"
-#include "toolchain/system/report.h"
+#include "driver/running/compare.h"
+#include "toolchain/system/json_file.h"
 
 #include <inttypes.h>
 #include <signal.h>
@@ -14,18 +14,6 @@ int64_t recorded_bytes(const Channel *channel)
     for (int i = 0; i < channel->loop_count; i++)
         bytes += channel->loops[i].bytes;
     return bytes;
-}
-
-const char *size_in_words(Arena *arena, int64_t bytes)
-{
-    static const char prefixes[] = "kMGTPE";
-    if (bytes < 1000)
-        return arena_format(arena, "%" PRId64 " bytes", bytes);
-    double size = (double)bytes / 1000;
-    const char *prefix = prefixes;
-    for (; size >= 999.5; prefix++)
-        size /= 1000;
-    return arena_format(arena, "%.3g %cB", size, *prefix);
 }
 
 static const char *plural(int64_t count)
@@ -103,11 +91,7 @@ void print_ending(Arena *arena, const Side *side, const char *place)
 
 static bool agree(Arena *arena, const char *name, Contents tested, Contents reference)
 {
-    Comparison comparison = {tested.bytes || reference.bytes ? MATCH_NONE : MATCH_EXACT, 1,
-                             tested.bytes ? "(written)" : "(not written)",
-                             reference.bytes ? "(written)" : "(not written)"};
-    if (tested.bytes && reference.bytes)
-        comparison = compare_contents(arena, tested, reference, true);
+    Comparison comparison = compare_contents(arena, tested, reference, true);
     if (comparison.match == MATCH_NONE)
         printf("Yet %s differs at line %d:\n  this run   %s\n  reference  %s\n"
                "Times always will. Otherwise the cause lies in what was not compared.\n",

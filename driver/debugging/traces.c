@@ -1,6 +1,6 @@
 /* A trace is a line with its version, and then one zstd frame with a checksum. That holds a line of JSON about the run,
  * and the reference's records as they have passed through the channel. */
-#include "driver/call_options.h"
+#include "driver/call.h"
 #include "driver/debugging/debugging.h"
 #include "support/hash.h"
 #include "support/json.h"
@@ -190,7 +190,7 @@ static void check_origin(const Debugging *debugging, const char *path, json_obje
     Strings theirs = split_words(arena, arguments);
     if (strcmp(strings_join(arena, &own, "\n"), strings_join(arena, &theirs, "\n")) != 0)
         fail(STATUS_FAULT, "the trace '%s' is of another run: it was recorded with --args '%s'", path, arguments);
-    if (strcmp(text_at(heading, "input"), input_digest(debugging)) != 0)
+    if (!text_is(heading, "input", input_digest(debugging)))
         fail(STATUS_FAULT, "the trace '%s' is of another run: it was recorded with another standard input", path);
 }
 
@@ -211,7 +211,7 @@ void adopt_trace(Debugging *debugging, const char *path)
     debugging->arguments = arena_format(debugging->arena, "%s", text_at(heading, "arguments"));
     debugging->channel->declares_arrays = is_true_at(heading, "declares_arrays");
     const char *blocks = text_at(heading, "blocks");
-    write_output(debugging->block_list, (Contents){blocks, strlen(blocks)});
+    save_file(debugging->block_list, contents_of(blocks));
     json_object_put(heading);
 }
 

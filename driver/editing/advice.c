@@ -1,41 +1,22 @@
 #include "driver/editing/advice.h"
 
+#include "driver/call.h"
 #include "support/json.h"
 #include "toolchain/system/json_file.h"
-#include "toolchain/system/process.h"
 
 #include <ctype.h>
 #include <string.h>
 
 enum { MOST_PARSES_FOR_ADVICE = 16 };
 
-static const char *shell_word(Arena *arena, const char *text)
-{
-    static const char harmless[] = "abcdefghijklmnopqrstuvwxyzABCDEFGHIJKLMNOPQRSTUVWXYZ0123456789_./:+-=,";
-    if (*text && !text[strspn(text, harmless)])
-        return text;
-    const char *word = "";
-    for (; *text; text++)
-        word = *text == '\'' ? arena_format(arena, "%s'\\''", word) : arena_format(arena, "%s%c", word, *text);
-    return arena_format(arena, "'%s'", word);
-}
-
 const char *command_for(Arena *arena, const Call *call, const Suggestion *suggestion)
 {
     json_object *loop = suggestion->loop;
-    const char *project = option_value(call, "-p");
     const char *place =
         arena_format(arena, "%s:%d:%d", text_at(loop, "file"), number_at(loop, "line"), number_at(loop, "column"));
-    Strings words = {0}, quoted = {0};
-    add_words(arena, &words, "heddle", "rewrite", "--do", suggestion->rewrite, "--at", place, "--diff",
-              project ? "-p" : NULL, project, NULL);
-    add_all(arena, &words, call->files);
-    if (call->flags.count)
-        PUSH(arena, words, "--");
-    add_all(arena, &words, call->flags);
-    EACH (word, words)
-        PUSH(arena, quoted, shell_word(arena, word));
-    return strings_join(arena, &quoted, " ");
+    Strings words = {0};
+    add_words(arena, &words, "heddle", "rewrite", "--do", suggestion->rewrite, "--at", place, "--diff", NULL);
+    return command_on_program(arena, words, call);
 }
 
 static void add_to_advice(Arena *arena, json_object *blocker, const char *title, const char *command)

@@ -2,7 +2,7 @@
 #ifndef HEDDLE_DRIVER_EDITING_ADVICE_H
 #define HEDDLE_DRIVER_EDITING_ADVICE_H
 
-#include "driver/commands.h"
+#include "driver/call.h"
 #include "rewrite/loops/suggestions.h"
 
 /* The shell command that shows a suggestion as a diff, for the program of `call`. */

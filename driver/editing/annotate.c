@@ -1,3 +1,4 @@
+#include "driver/commands.h"
 #include "driver/editing/outputs.h"
 #include "rewrite/annotation/annotation.h"
 #include "toolchain/compiler/flang.h"
@@ -43,8 +44,8 @@ static void summarize(Arena *arena, const Request *request, json_object *result)
     JsonList left = list_at(arena, result, "left_alone"), replicated = list_at(arena, result, "replicated");
     int parallel = 0, sequential = 0, count = list_at(arena, result, "annotated").count;
     EACH (loop, left) {
-        bool is_sequential = strcmp(text_at(loop, "verdict"), "sequential") == 0;
-        bool is_parallel = !is_sequential && strcmp(text_at(loop, "verdict"), "annotated") != 0;
+        bool is_sequential = text_is(loop, "verdict", "sequential");
+        bool is_parallel = !is_sequential && !text_is(loop, "verdict", "annotated");
         sequential += is_sequential;
         parallel += is_parallel;
         if (is_parallel || request->path)

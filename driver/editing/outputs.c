@@ -6,7 +6,6 @@
 
 #include <errno.h>
 #include <limits.h>
-#include <locale.h>
 #include <stdio.h>
 #include <stdlib.h>
 #include <string.h>
@@ -24,15 +23,8 @@ void require_one_output(const Call *call)
         fail(STATUS_WRONG_CALL, "'-o' needs a folder");
 }
 
-static void write_or_fail(const char *path, Contents contents)
-{
-    if (!write_file(path, contents))
-        fail(STATUS_FAULT, "cannot write '%s': %s", path, strerror(errno));
-}
-
 void describe_edits(json_object *owner, const EditedFile *file)
 {
-    setlocale(LC_CTYPE, "C.UTF-8");
     EACH (edit, file->edits) {
         if (mbstowcs(NULL, edit.text, 0) == (size_t)-1)
             fail(STATUS_FAULT, "JSON cannot hold text from '%s' that is not UTF-8; ask for '--diff'", file->path);
@@ -56,14 +48,14 @@ static void print_json(Arena *arena, EditedFiles files, json_object *more)
     if (more)
         json_object_object_foreachC(more, member)
             json_object_object_add(document, member.key, json_object_get(member.val));
-    fputs(findings_text(arena, document), stdout);
+    fputs(json_text(arena, document), stdout);
 }
 
 static void print_diff(Arena *arena, const EditedFile *file)
 {
     const char *before = scratch_path(arena, "before"), *after = scratch_path(arena, "after");
-    write_or_fail(before, file->original);
-    write_or_fail(after, edited_contents(arena, file));
+    save_file(before, file->original);
+    save_file(after, edited_contents(arena, file));
     const char *name = shown_path(arena, file->path);
     /* `patch` reads a name with blanks only up to a tab. */
     name = arena_format(arena, "%s%s", name + (name[0] == '/'), strchr(name, ' ') ? "\t" : "");
@@ -90,15 +82,6 @@ static const char *common_folder(Arena *arena, EditedFiles files)
     return folder ? folder : "/";
 }
 
-static void make_folders_above(Arena *arena, const char *path)
-{
-    for (const char *slash = strchr(path + 1, '/'); slash; slash = strchr(slash + 1, '/')) {
-        const char *folder = arena_format(arena, "%.*s", (int)(slash - path), path);
-        if (mkdir(folder, ACCESSPERMS) != 0 && errno != EEXIST)
-            fail(STATUS_FAULT, "cannot make the folder '%s': %s", folder, strerror(errno));
-    }
-}
-
 static void write_copies(Arena *arena, EditedFiles files, const char *folder)
 {
     const char *root = common_folder(arena, files);
@@ -115,8 +98,10 @@ static void write_copies(Arena *arena, EditedFiles files, const char *folder)
                      shown_path(arena, other->path));
     }
     for (int i = 0; i < copies.count; i++) {
-        make_folders_above(arena, copies.items[i]);
-        write_or_fail(copies.items[i], edited_contents(arena, copied.items[i]));
+        const char *unmade = make_folders_above(arena, copies.items[i], ACCESSPERMS);
+        if (unmade)
+            fail(STATUS_FAULT, "cannot make the folder '%s': %s", unmade, strerror(errno));
+        save_file(copies.items[i], edited_contents(arena, copied.items[i]));
     }
 }
 
@@ -147,8 +132,7 @@ static void replace_files(Arena *arena, EditedFiles files)
 {
     Strings drafts = {0};
     EACH (file, files) {
-        Contents now = read_file(arena, file->path);
-        if (!now.bytes || now.size != file->original.size || memcmp(now.bytes, file->original.bytes, now.size) != 0)
+        if (!is_same_contents(read_file(arena, file->path), file->original))
             abandon(drafts, file->path, "it no longer has the text that was analysed");
         char *draft = arena_format(arena, "%.*s.heddle-XXXXXX", (int)(basename(file->path) - file->path), file->path);
         PUSH(arena, drafts, draft);

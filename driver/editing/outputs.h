@@ -2,9 +2,9 @@
 #ifndef HEDDLE_DRIVER_EDITING_OUTPUTS_H
 #define HEDDLE_DRIVER_EDITING_OUTPUTS_H
 
-#include "driver/commands.h"
+#include "driver/call.h"
 #include "rewrite/edits.h"
-#include "toolchain/system/report.h"
+#include "toolchain/system/json_file.h"
 
 #define OUTPUT_OPTIONS "-o=", "--diff", "--in-place", "--json"
 #define OUTPUT_USAGE "(-o DIR | --diff | --in-place | --json)"

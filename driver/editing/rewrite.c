@@ -1,4 +1,5 @@
 /* `heddle rewrite`. */
+#include "driver/commands.h"
 #include "driver/editing/advice.h"
 #include "driver/editing/outputs.h"
 #include "rewrite/loops/drafts.h"
@@ -159,7 +160,7 @@ static int suggest(Draft *draft, const Call *call, AskedPlace place)
                    suggestion.title, command_for(arena, call, &suggestion));
     }
     if (option_value(call, "--json"))
-        fputs(findings_text(arena, document), stdout);
+        fputs(json_text(arena, document), stdout);
     else if (!suggestions.count)
         puts("No rewrite makes a sequential loop parallel.");
     return STATUS_DONE;

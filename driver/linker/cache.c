@@ -48,12 +48,6 @@ bool take_from_cache(Arena *arena, const char *entry, const char *object)
            write_file(object, contents);
 }
 
-static void make_folders_for(Arena *arena, const char *path)
-{
-    for (const char *slash = path; (slash = strchr(slash + 1, '/'));)
-        mkdir(arena_format(arena, "%.*s", (int)(slash - path), path), S_IRWXU);
-}
-
 void put_in_cache(Arena *arena, const char *folder, const char *entry, const char *object)
 {
     Contents contents = read_file(arena, object);
@@ -62,7 +56,7 @@ void put_in_cache(Arena *arena, const char *folder, const char *entry, const cha
     char *bytes = arena_allocate(arena, contents.size + sizeof(BridgeDigest));
     const char *end = stpcpy(mempcpy(bytes, contents.bytes, contents.size), bridge_digest(bytes_of(contents)).text);
     const char *draft = arena_format(arena, "%s.%d", entry, getpid());
-    make_folders_for(arena, entry);
+    make_folders_above(arena, entry, S_IRWXU);
     if (!write_file(draft, (Contents){bytes, (size_t)(end - bytes)}) || rename(draft, entry) != 0)
         remove(draft);
     bridge_prune_cache(folder, pruning_policy);

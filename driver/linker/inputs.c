@@ -1,7 +1,7 @@
 /* Which objects a link has loaded. The linker itself is asked, since only it knows its rules. */
 #include "driver/linker/link.h"
 #include "support/unit.h"
-#include "toolchain/system/arguments.h"
+#include "toolchain/system/process.h"
 
 #include <elf.h>
 #include <stdlib.h>
@@ -214,7 +214,7 @@ Inputs find_units(Link *link)
             read_unit(link->arena, input->contents, (Contents){section.bytes, section.length}, !input->is_fresh, unit);
         why = why ? why : why_fixed(link, input);
         if (why) {
-            warn("the loops of '%s' stay sequential: %s",
+            tell("warning", "the loops of '%s' stay sequential: %s",
                  input->archive ? arena_format(link->arena, "%s(%s)", input->archive->path, input->name) : input->name,
                  why);
             continue;

@@ -2,36 +2,16 @@
 #include "driver/linker/link.h"
 
 #include "support/unit.h"
-#include "toolchain/compiler/jobs.h"
 #include "toolchain/compiler/link_request.h"
-#include "toolchain/system/arguments.h"
 #include "toolchain/system/installation.h"
 #include "toolchain/system/process.h"
 
-#include <errno.h>
 #include <stdarg.h>
 #include <stdio.h>
 #include <stdlib.h>
 #include <string.h>
 
 enum { LONGEST_COMMAND_LINE = 1000 /* words */ };
-
-void warn(const char *format, ...)
-{
-    va_list arguments;
-    va_start(arguments, format);
-    fprintf(stderr, "%s: warning: ", program_invocation_short_name);
-    vfprintf(stderr, format, arguments);
-    fputc('\n', stderr);
-    va_end(arguments);
-}
-
-const char *save(const char *path, Contents contents)
-{
-    if (!write_file(path, contents))
-        fail(STATUS_FAULT, "cannot write '%s': %s", path, strerror(errno));
-    return path;
-}
 
 Strings option_values(const Link *link, const char *option)
 {
@@ -51,19 +31,15 @@ Strings option_values(const Link *link, const char *option)
 
 static const char *response_file(Arena *arena, Strings words)
 {
-    const char *path = scratch_path(arena, "words");
-    char *text = NULL;
-    size_t size = 0;
-    FILE *stream = open_memstream(&text, &size);
+    Buffer *buffer = open_buffer(arena);
+    FILE *stream = buffer->out;
     EACH (word, words) {
         fputc('"', stream);
         for (; *word; word++)
             fprintf(stream, strchr("\"\\", *word) ? "\\%c" : "%c", *word);
         fputs("\"\n", stream);
     }
-    fclose(stream);
-    arena_defer(arena, free, text);
-    return arena_format(arena, "@%s", save(path, (Contents){text, size}));
+    return arena_format(arena, "@%s", save_file(scratch_path(arena, "words"), close_buffer(arena, buffer)));
 }
 
 /* With `is_traced`, the linker lists its inputs, and what it prints goes to the scratch files `trace` and `errors`. */
@@ -106,7 +82,7 @@ static int stay_sequential(const Link *link, const char *why)
 {
     if (strings_contain(&link->settings, "verify"))
         fail(STATUS_FAULT, "%s", why);
-    warn("%s, so '%s' stays sequential", why, link->output);
+    tell("warning", "%s, so '%s' stays sequential", why, link->output);
     return run_linker(link, link->words, false);
 }
 
@@ -179,7 +155,7 @@ int main(int argc, char **argv)
     for (const char *setting; settings && *(setting = strsep(&settings, "\n"));)
         PUSH(arena, link.settings, setting);
     for (int i = 1; i < argc; i++)
-        expand_response_files(arena, argv[i], &link.words);
+        expand_response_files(arena, ".", argv[i], &link.words);
     if (word_after(&link.words, "-o"))
         link.output = word_after(&link.words, "-o");
     link.is_partial = strings_contain(&link.words, "-r") || strings_contain(&link.words, "--relocatable");

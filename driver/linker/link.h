@@ -80,9 +80,4 @@ void put_in_cache(Arena *arena, const char *folder, const char *entry, const cha
 /* The command line with the replacements in place of the sequential objects. */
 Strings replaced_words(Link *link);
 
-/* Writes a file below the scratch folder, and ends the process if it cannot. Returns `path`. */
-const char *save(const char *path, Contents contents);
-
-void warn(const char *format, ...) __attribute__((format(printf, 1, 2)));
-
 #endif

@@ -1,7 +1,8 @@
 /* Describes a link to the plugin; passes/linking.h has the format. */
 #include "driver/linker/link.h"
-#include "toolchain/system/process.h"
-#include "toolchain/system/report.h"
+#include "support/json.h"
+#include "toolchain/system/json_file.h"
+#include "toolchain/system/words.h"
 
 #include <string.h>
 
@@ -62,13 +63,6 @@ static void add_option_names(const Link *link, const Names *names, json_object *
         add_words_of(names, names->redirected, text);
 }
 
-static json_object *add_set(json_object *parent, const char *key)
-{
-    json_object *set = json_object_new_object();
-    json_object_object_add(parent, key, set);
-    return set;
-}
-
 const char *unit_path(Arena *arena, int index, const char *suffix)
 {
     return scratch_path(arena, arena_format(arena, "%d.%s", index, suffix));
@@ -76,23 +70,22 @@ const char *unit_path(Arena *arena, int index, const char *suffix)
 
 static json_object *describe_unit(Arena *arena, const Input *input, int index)
 {
-    json_object *unit = json_object_new_object(), *settings = json_object_new_array();
-    const char *bitcode = save(unit_path(arena, index, "bc"), input->unit->bitcode);
-    json_object_object_add(unit, "bitcode", json_object_new_string(bitcode));
-    json_object_object_add(unit, "output", json_object_new_string(unit_path(arena, index, "parallel.bc")));
-    json_object_object_add(unit, "settings", settings);
+    json_object *unit = json_object_new_object(), *settings = add_array(unit, "settings");
+    const char *bitcode = save_file(unit_path(arena, index, "bc"), input->unit->bitcode);
+    add_text(unit, "bitcode", bitcode);
+    add_text(unit, "output", unit_path(arena, index, "parallel.bc"));
     EACH (setting, input->unit->settings)
         json_object_array_add(settings, json_object_new_string(setting));
     bridge_visit_symbols(bytes_of(input->contents), false, add_undefined_symbol,
-                         &(Names){arena, add_set(unit, "undefined")});
+                         &(Names){arena, add_object(unit, "undefined")});
     return unit;
 }
 
 const char *write_manifest(const Link *link, Inputs units)
 {
     Arena *arena = link->arena;
-    json_object *manifest = json_object_new_object(), *described = json_object_new_array();
-    Names names = {arena, add_set(manifest, "used"), add_set(manifest, "redirected")};
+    json_object *manifest = json_map(arena), *described = add_array(manifest, "units");
+    Names names = {arena, add_object(manifest, "used"), add_object(manifest, "redirected")};
     bool is_open = link->is_open || link->is_partial || option_values(link, "undefined-glob").count;
     EACH (input, link->inputs)
         if (!input->unit)
@@ -102,14 +95,10 @@ const char *write_manifest(const Link *link, Inputs units)
     bool is_shared = strings_contain(&link->words, "-shared") || strings_contain(&link->words, "--shared");
     is_open |= !bridge_visit_symbols(bytes_of(read_file(arena, link->output)), true, add_foreign_symbol,
                                      &(Names){arena, names.used, is_shared ? names.redirected : NULL});
-    add_option_names(link, &names, add_set(manifest, "wrapped"));
-    json_object_object_add(manifest, "open", json_object_new_boolean(is_open));
-    json_object_object_add(manifest, "partial", json_object_new_boolean(link->is_partial));
-    json_object_object_add(manifest, "units", described);
+    add_option_names(link, &names, add_object(manifest, "wrapped"));
+    add_truth(manifest, "open", is_open);
+    add_truth(manifest, "partial", link->is_partial);
     for (int i = 0; i < units.count; i++)
         json_object_array_add(described, describe_unit(arena, units.items[i], i));
-    const char *text = json_object_to_json_string(manifest);
-    const char *path = save(scratch_path(arena, "manifest.json"), (Contents){text, strlen(text)});
-    json_object_put(manifest);
-    return path;
+    return save_file(scratch_path(arena, "manifest.json"), contents_of(json_object_to_json_string(manifest)));
 }

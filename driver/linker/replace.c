@@ -1,11 +1,10 @@
 /* Compiles the units that the plan changed, and puts them in the place of their sequential objects. */
 #include "driver/linker/link.h"
 #include "toolchain/compiler/flang.h"
-#include "toolchain/system/arguments.h"
 #include "toolchain/system/installation.h"
 #include "toolchain/system/process.h"
+#include "toolchain/system/steps.h"
 
-#include <sched.h>
 #include <spawn.h>
 #include <string.h>
 #include <sys/stat.h>
@@ -55,8 +54,7 @@ int compile_changed_units(Link *link, Inputs units)
 {
     Arena *arena = link->arena;
     const char *cache = cache_folder(arena);
-    cpu_set_t cores;
-    int most = sched_getaffinity(0, sizeof cores, &cores) == 0 ? CPU_COUNT(&cores) : 1, changed = 0, running = 0;
+    int most = processor_count(), changed = 0, running = 0;
     bool is_well = true;
     for (int i = 0; i < units.count && is_well; i++) {
         Input *input = units.items[i];
@@ -97,7 +95,7 @@ static const char *replace_archive(Arena *arena, const Archive *archive)
         if (member->mentions)
             PUSH(arena, command.words,
                  member->replacement ? member->replacement
-                                     : save(path_for(arena, member, member->name), member->contents));
+                                     : save_file(path_for(arena, member, member->name), member->contents));
     if (run_command(arena, command) != 0)
         fail(STATUS_FAULT, "cannot write the parallel version of '%s'", archive->path);
     return path;

@@ -1,13 +1,11 @@
 /* `heddle predict`: from one profile and a machine to estimates for other counts of threads, ranks and GPUs. */
-#include "driver/call_options.h"
+#include "driver/commands.h"
 #include "driver/prediction/forecast.h"
 #include "driver/profiling/columns.h"
 #include "support/json.h"
 #include "toolchain/system/json_file.h"
 #include "toolchain/system/process.h"
 
-#include <errno.h>
-#include <locale.h>
 #include <math.h>
 #include <stdio.h>
 #include <stdlib.h>
@@ -21,7 +19,6 @@ typedef LIST(int) Counts;
 
 typedef struct {
     Arena *arena;
-    const Call *call;
     json_object *profile, *survey;
     Machine machine;
     Workload on_threads, on_ranks;
@@ -83,14 +80,14 @@ static bool is_on_threads(Arena *arena, json_object *profile)
 {
     JsonList nests = list_at(arena, profile, "nests");
     EACH (nest, nests)
-        if (strcmp(text_at(nest, "way"), "threads") != 0)
+        if (!text_is(nest, "way", "threads"))
             return false;
     return number_at(profile, "ranks") <= 1;
 }
 
 static Question read_question(Arena *arena, const Call *call, const char *path)
 {
-    Question question = {arena, call, .threads_per_rank = count_option(call, "--rank-threads", MOST_COUNT)};
+    Question question = {arena, .threads_per_rank = count_option(call, "--rank-threads", MOST_COUNT)};
     question.threads_per_rank += !question.threads_per_rank;
     for (int kind = 0; kind < SERIES_COUNT; kind++)
         question.counts[kind] = given_counts(arena, call, options[kind]);
@@ -242,15 +239,13 @@ static int measure(Arena *arena, const Call *call)
     if (call->files.count || call->options.count > 1)
         fail(STATUS_WRONG_CALL, "'--measure' takes the file to write and nothing else");
     check_outputs(arena, &path, 1, NULL, 0);
-    const char *text = findings_text(arena, measure_machine(arena));
-    write_output(path, (Contents){text, strlen(text)});
+    save_file(path, contents_of(json_text(arena, measure_machine(arena))));
     printf("This machine is described in %s.\n", path);
     return STATUS_DONE;
 }
 
 static int predict(Arena *arena, const Call *call)
 {
-    setlocale(LC_CTYPE, "C.UTF-8");
     if (option_value(call, "--measure"))
         return measure(arena, call);
     if (call->files.count > 1 || call->flags.count || (call->files.count && is_named_like_source(call->files.items[0])))
@@ -262,9 +257,9 @@ static int predict(Arena *arena, const Call *call)
     const Question question = read_question(arena, call, path);
     const Forecast forecast = forecast_for(&question);
     if (plot)
-        write_output(plot, plot_of(arena, &forecast));
+        save_file(plot, plot_of(arena, &forecast));
     if (option_value(call, "--json"))
-        fputs(findings_text(arena, forecast_as_json(&question, &forecast)), stdout);
+        fputs(json_text(arena, forecast_as_json(&question, &forecast)), stdout);
     else
         print_forecast(&question, &forecast);
     return STATUS_DONE;

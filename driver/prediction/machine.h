@@ -2,7 +2,7 @@
 #ifndef HEDDLE_DRIVER_PREDICTION_MACHINE_H
 #define HEDDLE_DRIVER_PREDICTION_MACHINE_H
 
-#include "toolchain/system/report.h"
+#include "toolchain/system/json_file.h"
 
 typedef struct {
     double cores, core_speed, busy_slowdown;

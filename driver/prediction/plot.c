@@ -1,11 +1,8 @@
 /* Two charts side by side, with the count on a logarithmic axis. */
 #include "driver/prediction/forecast.h"
 #include "driver/reports/page.h"
-#include "toolchain/system/process.h"
 
-#include <errno.h>
 #include <math.h>
-#include <stdlib.h>
 #include <string.h>
 
 enum {
@@ -108,7 +105,7 @@ static void draw_heading(FILE *out, const Forecast *forecast)
 {
     const char *program = *basename(forecast->program) ? basename(forecast->program) : forecast->program;
     fprintf(out, "<text x=\"%d\" y=\"30\" font-size=\"17\" font-weight=\"600\">", FIRST_LEFT);
-    write_escaped(out, (Contents){program, strlen(program)});
+    write_escaped(out, contents_of(program));
     fputs(" <tspan font-weight=\"400\" fill=\"#636d7a\">&#8212; an estimate, not a measurement</tspan></text>\n", out);
     for (int kind = 0, x = FIRST_LEFT; kind < SERIES_COUNT; kind++)
         if (forecast->series[kind].points.count) {
@@ -120,11 +117,8 @@ static void draw_heading(FILE *out, const Forecast *forecast)
 
 Contents plot_of(Arena *arena, const Forecast *forecast)
 {
-    char *bytes = NULL;
-    size_t size = 0;
-    FILE *out = open_memstream(&bytes, &size);
-    if (!out)
-        fail(STATUS_FAULT, "cannot make the plot: %s", strerror(errno));
+    Buffer *buffer = open_buffer(arena);
+    FILE *out = buffer->out;
     fprintf(out,
             "<svg xmlns=\"http://www.w3.org/2000/svg\" width=\"%d\" height=\"%d\" viewBox=\"0 0 %d %d\" "
             "font-family=\"system-ui, sans-serif\" font-size=\"13\" fill=\"#1d232b\">\n"
@@ -139,8 +133,5 @@ Contents plot_of(Arena *arena, const Forecast *forecast)
             draw_series(&chart, &forecast->series[kind], colours[kind]);
     }
     fputs("</svg>\n", out);
-    if (fclose(out) != 0)
-        fail(STATUS_FAULT, "cannot make the plot: %s", strerror(errno));
-    arena_defer(arena, free, bytes);
-    return (Contents){bytes, size};
+    return close_buffer(arena, buffer);
 }

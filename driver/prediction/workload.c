@@ -7,8 +7,7 @@
 
 static bool is_at(json_object *entry, json_object *place)
 {
-    return number_at(entry, "line") == number_at(place, "line") &&
-           strcmp(text_at(entry, "file"), text_at(place, "file")) == 0;
+    return number_at(entry, "line") == number_at(place, "line") && text_is(entry, "file", text_at(place, "file"));
 }
 
 /* Instances of a template share a line; the one that was launched most often stands for all. */
@@ -27,7 +26,7 @@ static double distributed_launches(Arena *arena, json_object *survey, json_objec
     double launches = 0;
     JsonList nests = list_at(arena, survey, "nests");
     EACH (nest, nests)
-        if (is_at(nest, place) && strcmp(text_at(nest, "way"), "cluster") == 0)
+        if (is_at(nest, place) && text_is(nest, "way", "cluster"))
             launches += real_at(nest, "launches");
     return launches;
 }
@@ -52,7 +51,7 @@ static Launches launches_of(Arena *arena, json_object *nest, json_object *survey
                     fmax(1, real_at(nest, "stages")),
                     is_true_at(nest, "pipeline"),
                     is_true_at(nest, "tiled"),
-                    strcmp(text_at(nest, "way"), "cluster") == 0,
+                    text_is(nest, "way", "cluster"),
                     footprint_of(arena, survey, nest)};
     JsonList sides = list_at(arena, nest, "sides");
     for (int d = 0; d < sides.count && d < MOST_SIDES; d++)

@@ -1,9 +1,9 @@
 /* `heddle profile`: builds the program, runs it with a recording, and makes the profile of that. */
-#include "driver/call_options.h"
+#include "driver/commands.h"
 #include "driver/profiling/pages.h"
 #include "driver/profiling/profiling.h"
-#include "driver/trying/builds.h"
-#include "driver/trying/sandbox.h"
+#include "driver/running/builds.h"
+#include "driver/running/sandbox.h"
 #include "support/json.h"
 #include "toolchain/profiles/cold.h"
 #include "toolchain/project/analysis.h"
@@ -13,7 +13,6 @@
 #include "toolchain/system/steps.h"
 
 #include <errno.h>
-#include <locale.h>
 #include <stdio.h>
 #include <string.h>
 #include <unistd.h>
@@ -56,10 +55,7 @@ static Call call_for(const Session *session, const char *target)
 static const char *build(const Session *session, const char *target, const char *name)
 {
     const Call call = call_for(session, target);
-    const char *program = scratch_path(session->arena, name);
-    if (!build_parallel(session->arena, &call, program).count)
-        fail(STATUS_FAULT, "the program cannot be built");
-    return program;
+    return build_parallel(session->arena, &call, name, "the program");
 }
 
 /* `command` has the words that come before the program. Returns its exit status. */
@@ -171,10 +167,9 @@ static int make_profile(Arena *arena, const Call *call)
     store_pages(arena, recording.ranks, findings, program, profile);
     store_loops(&index, profile);
     mark_cold_loops(arena, profile);
-    const char *text = findings_text(arena, profile);
-    write_output(output, (Contents){text, strlen(text)});
+    save_file(output, contents_of(json_text(arena, profile)));
     if (trace)
-        write_output(trace, chrome_trace(&recording, &index));
+        save_file(trace, chrome_trace(&recording, &index));
     print_profile(arena, profile);
     printf("\nThe profile is in %s%s%s.\n", output, trace ? ", and the trace in " : "", trace ? trace : "");
     if (status)
@@ -185,7 +180,6 @@ static int make_profile(Arena *arena, const Call *call)
 
 static int profile_program(Arena *arena, const Call *call)
 {
-    setlocale(LC_CTYPE, "C.UTF-8");
     const char *shown = option_value(call, "--show");
     if (shown && (call->files.count || call->options.count > 1))
         fail(STATUS_WRONG_CALL, "'--show' takes a profile and nothing else");

@@ -1,13 +1,12 @@
 /* Runs the program with the library of runtime/observe/, to see the dependences of the loops that are not proved. */
 #include "driver/profiling/profiling.h"
-#include "driver/trying/sandbox.h"
-#include "driver/trying/watched_runs.h"
+#include "driver/running/sandbox.h"
+#include "driver/running/watched_runs.h"
 #include "support/json.h"
 #include "support/watching.h"
 #include "toolchain/system/json_file.h"
 #include "toolchain/system/steps.h"
 
-#include <errno.h>
 #include <string.h>
 
 enum { MOST_CONFLICTS = 4 };
@@ -17,9 +16,9 @@ static bool is_in_doubt(Arena *arena, json_object *finding)
 {
     JsonList blockers = list_at(arena, finding, "blockers");
     EACH (blocker, blockers)
-        if (strcmp(text_at(blocker, "code"), "io") == 0)
+        if (text_is(blocker, "code", "io"))
             return false;
-    return strcmp(text_at(finding, "verdict"), "sequential") == 0;
+    return text_is(finding, "verdict", "sequential");
 }
 
 static const char *write_requests(Arena *arena, TimedLoops loops)
@@ -34,10 +33,7 @@ static const char *write_requests(Arena *arena, TimedLoops loops)
         EACH (name, names)
             json_object_array_add(ignored, json_object_new_string(name));
     }
-    const char *path = scratch_path(arena, "loops.json");
-    if (json_object_to_file(path, document) != 0)
-        fail(STATUS_FAULT, "cannot write '%s': %s", path, strerror(errno));
-    return path;
+    return save_file(scratch_path(arena, "loops.json"), contents_of(json_text(arena, document)));
 }
 
 /* One conflict for each variable, and a flow if there is one. */
@@ -48,9 +44,9 @@ static void add_conflict(Arena *arena, json_object *observed, json_object *confl
     json_object *all = json_object_object_get(observed, "conflicts");
     JsonList known = list_at(arena, observed, "conflicts");
     int index = 0;
-    while (index < known.count && strcmp(text_at(known.items[index], "name"), text_at(conflict, "name")) != 0)
+    while (index < known.count && !text_is(known.items[index], "name", text_at(conflict, "name")))
         index++;
-    if (index == known.count ? index < MOST_CONFLICTS : strcmp(text_at(conflict, "kind"), "flow") == 0)
+    if (index == known.count ? index < MOST_CONFLICTS : text_is(conflict, "kind", "flow"))
         json_object_array_put_idx(all, (size_t)index, json_object_get(conflict));
 }
 

@@ -8,7 +8,6 @@
 #include "toolchain/system/json_file.h"
 
 #include <stdio.h>
-#include <stdlib.h>
 #include <string.h>
 
 enum { MOST_ROWS = 15 };

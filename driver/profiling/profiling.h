@@ -2,7 +2,7 @@
 #ifndef HEDDLE_DRIVER_PROFILING_PROFILING_H
 #define HEDDLE_DRIVER_PROFILING_PROFILING_H
 
-#include "driver/commands.h"
+#include "driver/call.h"
 #include "driver/profiling/timed_loops.h"
 #include "toolchain/system/files.h"
 

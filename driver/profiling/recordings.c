@@ -22,8 +22,8 @@ static double work_in(Costs costs)
 
 static bool is_same_nest(json_object *a, json_object *b)
 {
-    return number_at(a, "line") == number_at(b, "line") && strcmp(text_at(a, "way"), text_at(b, "way")) == 0 &&
-           strcmp(text_at(a, "file"), text_at(b, "file")) == 0;
+    return number_at(a, "line") == number_at(b, "line") && text_is(a, "way", text_at(b, "way")) &&
+           text_is(a, "file", text_at(b, "file"));
 }
 
 static Spread spread_of(const Recording *recording, json_object *nest)
@@ -70,7 +70,7 @@ Recording read_recording(Arena *arena, const char *path, LoopIndex *index)
     recording.costs = costs_at(recording.first);
     JsonList entries = list_at(arena, recording.first, "accounts");
     EACH (entry, entries) {
-        bool is_spread = recording.ranks.count > 1 && strcmp(text_at(entry, "way"), "cluster") == 0;
+        bool is_spread = recording.ranks.count > 1 && text_is(entry, "way", "cluster");
         Costs costs = is_spread ? costs_over_ranks(&recording, entry) : costs_at(entry);
         add_costs(&recording.costs, costs_at(entry), -1);
         add_costs(&recording.costs, costs, 1);

@@ -5,7 +5,6 @@
 #include "toolchain/profiles/times.h"
 
 #include <stdio.h>
-#include <stdlib.h>
 #include <string.h>
 
 enum { MOST_ROWS = 25 };
@@ -35,7 +34,7 @@ static bool has_used_device(const Summary *summary)
 {
     JsonList nests = list_at(summary->arena, summary->profile, "nests");
     EACH (nest, nests)
-        if (strcmp(text_at(nest, "way"), "device") == 0)
+        if (text_is(nest, "way", "device"))
             return true;
     return real_at(json_object_object_get(summary->profile, "bytes"), "to_device") > 0;
 }

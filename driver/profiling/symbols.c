@@ -5,7 +5,6 @@
 #include "toolchain/system/json_file.h"
 #include "toolchain/system/process.h"
 
-#include <errno.h>
 #include <inttypes.h>
 #include <string.h>
 
@@ -59,8 +58,7 @@ Symbols look_up_addresses(Arena *arena, const char *executable, JsonList address
     }
     Command command = {.input = scratch_path(arena, "addresses"), .output = scratch_path(arena, "places")};
     const char *text = strings_join(arena, &questions, "");
-    if (!write_file(command.input, (Contents){text, strlen(text)}))
-        fail(STATUS_FAULT, "cannot write '%s': %s", command.input, strerror(errno));
+    save_file(command.input, contents_of(text));
     add_words(arena, &command.words, llvm_tool(arena, "llvm-symbolizer"), "--output-style=JSON", "--no-debuginfod",
               arena_format(arena, "--obj=%s", executable), NULL);
     if (run_command(arena, command) != 0)

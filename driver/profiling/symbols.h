@@ -2,7 +2,7 @@
 #ifndef HEDDLE_DRIVER_PROFILING_SYMBOLS_H
 #define HEDDLE_DRIVER_PROFILING_SYMBOLS_H
 
-#include "toolchain/system/report.h"
+#include "toolchain/system/json_file.h"
 
 typedef struct {
     const char *file, *function;

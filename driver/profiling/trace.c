@@ -141,6 +141,5 @@ Contents chrome_trace(const Recording *recording, LoopIndex *index)
     add_text(about, "format", "heddle trace");
     add_number(about, "schema", TRACE_SCHEMA);
     add_number(about, "dropped_events", (int64_t)dropped);
-    const char *text = json_object_to_json_string_ext(tracer.trace, JSON_C_TO_STRING_NOSLASHESCAPE);
-    return (Contents){text, strlen(text)};
+    return contents_of(json_object_to_json_string_ext(tracer.trace, JSON_C_TO_STRING_NOSLASHESCAPE));
 }

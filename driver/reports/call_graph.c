@@ -3,8 +3,6 @@
 #include "support/json.h"
 #include "toolchain/system/json_file.h"
 
-#include <string.h>
-
 /* A larger program gets a graph for each file. */
 enum { MOST_FUNCTIONS_IN_ONE = 80 };
 
@@ -82,8 +80,7 @@ void write_call_graphs(Page *page)
         const char *file = text_at(page->functions.items[next], "file");
         graph.drawn = json_map(page->arena);
         graph.drawing = (Drawing){is_split ? escaped(page, file) : ""};
-        while (next < page->functions.count &&
-               (!is_split || strcmp(text_at(page->functions.items[next], "file"), file) == 0))
+        while (next < page->functions.count && (!is_split || text_is(page->functions.items[next], "file", file)))
             draw_calls(&graph, page->functions.items[next++]);
         PUSH(page->arena, drawings, graph.drawing);
     }

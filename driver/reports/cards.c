@@ -147,12 +147,10 @@ static void write_terms(Page *page, const char *heading, Strings terms)
 
 static void write_traits(Page *page, json_object *loop)
 {
-    static const char *const traits[] = {"reduction", "private", "firstprivate", "lastprivate",
-                                         "induction", "in",      "out",          "local"};
     Strings terms = {0};
-    for (int i = 0; i < COUNT(traits); i++) {
-        const char *names = escaped(page, trait_text(page->arena, loop, traits[i]));
-        add_term(page, &terms, traits[i], *names ? arena_format(page->arena, "<code>%s</code>", names) : "");
+    for (int i = 0; i < ALL_TRAITS; i++) {
+        const char *names = escaped(page, trait_text(page->arena, loop, trait_names[i]));
+        add_term(page, &terms, trait_names[i], *names ? arena_format(page->arena, "<code>%s</code>", names) : "");
     }
     int exits = number_at(loop, "exits");
     add_term(page, &terms, "form",

@@ -3,7 +3,7 @@
 #include "rewrite/syntax/tokens.h"
 #include "toolchain/compiler/flang.h"
 #include "toolchain/project/sources.h"
-#include "toolchain/system/arguments.h"
+#include "toolchain/system/words.h"
 
 #include <clang-c/Index.h>
 #include <string.h>

@@ -2,7 +2,6 @@
 
 #include "toolchain/system/process.h"
 
-#include <errno.h>
 #include <string.h>
 
 /* Past this many nodes and edges, a layout takes long and shows little. */
@@ -35,8 +34,7 @@ static const char *lay_out(Arena *arena, const char *name, const char *source)
     Command dot = {.input = scratch_path(arena, "graphs.dot"),
                    .output = scratch_path(arena, "graphs.svg"),
                    .errors = scratch_path(arena, "graphs.txt")};
-    if (!write_file(dot.input, (Contents){source, strlen(source)}))
-        fail(STATUS_FAULT, "cannot write '%s': %s", dot.input, strerror(errno));
+    save_file(dot.input, contents_of(source));
     add_words(arena, &dot.words, "/usr/bin/env", "dot", "-Tsvg", NULL);
     if (run_command(arena, dot) == 0)
         return read_file(arena, dot.output).bytes;

@@ -1,9 +1,7 @@
 /* The frame of the page, and the order of its views. */
 #include "driver/reports/page.h"
 #include "driver/reports/reports.h"
-#include "toolchain/system/process.h"
 
-#include <errno.h>
 #include <fnmatch.h>
 #include <stdlib.h>
 #include <string.h>
@@ -44,8 +42,8 @@ static const char *title_of(Page *page)
     for (int i = page->listed_files; i-- > 0;)
         file = fnmatch("*.h*", basename(page->texts.all.items[i]->name), 0) ? page->texts.all.items[i]->name : file;
     EACH (function, page->functions)
-        file = strcmp(text_at(function, "name"), "main") == 0 ? text_at(function, "file") : file;
-    const char *name = escaped(page, strrchr(file, '/') ? strrchr(file, '/') + 1 : file);
+        file = text_is(function, "name", "main") ? text_at(function, "file") : file;
+    const char *name = escaped(page, basename(file));
     return page->listed_files > 1 ? arena_format(page->arena, "%s and %d more", name, page->listed_files - 1) : name;
 }
 
@@ -86,11 +84,8 @@ static void write_source(Page *page)
 
 Contents html_report(Arena *arena, json_object *findings, const char *target)
 {
-    char *bytes = NULL;
-    size_t size = 0;
-    Page page = {arena, open_memstream(&bytes, &size), findings, outline_loops(arena, findings), .texts = {arena}};
-    if (!page.out)
-        fail(STATUS_FAULT, "cannot make the page: %s", strerror(errno));
+    Buffer *buffer = open_buffer(arena);
+    Page page = {arena, buffer->out, findings, outline_loops(arena, findings), .texts = {arena}};
     gather_files(&page);
     bool has_transfers = false;
     EACH (loop, page.outline.loops)
@@ -118,8 +113,5 @@ Contents html_report(Arena *arena, json_object *findings, const char *target)
     if (has_transfers)
         write_view(&page, "transfers", write_transfer_tables);
     fprintf(page.out, "</main>\n<script type=\"module\">\n%s</script>\n</body>\n</html>\n", page_js);
-    if (fclose(page.out) != 0)
-        fail(STATUS_FAULT, "cannot make the page: %s", strerror(errno));
-    arena_defer(arena, free, bytes);
-    return (Contents){bytes, size};
+    return close_buffer(arena, buffer);
 }

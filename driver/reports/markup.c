@@ -67,10 +67,10 @@ const char *anchor_of(Page *page, json_object *position)
 
 static const char *place_words(Page *page, json_object *position, json_object *seen_from)
 {
-    const char *file = text_at(position, "file"), *slash = strrchr(file, '/');
+    const char *file = text_at(position, "file");
     if (seen_from && strcmp(file, text_at(seen_from, "file")) == 0)
         return arena_format(page->arena, "line&nbsp;%d", number_at(position, "line"));
-    return arena_format(page->arena, "%s:%d", escaped(page, slash ? slash + 1 : file), number_at(position, "line"));
+    return arena_format(page->arena, "%s:%d", escaped(page, basename(file)), number_at(position, "line"));
 }
 
 const char *place_link(Page *page, json_object *position, json_object *seen_from)

@@ -3,7 +3,7 @@
 #define HEDDLE_DRIVER_REPORTS_REPORTS_H
 
 #include "toolchain/system/files.h"
-#include "toolchain/system/report.h"
+#include "toolchain/system/json_file.h"
 
 /* One self-contained page, with the text of the source files that the findings name (html.c). */
 Contents html_report(Arena *arena, json_object *findings, const char *target);

@@ -2,11 +2,8 @@
 #include "driver/reports/source_texts.h"
 #include "support/json.h"
 #include "toolchain/project/outline.h"
-#include "toolchain/project/sources.h"
 #include "toolchain/system/json_file.h"
 
-#include <ctype.h>
-#include <stdio.h>
 #include <string.h>
 
 static const char schema[] =
@@ -32,14 +29,6 @@ typedef struct {
     SourceTexts texts;
     json_object *run;
 } Log;
-
-static const char *percent_encoded(Arena *arena, const char *path)
-{
-    char *uri = NEW_ARRAY(arena, char, (3 * strlen(path)) + 1), *end = uri;
-    for (const unsigned char *byte = (const unsigned char *)path; *byte; byte++)
-        end += snprintf(end, 4, isalnum(*byte) || strchr("/-._~", *byte) ? "%c" : "%%%02X", *byte);
-    return uri;
-}
 
 /* Text that a viewer shows as it is: a single brace would begin a placeholder, and `[a](b)` would be a link. Elsewhere
  * brackets stay bare, since not every viewer takes the backslashes out. */
@@ -199,7 +188,7 @@ Contents sarif_report(Arena *arena, json_object *findings)
     EACH (loop, outline.loops)
         if (!loop->is_covered)
             add_results(&log, loop->entry);
-    const char *text = findings_text(arena, document);
+    const char *text = json_text(arena, document);
     json_object_put(document);
-    return (Contents){text, strlen(text)};
+    return contents_of(text);
 }

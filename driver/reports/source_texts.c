@@ -1,8 +1,8 @@
 #include "driver/reports/source_texts.h"
 
 #include "support/json.h"
-#include "toolchain/system/arguments.h"
 #include "toolchain/system/json_file.h"
+#include "toolchain/system/words.h"
 
 #include <stdlib.h>
 #include <string.h>
@@ -10,8 +10,6 @@
 #include <wchar.h>
 
 enum { REPLACEMENT_CHARACTER = 0xfffd, LAST_CHARACTER = 0x10ffff };
-
-static const char byte_order_mark[] = "\xef\xbb\xbf";
 
 static void read_lines(Arena *arena, SourceText *text)
 {
@@ -51,7 +49,7 @@ SplitLine split_line(const SourceText *text, int line, int column)
     if (line < 1 || line > text->lines.count)
         return (SplitLine){0};
     Contents whole = text->lines.items[line - 1];
-    size_t start = line == 1 && starts_with(whole.bytes, byte_order_mark) ? strlen(byte_order_mark) : 0;
+    size_t start = line == 1 && starts_with(whole.bytes, BYTE_ORDER_MARK) ? strlen(BYTE_ORDER_MARK) : 0;
     size_t split = column > (int)start ? (size_t)column - 1 : start;
     split = split < whole.size ? split : whole.size;
     return (SplitLine){{whole.bytes + start, split - start}, {whole.bytes + split, whole.size - split}};

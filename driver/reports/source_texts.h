@@ -3,7 +3,7 @@
 #define HEDDLE_DRIVER_REPORTS_SOURCE_TEXTS_H
 
 #include "toolchain/system/files.h"
-#include "toolchain/system/report.h"
+#include "toolchain/system/json_file.h"
 
 typedef struct {
     const char *name, *real_path;

@@ -1,9 +1,9 @@
-#include "driver/call_options.h"
-#include "driver/trying/builds.h"
-#include "driver/trying/compare.h"
-#include "driver/trying/sandbox.h"
+#include "driver/commands.h"
+#include "driver/running/builds.h"
+#include "driver/running/compare.h"
+#include "driver/running/sandbox.h"
+#include "toolchain/system/json_file.h"
 #include "toolchain/system/process.h"
-#include "toolchain/system/report.h"
 #include "toolchain/system/steps.h"
 
 #include <errno.h>
@@ -11,7 +11,6 @@
 #include <stdio.h>
 #include <stdlib.h>
 #include <string.h>
-#include <time.h>
 #include <unistd.h>
 
 enum { SEQUENTIAL, PARALLEL, MOST_RUNS = 1000 };
@@ -30,13 +29,6 @@ typedef struct {
     Builds builds;
     Match match;
 } Trial;
-
-static double seconds_now(void)
-{
-    struct timespec now;
-    clock_gettime(CLOCK_MONOTONIC, &now);
-    return (double)now.tv_sec + (1e-9 * (double)now.tv_nsec);
-}
 
 /* Both programs run under one name and in one folder, since they may print either. */
 static Outcome run_once(const Trial *trial, int way, int run, int runs)
@@ -63,12 +55,7 @@ static Outcome run_once(const Trial *trial, int way, int run, int runs)
 
 static void compare_stream(Trial *trial, const char *name, Contents sequential, Contents parallel)
 {
-    if (!sequential.bytes && !parallel.bytes)
-        return;
-    Comparison comparison = {MATCH_NONE, 1, sequential.bytes ? "(written)" : "(not written)",
-                             parallel.bytes ? "(written)" : "(not written)"};
-    if (sequential.bytes && parallel.bytes)
-        comparison = compare_contents(trial->arena, sequential, parallel, !trial->builds.is_strict);
+    Comparison comparison = compare_contents(trial->arena, sequential, parallel, !trial->builds.is_strict);
     if (comparison.match == MATCH_NONE)
         printf("%s differs at line %d:\n  sequential: %s\n  parallel:   %s\n", name, comparison.line, comparison.first,
                comparison.second);
@@ -114,33 +101,16 @@ static void print_launches(Arena *arena, const char *stats_path)
     json_object_put(stats);
 }
 
-/* As one word for a shell. */
-static const char *quoted(Arena *arena, const char *word)
-{
-    static const char plain[] = "abcdefghijklmnopqrstuvwxyzABCDEFGHIJKLMNOPQRSTUVWXYZ0123456789_-+=,./:@%";
-    if (*word && !word[strspn(word, plain)])
-        return word;
-    Strings parts = {0};
-    for (char *rest = arena_format(arena, "%s", word); rest;)
-        PUSH(arena, parts, strsep(&rest, "'"));
-    return arena_format(arena, "'%s'", strings_join(arena, &parts, "'\\''"));
-}
-
 static void offer_debugging(Arena *arena, const Call *call)
 {
-    static const char *const shared_options[] = {"-p", "--args", "--input"};
+    static const char *const shared_options[] = {"--args", "--input"};
     Strings words = {0};
+    add_words(arena, &words, "heddle", "debug", NULL);
     for (int i = 0; i < COUNT(shared_options); i++)
         if (option_value(call, shared_options[i]))
             add_words(arena, &words, shared_options[i], option_value(call, shared_options[i]), NULL);
-    add_all(arena, &words, call->files);
-    if (call->flags.count)
-        PUSH(arena, words, "--");
-    add_all(arena, &words, call->flags);
-    printf("To find the first loop, iteration and element that differ:\n  heddle debug");
-    EACH (word, words)
-        printf(" %s", quoted(arena, word));
-    putchar('\n');
+    printf("To find the first loop, iteration and element that differ:\n  %s\n",
+           command_on_program(arena, words, call));
 }
 
 static int try_program(Arena *arena, const Call *call)

@@ -7,10 +7,10 @@
 #include "toolchain/profiles/cold.h"
 #include "toolchain/system/arguments.h"
 #include "toolchain/system/installation.h"
+#include "toolchain/system/json_file.h"
 #include "toolchain/system/process.h"
 #include "toolchain/system/report.h"
 
-#include <errno.h>
 #include <stdlib.h>
 #include <string.h>
 
@@ -70,10 +70,7 @@ static Contents embed_units(Compilation *compilation)
     Arena *arena = compilation->arena;
     Unit unit = {options_for_bitcode(arena, compilation->jobs.code_generation), compilation->arguments.settings};
     Contents prefix = unit_prefix(arena, &unit);
-    const char *path = scratch_path(arena, "unit");
-    if (!write_file(path, prefix))
-        fail(STATUS_FAULT, "cannot write '%s': %s", path, strerror(errno));
-    add_setting(compilation, arena_format(arena, "embed=%s", path));
+    add_setting(compilation, arena_format(arena, "embed=%s", save_file(scratch_path(arena, "unit"), prefix)));
     return prefix;
 }
 
@@ -175,10 +172,7 @@ int compile(Arena *arena, const char *compiler, Strings words)
     if (prefix.size && !jobs->link.count)
         EACH (object, jobs->objects)
             seal_object(arena, object, prefix);
-    if (status == 0 && report && (jobs->code_generation.count || jobs->link.count)) {
-        const char *text = findings_text(arena, read_findings(arena, compilation.findings));
-        if (!write_file(report, (Contents){text, strlen(text)}))
-            fail(STATUS_FAULT, "cannot write the report '%s': %s", report, strerror(errno));
-    }
+    if (status == 0 && report && (jobs->code_generation.count || jobs->link.count))
+        save_file(report, contents_of(json_text(arena, read_findings(arena, compilation.findings))));
     return status;
 }

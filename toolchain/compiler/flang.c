@@ -9,17 +9,12 @@
 #include <string.h>
 #include <unistd.h>
 
-static bool has_flang(Arena *arena)
-{
-    return access(llvm_tool(arena, "flang"), X_OK) == 0;
-}
-
 const char *flang_path(Arena *arena)
 {
-    if (!has_flang(arena))
-        fail(STATUS_FAULT, "Fortran needs Flang 22, and '%s' is not there; install it (Debian: flang-22)",
-             llvm_tool(arena, "flang"));
-    return llvm_tool(arena, "flang");
+    const char *path = llvm_tool(arena, "flang");
+    if (access(path, X_OK) != 0)
+        fail(STATUS_FAULT, "Fortran needs Flang 22, and '%s' is not there; install it (Debian: flang-22)", path);
+    return path;
 }
 
 bool is_flang_job(const Strings *words)

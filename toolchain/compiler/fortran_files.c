@@ -76,7 +76,7 @@ const char *write_fortran_copy(Arena *arena, FortranFile file, const char *text)
     char *path = arena_format(arena, "%s/%s", folder, basename(arena_format(arena, "%s", file.path)));
     if (is_fortran_dvmh_file(path))
         strrchr(path, '.')[strlen(".f")] = '\0';
-    if (mkdir(folder, S_IRWXU) != 0 || !write_file(path, (Contents){text, strlen(text)}))
+    if (mkdir(folder, S_IRWXU) != 0 || !write_file(path, contents_of(text)))
         fail(STATUS_FAULT, "cannot write '%s': %s", path, strerror(errno));
     return path;
 }

@@ -1,7 +1,7 @@
 #include "toolchain/compiler/fortran_markers.h"
 
 #include "fortran/dvmh/dvmh.h"
-#include "toolchain/system/arguments.h"
+#include "toolchain/system/words.h"
 
 #include <stdio.h>
 #include <string.h>

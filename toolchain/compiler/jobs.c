@@ -1,21 +1,12 @@
 #include "toolchain/compiler/jobs.h"
 
 #include "toolchain/compiler/flang.h"
-#include "toolchain/system/arguments.h"
 #include "toolchain/system/files.h"
 #include "toolchain/system/installation.h"
 #include "toolchain/system/process.h"
 
 #include <regex.h>
 #include <string.h>
-
-const char *word_after(const Strings *words, const char *option)
-{
-    for (int i = words->count - 1; i-- > 0;)
-        if (strcmp(words->items[i], option) == 0)
-            return words->items[i + 1];
-    return NULL;
-}
 
 static bool generates_code(const Strings *job)
 {
@@ -26,20 +17,10 @@ static bool generates_code(const Strings *job)
 /* These options read or write other files while code is generated, or leave nothing to parallelize. */
 static bool can_be_repeated(const Strings *job)
 {
-    static const char *const obstacles[] = {"-O0",
-                                            "-split-dwarf-",
-                                            "-coverage-",
-                                            "-fprofile-",
-                                            "-fpass-plugin",
-                                            "-load",
-                                            "-opt-record-file",
-                                            "-stack-usage-file",
-                                            "-fembed-",
-                                            "-fmemory-profile",
-                                            "-fthinlto-index",
-                                            "-fbasic-block-sections"};
-    for (int i = 0; i < COUNT(obstacles); i++)
-        if (find_word(job, obstacles[i]))
+    EACH (word, *job)
+        if (matches_any(word,
+                        "-O0* -split-dwarf-* -coverage-* -fprofile-* -fpass-plugin* -load* -opt-record-file* "
+                        "-stack-usage-file* -fembed-* -fmemory-profile* -fthinlto-index* -fbasic-block-sections*"))
             return false;
     const char *language = word_after(job, "-x"), *output = word_after(job, "-o");
     return strings_contain(job, "-emit-obj") && language && strcmp(language, "ir") != 0 && output &&
@@ -76,42 +57,14 @@ Jobs ask_clang(Arena *arena, const char *clang, Strings words)
 /* How many words, from `word` on, concern only the source or the files of the first compilation. */
 static int words_to_drop(const char *word)
 {
-    static const char *const pairs[] = {"-o",
-                                        "-main-file-name",
-                                        "-dumpdir",
-                                        "-dependency-file",
-                                        "-MT",
-                                        "-D",
-                                        "-U",
-                                        "-I",
-                                        "-include",
-                                        "-include-pch",
-                                        "-isystem",
-                                        "-iquote",
-                                        "-internal-isystem",
-                                        "-internal-externc-isystem",
-                                        "-serialize-diagnostic-file",
-                                        "-module-dir",
-                                        "-ivfsoverlay"};
-    static const char *const prefixes[] = {"-R",
-                                           "-MP",
-                                           "-sys-header-deps",
-                                           "-fdepfile-entry=",
-                                           "-ftime-trace",
-                                           "-fsanitize-ignorelist=",
-                                           "-fsanitize-system-ignorelist=",
-                                           "-fdebug-compilation-dir=",
-                                           "-fcoverage-compilation-dir=",
-                                           "-fdebug-prefix-map=",
-                                           "-fmacro-prefix-map=",
-                                           "-fcoverage-prefix-map="};
-    for (int i = 0; i < COUNT(pairs); i++)
-        if (strcmp(word, pairs[i]) == 0)
-            return 2;
-    for (int i = 0; i < COUNT(prefixes); i++)
-        if (starts_with(word, prefixes[i]))
-            return 1;
-    return strcmp(word, "-v") == 0;
+    if (matches_any(
+            word,
+            "-o -main-file-name -dumpdir -dependency-file -MT -D -U -I -include -include-pch -isystem "
+            "-iquote -internal-isystem -internal-externc-isystem -serialize-diagnostic-file -module-dir -ivfsoverlay"))
+        return 2;
+    return matches_any(word, "-v -R* -MP* -sys-header-deps* -fdepfile-entry=* -ftime-trace* -fsanitize-ignorelist=* "
+                             "-fsanitize-system-ignorelist=* -fdebug-compilation-dir=* -fcoverage-compilation-dir=* "
+                             "-fdebug-prefix-map=* -fmacro-prefix-map=* -fcoverage-prefix-map=*");
 }
 
 Strings options_for_bitcode(Arena *arena, Strings job)
@@ -129,9 +82,9 @@ Strings options_for_bitcode(Arena *arena, Strings job)
 
 bool selects_remarks(const Strings *job, const char *option)
 {
-    const char *word = find_word(job, option);
+    const char *text = value_after(job, option, NULL);
     regex_t pattern;
-    if (!word || regcomp(&pattern, word + strlen(option), REG_EXTENDED | REG_NOSUB) != 0)
+    if (!text || regcomp(&pattern, text, REG_EXTENDED | REG_NOSUB) != 0)
         return false;
     bool matches = regexec(&pattern, "heddle", 0, NULL, 0) == 0;
     regfree(&pattern);

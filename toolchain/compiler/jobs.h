@@ -15,9 +15,6 @@ typedef struct {
 /* If Clang objects to the words there are no jobs, and it will say why when it is run. */
 Jobs ask_clang(Arena *arena, const char *clang, Strings words);
 
-/* The word after the last that equals `option`, or NULL. */
-const char *word_after(const Strings *words, const char *option);
-
 /* The options of a code generation job that still matter when its input is bitcode. Flang's begin with `-fc1`. */
 Strings options_for_bitcode(Arena *arena, Strings job);
 

@@ -1,9 +1,9 @@
 #include "toolchain/compiler/unit.h"
 
+#include "support/hash.h"
 #include "support/unit.h"
-#include "toolchain/system/process.h"
+#include "toolchain/system/words.h"
 
-#include <errno.h>
 #include <string.h>
 #include <sys/stat.h>
 
@@ -22,15 +22,12 @@ Contents unit_prefix(Arena *arena, const Unit *unit)
     return (Contents){bytes, size};
 }
 
-/* FNV-1a over all but the seal's own bytes. */
+/* A hash of all but the seal's own bytes. */
 static uint64_t seal_of(Contents object, const char *header)
 {
     size_t seal_at = (size_t)(header - object.bytes) + offsetof(UnitHeader, seal);
-    uint64_t hash = UINT64_C(0xcbf29ce484222325);
-    for (size_t i = 0; i < object.size; i++)
-        if (i - seal_at >= sizeof hash)
-            hash = (hash ^ (unsigned char)object.bytes[i]) * UINT64_C(0x100000001b3);
-    return hash;
+    size_t rest = seal_at + sizeof(uint64_t);
+    return hash_bytes(hash_bytes(HASH_START, object.bytes, seal_at), object.bytes + rest, object.size - rest);
 }
 
 void seal_object(Arena *arena, const char *path, Contents prefix)
@@ -42,8 +39,7 @@ void seal_object(Arena *arena, const char *path, Contents prefix)
         return;
     uint64_t seal = seal_of(object, header);
     memcpy(header + offsetof(UnitHeader, seal), &seal, sizeof seal);
-    if (!write_file(path, object))
-        fail(STATUS_FAULT, "cannot write '%s': %s", path, strerror(errno));
+    save_file(path, object);
 }
 
 static bool take_words(Arena *arena, Contents *rest, uint32_t count, Strings *words)

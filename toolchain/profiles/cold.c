@@ -76,7 +76,7 @@ static bool has_changed(Arena *arena, JsonList files, const char *source)
     EACH (file, files) {
         if (strcmp(basename(text_at(file, "file")), basename(source)) != 0)
             continue;
-        if (strcmp(text_at(file, "digest"), digest_of_file(arena, source)) == 0)
+        if (text_is(file, "digest", digest_of_file(arena, source)))
             return false;
         is_named = true;
     }
@@ -85,14 +85,12 @@ static bool has_changed(Arena *arena, JsonList files, const char *source)
 
 void check_profile_of(Arena *arena, const CompilerArguments *arguments)
 {
-    const char *setting = find_word(&arguments->settings, "profile="),
-               *target = find_word(&arguments->settings, "target=");
-    if (!setting)
+    const char *path = value_after(&arguments->settings, "profile=", NULL);
+    if (!path)
         return;
-    const char *path = strchr(setting, '=') + 1;
     const Strings words = arguments->for_clang;
     json_object *profile = read_profile(arena, path);
-    if (target && strcmp(target, "target=threads") != 0)
+    if (strcmp(value_after(&arguments->settings, "target=", "threads"), "threads") != 0)
         tell("warning", "-fheddle-profile has an effect only on the target 'threads'");
     else if (!has_marks(arena, profile))
         tell("warning", "the run of the profile '%s' was too short to tell which loops are cold", path);

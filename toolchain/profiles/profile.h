@@ -3,7 +3,7 @@
 #define HEDDLE_TOOLCHAIN_PROFILES_PROFILE_H
 
 #include "support/profile.h"
-#include "toolchain/system/report.h"
+#include "toolchain/system/json_file.h"
 
 #define DEFAULT_PROFILE "heddle-profile.json"
 

@@ -1,11 +1,13 @@
 /* Has the plugin analyse the programs of a call. */
 #include "toolchain/project/analysis.h"
+#include "support/json.h"
 #include "toolchain/project/bitcode_cache.h"
 #include "toolchain/project/fortran_sources.h"
 #include "toolchain/project/programs.h"
 #include "toolchain/system/files.h"
 #include "toolchain/system/installation.h"
 #include "toolchain/system/json_file.h"
+#include "toolchain/system/report.h"
 #include "toolchain/system/steps.h"
 
 #include <limits.h>
@@ -59,7 +61,7 @@ static Strings common_settings(Arena *arena, Sources sources)
     bool is_strict = false;
     EACH (source, sources) {
         Strings own = settings_of(arena, source), kept = {0};
-        is_strict |= find_word(&own, "fp=") && strcmp(find_word(&own, "fp="), "fp=strict") == 0;
+        is_strict |= strcmp(value_after(&own, "fp=", ""), "strict") == 0;
         EACH (setting, common)
             if (strings_contain(&own, setting))
                 PUSH(arena, kept, setting);
@@ -165,7 +167,7 @@ static void add_share(Arena *arena, json_object *all, json_object *share)
         json_object *function = json_object_array_get_idx(known, i);
         JsonList better =
             list_at(arena, busy, arena_format(arena, "%d %s", number_at(function, "line"), text_at(function, "name")));
-        if (better.count && strcmp(text_at(function, "file"), text_at(better.items[0], "file")) == 0)
+        if (better.count && text_is(function, "file", text_at(better.items[0], "file")))
             json_object_array_put_idx(known, i, json_object_get(better.items[0]));
     }
 }
@@ -182,10 +184,10 @@ json_object *findings_within(Arena *arena, LinkedProgram program, bool is_comple
         program = program_around(arena, program.sources, focus.source, QUICK_PROGRAM_BYTES);
     const char *joined = join_programs(arena, (LinkedPrograms){&program, 1, 1}).items[0];
     Strings settings = common_settings(arena, program.sources);
-    const char *target = find_word(&settings, "target=");
+    const char *target = value_after(&settings, "target=", "threads");
     bool is_whole_file = focus.lines.first <= 1 && focus.lines.last == INT_MAX;
     /* Where data stays on a device or a rank depends on every nest of the program. */
-    bool needs_all = is_whole_file && target && strcmp(target, "target=threads") != 0;
+    bool needs_all = is_whole_file && strcmp(target, "threads") != 0;
     int shares = (is_whole_file || focus.digests) && !needs_all ? share_count(program, focus.source) : 1;
     Steps passes = {0};
     for (int i = 0; i < shares; i++) {
@@ -224,11 +226,10 @@ static void shorten_paths(Arena *arena, json_object *value)
 
 void list_failures(Arena *arena, json_object *findings, Sources sources)
 {
-    json_object *failed = json_object_new_array();
+    json_object *failed = add_array(findings, "not_compiled");
     EACH (source, sources)
         if (!source->compiled)
             json_object_array_add(failed, json_object_new_string(shown_path(arena, source->file)));
-    json_object_object_add(findings, "not_compiled", failed);
 }
 
 static LinkedPrograms programs_of_call(Arena *arena, Sources compiled, bool is_project)

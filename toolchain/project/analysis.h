@@ -3,7 +3,7 @@
 #define HEDDLE_TOOLCHAIN_PROJECT_ANALYSIS_H
 
 #include "toolchain/project/programs.h"
-#include "toolchain/system/report.h"
+#include "toolchain/system/json_file.h"
 
 #include <limits.h>
 

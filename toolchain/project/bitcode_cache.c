@@ -2,11 +2,10 @@
 #include "toolchain/project/bitcode_cache.h"
 
 #include "support/hash.h"
-#include "toolchain/project/flags.h"
 #include "toolchain/project/fortran_sources.h"
 #include "toolchain/system/files.h"
 #include "toolchain/system/json_file.h"
-#include "toolchain/system/process.h"
+#include "toolchain/system/words.h"
 
 #include <glob.h>
 #include <inttypes.h>
@@ -57,8 +56,7 @@ static json_object *view_through(Cache *cache, Strings overlays)
             if (!text.bytes)
                 break;
             /* Opening a header in the editor must not compile all that includes it again. */
-            Contents saved = read_file(cache->arena, text_at(root, "name"));
-            if (saved.bytes && saved.size == text.size && memcmp(saved.bytes, text.bytes, text.size) == 0)
+            if (is_same_contents(read_file(cache->arena, text_at(root, "name")), text))
                 continue;
             json_object_object_add(states, text_at(root, "name"),
                                    json_object_new_uint64(hash_bytes(HASH_START, text.bytes, text.size)));
@@ -173,7 +171,7 @@ static void store(const Cache *cache, const Entry *entry)
     for (size_t i = 0; i < outdated.gl_pathc; i++)
         remove(outdated.gl_pathv[i]);
     globfree(&outdated);
-    if (link(own, path) == 0 && write_file(rule_path, (Contents){inputs, strlen(inputs)}))
+    if (link(own, path) == 0 && write_file(rule_path, contents_of(inputs)))
         rename(rule_path, arena_format(arena, "%s.inputs", entry->stem));
 }
 

@@ -1,7 +1,6 @@
 /* Reads a compile_commands.json. */
 #include "toolchain/compiler/flang.h"
 #include "toolchain/project/flags.h"
-#include "toolchain/system/arguments.h"
 #include "toolchain/system/json_file.h"
 #include "toolchain/system/process.h"
 
@@ -51,10 +50,9 @@ static bool is_c_or_cpp(const Source *source)
         if (!starts_with(flag, "-x"))
             continue;
         const char *language = flag[2] || i + 1 == source->flags.count ? flag + 2 : source->flags.items[i + 1];
-        return strcmp(language, "c") == 0 || strcmp(language, "c++") == 0;
+        return matches_any(language, "c c++");
     }
-    const char *ending = strrchr(source->file, '.');
-    return is_cpp_file(source->file) || (ending && strcmp(ending, ".c") == 0);
+    return is_cpp_file(source->file) || has_ending(source->file, ".c");
 }
 
 /* Returns a map from each file to its index in `sources`. */

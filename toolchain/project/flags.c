@@ -6,101 +6,26 @@
 #include "toolchain/system/installation.h"
 #include "toolchain/system/process.h"
 
-#include <ctype.h>
 #include <libgen.h>
-#include <stdlib.h>
 #include <string.h>
 #include <unistd.h>
-
-enum { MOST_RESPONSE_FILES = 64 };
-
-Strings split_shell_words(Arena *arena, const char *text)
-{
-    Strings words = {0};
-    char *out = arena_allocate(arena, strlen(text) + 1), quote = 0;
-    while (*(text += strspn(text, " \t\r\n\v\f"))) {
-        PUSH(arena, words, out);
-        for (; *text && (quote || !isspace((unsigned char)*text)); text++) {
-            if (*text == '\\' && text[1] && (!quote || (quote == '"' && strchr("\"\\$`", text[1]))))
-                *out++ = *++text;
-            else if (quote ? *text == quote : *text == '"' || *text == '\'')
-                quote = quote ? '\0' : *text;
-            else
-                *out++ = *text;
-        }
-        out++;
-    }
-    return quote ? (Strings){0} : words;
-}
-
-const char *absolute_path(Arena *arena, const char *directory, const char *path)
-{
-    const char *joined = path[0] == '/' ? path : arena_format(arena, "%s/%s", directory, path);
-    const char *name = strrchr(joined, '/') + 1;
-    bool is_folder = !*name || strcmp(name, ".") == 0 || strcmp(name, "..") == 0;
-    char *folder = realpath(is_folder ? joined : dirname(arena_format(arena, "%s", joined)), NULL);
-    if (folder)
-        joined = is_folder ? arena_format(arena, "%s", folder) : arena_format(arena, "%s/%s", folder, name);
-    free(folder);
-    return joined;
-}
-
-static bool is_any_of(const char *word, const char *const *list, int count, bool as_prefix)
-{
-    for (int i = 0; i < count; i++)
-        if (as_prefix ? starts_with(word, list[i]) : strcmp(word, list[i]) == 0)
-            return true;
-    return false;
-}
 
 /* How many words, from `word` on, choose the optimization or what the compiler writes. Heddle chooses both itself. */
 static int words_to_drop(const char *word)
 {
-    static const char *const pairs[] = {"-o", "--output", "-MF", "-MT", "-MQ", "-MJ", "--serialize-diagnostics"};
-    static const char *const singles[] = {"-c", "-S", "-E", "-v", "--", "-fsyntax-only", "--coverage"};
-    static const char *const prefixes[] = {"-o",
-                                           "--output=",
-                                           "-M",
-                                           "-Wp,-M",
-                                           "-O",
-                                           "-flto",
-                                           "-save-temps",
-                                           "--save-temps",
-                                           "-gsplit-dwarf",
-                                           "-ffile-prefix-map=",
-                                           "-fdebug-prefix-map=",
-                                           "-fprofile-",
-                                           "-ftest-coverage",
-                                           "-fcoverage-",
-                                           "-fdiagnostics-",
-                                           "-fplugin",
-                                           "-fpass-plugin=",
-                                           "-fheddle-profile=",
-                                           "-fheddle-report="};
-    if (is_any_of(word, pairs, COUNT(pairs), false))
+    if (matches_any(word, "-o --output -MF -MT -MQ -MJ --serialize-diagnostics"))
         return 2;
-    return is_any_of(word, singles, COUNT(singles), false) || is_any_of(word, prefixes, COUNT(prefixes), true);
-}
-
-static void expand(Arena *arena, const char *directory, const char *word, int *files_left, Strings *words)
-{
-    bool is_file = word[0] == '@' && (*files_left)-- > 0;
-    const char *text = is_file ? read_file(arena, absolute_path(arena, directory, word + 1)).bytes : NULL;
-    if (!text) {
-        PUSH(arena, *words, word);
-        return;
-    }
-    Strings inner = split_words(arena, starts_with(text, "\xef\xbb\xbf") ? text + 3 : text);
-    EACH (own, inner)
-        expand(arena, directory, own, files_left, words);
+    return matches_any(word, "-c -S -E -v -- -fsyntax-only --coverage -o* --output=* -M* -Wp,-M* -O* -flto* "
+                             "-save-temps* --save-temps* -gsplit-dwarf* -ffile-prefix-map=* -fdebug-prefix-map=* "
+                             "-fprofile-* -ftest-coverage* -fcoverage-* -fdiagnostics-* -fplugin* -fpass-plugin=* "
+                             "-fheddle-profile=* -fheddle-report=*");
 }
 
 void read_command(Arena *arena, Source *source, Strings words)
 {
     Strings all = {0}, flags = {0};
-    int files_left = MOST_RESPONSE_FILES;
     EACH (word, words)
-        expand(arena, source->directory, word, &files_left, &all);
+        expand_response_files(arena, source->directory, word, &all);
     source->is_cpp = is_cpp_file(source->file);
     /* Launchers such as ccache may come before the compiler's name. */
     for (int i = 0; i < all.count && all.items[i][0] != '-'; i++)

@@ -4,12 +4,6 @@
 
 #include "toolchain/project/sources.h"
 
-/* Splits as the shell does, but expands nothing. There are no words if a quote is left open. */
-Strings split_shell_words(Arena *arena, const char *text);
-
-/* `path` as seen from `directory`, with the links and dots in its folders resolved. */
-const char *absolute_path(Arena *arena, const char *directory, const char *path);
-
 /* Sets the flags and the language of `source` from the whole command that compiles it. */
 void read_command(Arena *arena, Source *source, Strings words);
 

@@ -3,7 +3,7 @@
 #define HEDDLE_TOOLCHAIN_PROJECT_FORTRAN_LOOPS_H
 
 #include "toolchain/project/fortran_sources.h"
-#include "toolchain/system/report.h"
+#include "toolchain/system/json_file.h"
 
 typedef struct {
     const char *file, *fingerprint;

@@ -3,7 +3,7 @@
 #include "fortran/text.h"
 #include "toolchain/system/files.h"
 #include "toolchain/system/installation.h"
-#include "toolchain/system/process.h"
+#include "toolchain/system/words.h"
 
 #include <string.h>
 #include <sys/stat.h>

@@ -6,11 +6,14 @@
 
 #include <string.h>
 
+const char *const trait_names[ALL_TRAITS] = {"reduction", "private", "firstprivate", "lastprivate",
+                                             "induction", "in",      "out",          "local"};
+
 static const char *place_of_launch(Arena *arena, json_object *loop)
 {
     JsonList decisions = list_at(arena, loop, "decisions");
     EACH (decision, decisions)
-        if (strcmp(text_at(decision, "runs_on"), "sequential") != 0)
+        if (!text_is(decision, "runs_on", "sequential"))
             return text_at(decision, "runs_on");
     return NULL;
 }
@@ -56,15 +59,14 @@ const char *trait_text(Arena *arena, json_object *object, const char *key)
 
 const char *notes_on(Arena *arena, json_object *loop)
 {
-    static const char *const traits[] = {"reduction", "private", "firstprivate", "lastprivate", "induction"};
     Strings notes = {0};
     JsonList blockers = list_at(arena, loop, "blockers");
     EACH (blocker, blockers)
         strings_add_once(arena, &notes, text_at(blocker, "code"));
-    for (int i = 0; !blockers.count && i < COUNT(traits); i++) {
-        const char *names = trait_text(arena, loop, traits[i]);
+    for (int i = 0; !blockers.count && i < COPYING_TRAITS; i++) {
+        const char *names = trait_text(arena, loop, trait_names[i]);
         if (*names)
-            PUSH(arena, notes, arena_format(arena, "%s(%s)", traits[i], names));
+            PUSH(arena, notes, arena_format(arena, "%s(%s)", trait_names[i], names));
     }
     return strings_join(arena, &notes, blockers.count ? ", " : " ");
 }

@@ -2,7 +2,7 @@
 #ifndef HEDDLE_TOOLCHAIN_PROJECT_OUTLINE_H
 #define HEDDLE_TOOLCHAIN_PROJECT_OUTLINE_H
 
-#include "toolchain/system/report.h"
+#include "toolchain/system/json_file.h"
 
 typedef struct OutlinedLoop {
     json_object *entry;
@@ -22,6 +22,10 @@ Outline outline_loops(Arena *arena, json_object *findings);
 
 /* NULL if there is none. */
 const OutlinedLoop *loop_with_id(const Outline *outline, const char *id);
+
+/* A loop's lists of variables. The first ones are of those that each iteration or thread has a copy of. */
+enum { COPYING_TRAITS = 5, ALL_TRAITS = 8 };
+extern const char *const trait_names[ALL_TRAITS];
 
 /* The names in a list such as `private`, with commas; a reduction as `op:name`. */
 const char *trait_text(Arena *arena, json_object *object, const char *key);

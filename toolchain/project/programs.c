@@ -1,6 +1,5 @@
 #include "toolchain/project/programs.h"
 
-#include "toolchain/system/arguments.h"
 #include "toolchain/system/files.h"
 #include "toolchain/system/installation.h"
 #include "toolchain/system/json_file.h"

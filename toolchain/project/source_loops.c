@@ -1,3 +1,4 @@
+#include "support/json.h"
 #include "support/totals.h"
 #include "toolchain/project/analysis.h"
 #include "toolchain/project/fortran_loops.h"
@@ -42,9 +43,9 @@ static const char *position_key(Arena *arena, const char *file, int line, int co
 
 static void set_position(json_object *object, const char *file, int line, int column)
 {
-    json_object_object_add(object, "file", json_object_new_string(file));
-    json_object_object_add(object, "line", json_object_new_int(line));
-    json_object_object_add(object, "column", json_object_new_int(column));
+    add_text(object, "file", file);
+    add_number(object, "line", line);
+    add_number(object, "column", column);
 }
 
 static enum CXChildVisitResult keep_last(CXCursor cursor, CXCursor parent, CXClientData last)
@@ -70,7 +71,8 @@ static bool is_loop(CXCursor cursor)
     return !is_false;
 }
 
-/* FNV-1a over the source from one place to another, without its white space. */
+/* FNV-1a over the source from one place to another, without its white space. Baselines and profiles hold it, so it
+ * stays at 32 bits. */
 static uint32_t hash_of_text(CXTranslationUnit unit, CXSourceLocation from, CXSourceLocation to)
 {
     CXFile file;
@@ -110,18 +112,17 @@ static const char *list_entries(const Walk *walk, WrittenLoop loop)
     JsonList entries = list_at(walk->arena, walk->compiled, key);
     if (!entries.count) {
         json_object *entry = json_tokener_parse(never_repeats);
-        json_object_object_add(entry, "id", json_object_new_string(id));
+        add_text(entry, "id", id);
         set_position(entry, loop.file, loop.line, loop.column);
-        json_object_object_add(entry, "function", json_object_new_string(walk->function));
-        json_object_object_add(entry, "parent", walk->parent ? json_object_new_string(walk->parent) : NULL);
+        add_text(entry, "function", walk->function);
+        add_text(entry, "parent", walk->parent);
         set_position(list_at(walk->arena, entry, "blockers").items[0], loop.file, loop.line, loop.column);
         append_at(walk->compiled, key, entry);
         PUSH(walk->arena, entries, entry);
     }
     EACH (entry, entries) {
-        json_object_object_add(entry, "end_line",
-                               json_object_new_int(loop.end_line > loop.line ? loop.end_line : loop.line));
-        json_object_object_add(entry, "fingerprint", json_object_new_string(loop.fingerprint));
+        add_number(entry, "end_line", loop.end_line > loop.line ? loop.end_line : loop.line);
+        add_text(entry, "fingerprint", loop.fingerprint);
         json_object_array_add(walk->loops, json_object_get(entry));
     }
     return text_at(entries.items[0], "id");

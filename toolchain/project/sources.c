@@ -6,25 +6,11 @@
 #include "toolchain/system/installation.h"
 #include "toolchain/system/steps.h"
 
-#include <stdlib.h>
-#include <string.h>
 #include <unistd.h>
 
 bool is_cpp_file(const char *path)
 {
-    static const char *const endings[] = {".cc", ".cpp", ".cxx", ".c++", ".C"};
-    for (int i = 0; strrchr(path, '.') && i < COUNT(endings); i++)
-        if (strcmp(strrchr(path, '.'), endings[i]) == 0)
-            return true;
-    return false;
-}
-
-const char *shown_path(Arena *arena, const char *path)
-{
-    char *here = getcwd(NULL, 0);
-    const char *prefix = here ? arena_format(arena, "%s/", here) : "";
-    free(here);
-    return starts_with(path, prefix) ? path + strlen(prefix) : path;
+    return has_ending(path, ".cc .cp .cpp .cxx .c++ .C .CC .CPP .CXX .C++");
 }
 
 Sources listed_sources(Arena *arena, Strings files, Strings flags)
@@ -51,7 +37,7 @@ static Command compile_command(Arena *arena, const Source *source, Strings mode,
     else
         PUSH(arena, command.words, llvm_tool(arena, source->is_cpp ? "clang++" : "clang"));
     add_words(arena, &command.words, "-w", "-Qunused-arguments",
-              has_terminal() && !getenv("NO_COLOR") ? "-fcolor-diagnostics" : NULL, NULL);
+              takes_colour(STDERR_FILENO) ? "-fcolor-diagnostics" : NULL, NULL);
     CompilerArguments arguments = read_compiler_arguments(arena, source->flags);
     add_all(arena, &command.words,
             in_parallel  ? source->flags

@@ -2,7 +2,7 @@
 #ifndef HEDDLE_TOOLCHAIN_PROJECT_SOURCES_H
 #define HEDDLE_TOOLCHAIN_PROJECT_SOURCES_H
 
-#include "support/arena.h"
+#include "toolchain/system/files.h"
 
 typedef struct {
     const char *file;
@@ -31,8 +31,5 @@ Sources compile_sources(Arena *arena, Sources sources, Strings mode, bool in_par
 
 /* What the source's flags tell the plugin. */
 Strings settings_of(Arena *arena, const Source *source);
-
-/* `path` without the current folder at its start. */
-const char *shown_path(Arena *arena, const char *path);
 
 #endif

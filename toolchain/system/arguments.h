@@ -1,27 +1,14 @@
-/* Command lines: splitting text into words, and Heddle's own options among a compiler's. */
+/* A compiler's command line: its inputs, and Heddle's own options among the others. */
 #ifndef HEDDLE_TOOLCHAIN_SYSTEM_ARGUMENTS_H
 #define HEDDLE_TOOLCHAIN_SYSTEM_ARGUMENTS_H
 
-#include "support/arena.h"
-
-/* Splits at white space, with quotes and backslashes as in a response file. */
-Strings split_words(Arena *arena, const char *text);
-
-bool starts_with(const char *text, const char *prefix);
-
-/* The last word that starts with `prefix`, or NULL. */
-const char *find_word(const Strings *words, const char *prefix);
-
-/* Appends `word`, or for `@FILE` the words in that file. */
-void expand_response_files(Arena *arena, const char *word, Strings *words);
+#include "toolchain/system/words.h"
 
 /* Whether the option takes the next word as its value; those that name outputs aside. */
 bool takes_value(const char *word);
 
 /* Whether that word of a command line names an input file. */
 bool is_input(const Strings *words, int index);
-
-bool is_same_file(const char *first, const char *second);
 
 typedef struct {
     Strings for_clang;

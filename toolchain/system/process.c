@@ -8,6 +8,7 @@
 #include <stdlib.h>
 #include <string.h>
 #include <sys/wait.h>
+#include <time.h>
 #include <unistd.h>
 
 __attribute__((format(printf, 2, 0))) static void print_message(const char *kind, const char *format, va_list arguments)
@@ -33,21 +34,6 @@ void fail(int status, const char *format, ...)
     print_message("error", format, arguments);
     va_end(arguments);
     exit(status);
-}
-
-void add_words(Arena *arena, Strings *words, ...)
-{
-    va_list arguments;
-    va_start(arguments, words);
-    for (const char *word; (word = va_arg(arguments, const char *));)
-        PUSH(arena, *words, word);
-    va_end(arguments);
-}
-
-void add_all(Arena *arena, Strings *words, Strings more)
-{
-    EACH (word, more)
-        PUSH(arena, *words, word);
 }
 
 pid_t start_command(Arena *arena, Command command)
@@ -86,4 +72,11 @@ int wait_for(pid_t child)
 int run_command(Arena *arena, Command command)
 {
     return wait_for(start_command(arena, command));
+}
+
+double seconds_now(void)
+{
+    struct timespec time;
+    clock_gettime(CLOCK_MONOTONIC, &time);
+    return (double)time.tv_sec + ((double)time.tv_nsec * 1e-9);
 }

@@ -2,7 +2,7 @@
 #ifndef HEDDLE_TOOLCHAIN_SYSTEM_PROCESS_H
 #define HEDDLE_TOOLCHAIN_SYSTEM_PROCESS_H
 
-#include "support/arena.h"
+#include "toolchain/system/words.h"
 
 #include <sys/types.h>
 
@@ -21,9 +21,8 @@ int run_command(Arena *arena, Command command);
 pid_t start_command(Arena *arena, Command command);
 int wait_for(pid_t child);
 
-/* Appends words up to a NULL. */
-void add_words(Arena *arena, Strings *words, ...) __attribute__((sentinel));
-void add_all(Arena *arena, Strings *words, Strings more);
+/* Seconds on a monotonic clock. */
+double seconds_now(void);
 
 /* Prints `program: KIND: ...` on standard error. */
 void tell(const char *kind, const char *format, ...) __attribute__((format(printf, 2, 3)));

@@ -9,10 +9,15 @@
 #include <string.h>
 #include <unistd.h>
 
-bool has_terminal(void)
+static bool is_terminal(int descriptor)
 {
     const char *terminal = getenv("TERM");
-    return isatty(STDERR_FILENO) && !(terminal && strcmp(terminal, "dumb") == 0);
+    return isatty(descriptor) && !(terminal && strcmp(terminal, "dumb") == 0);
+}
+
+bool takes_colour(int descriptor)
+{
+    return is_terminal(descriptor) && !getenv("NO_COLOR");
 }
 
 void show_progress(const char *activity, const char *subject, int index, int count)
@@ -21,13 +26,13 @@ void show_progress(const char *activity, const char *subject, int index, int cou
     while (subject[length] && !iscntrl((unsigned char)subject[length]))
         length++;
     /* Wrapping is off meanwhile, since only one line can be erased. */
-    if (has_terminal())
+    if (is_terminal(STDERR_FILENO))
         fprintf(stderr, "\033[?7l[%d/%d] %s %.*s\033[?7h", index + 1, count, activity, length, subject);
 }
 
 void end_progress(void)
 {
-    if (has_terminal())
+    if (is_terminal(STDERR_FILENO))
         fputs("\r\033[K", stderr);
 }
 

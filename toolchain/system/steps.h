@@ -17,8 +17,8 @@ int processor_count(void);
 /* Runs one step on each processor, and passes their messages on in the steps' order. Returns whether all succeeded. */
 bool run_steps(Arena *arena, const char *activity, Steps steps);
 
-/* Whether standard error is a terminal that can redraw a line. */
-bool has_terminal(void);
+/* Whether what is written there may have colours. */
+bool takes_colour(int descriptor);
 
 /* Shows that step `index` of `count` is under way, until end_progress. Nothing else may be printed in between. */
 void show_progress(const char *activity, const char *subject, int index, int count);

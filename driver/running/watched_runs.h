@@ -1,10 +1,10 @@
 /* Programs that are built to report their accesses to one of Heddle's libraries. */
-#ifndef HEDDLE_DRIVER_TRYING_WATCHED_RUNS_H
-#define HEDDLE_DRIVER_TRYING_WATCHED_RUNS_H
+#ifndef HEDDLE_DRIVER_RUNNING_WATCHED_RUNS_H
+#define HEDDLE_DRIVER_RUNNING_WATCHED_RUNS_H
 
-#include "driver/commands.h"
+#include "driver/call.h"
+#include "toolchain/system/json_file.h"
 #include "toolchain/system/process.h"
-#include "toolchain/system/report.h"
 
 typedef struct {
     int status;

@@ -1,4 +1,4 @@
-#include "driver/trying/sandbox.h"
+#include "driver/running/sandbox.h"
 
 #include "toolchain/system/process.h"
 

@@ -1,14 +1,44 @@
-#include "driver/call_options.h"
-#include "toolchain/compiler/flang.h"
+#include "driver/call.h"
 
+#include "toolchain/compiler/flang.h"
 #include "toolchain/system/process.h"
 
 #include <errno.h>
-#include <libgen.h>
 #include <stdlib.h>
 #include <string.h>
-#include <sys/stat.h>
 #include <unistd.h>
+
+const char *option_value(const Call *call, const char *name)
+{
+    const char *word = find_word(&call->options, name);
+    return word ? word + strlen(name) + (word[strlen(name)] == '=') : NULL;
+}
+
+Sources sources_of(Arena *arena, const Call *call)
+{
+    const char *project = option_value(call, "-p");
+    return project ? project_sources(arena, project, call->files, call->flags)
+                   : listed_sources(arena, call->files, call->flags);
+}
+
+Call with_flags(Arena *arena, const Call *call, Strings flags)
+{
+    Call extended = {call->options, call->files};
+    add_all(arena, &extended.flags, call->flags);
+    add_all(arena, &extended.flags, flags);
+    return extended;
+}
+
+const char *command_on_program(Arena *arena, Strings words, const Call *call)
+{
+    if (option_value(call, "-p"))
+        add_words(arena, &words, "-p", option_value(call, "-p"), NULL);
+    add_all(arena, &words, call->files);
+    if (call->flags.count)
+        PUSH(arena, words, "--");
+    add_all(arena, &words, call->flags);
+    return shell_text(arena, words);
+}
 
 int count_option(const Call *call, const char *option, int most)
 {
@@ -47,11 +77,10 @@ const char *output_path(const Call *call, const char *option, Sources sources)
 
 const char *target_of(Sources sources)
 {
-    static const char option[] = "-fheddle-target=";
+    const char *target = NULL;
     EACH (source, sources)
-        if (find_word(&source->flags, option))
-            return find_word(&source->flags, option) + strlen(option);
-    return "threads";
+        target = target ? target : value_after(&source->flags, "-fheddle-target=", NULL);
+    return target ? target : "threads";
 }
 
 const char *target_for(Arena *arena, Sources sources, int ranks)
@@ -67,7 +96,6 @@ void check_outputs(Arena *arena, const char *const *outputs, int output_count, c
 {
     for (int i = 0; i < output_count; i++) {
         const char *path = outputs[i];
-        struct stat status;
         if (!path)
             continue;
         if (strcmp(path, "-") == 0)
@@ -77,14 +105,7 @@ void check_outputs(Arena *arena, const char *const *outputs, int output_count, c
             if (other && is_same_file(path, other))
                 fail(STATUS_WRONG_CALL, "'%s' is named twice, and would be overwritten", path);
         }
-        bool exists = stat(path, &status) == 0, is_folder = exists && S_ISDIR(status.st_mode);
-        if (is_folder || access(exists ? path : dirname(arena_format(arena, "%s", path)), W_OK) != 0)
-            fail(STATUS_FAULT, "cannot write '%s': %s", path, strerror(is_folder ? EISDIR : errno));
+        if (!can_write(arena, path))
+            fail(STATUS_FAULT, "cannot write '%s': %s", path, strerror(errno));
     }
-}
-
-void write_output(const char *path, Contents contents)
-{
-    if (!write_file(path, contents))
-        fail(STATUS_FAULT, "cannot write '%s': %s", path, strerror(errno));
 }

@@ -1,11 +1,13 @@
-#include "driver/trying/watched_runs.h"
+#include "driver/running/watched_runs.h"
 
-#include "driver/trying/builds.h"
+#include "driver/running/builds.h"
 #include "support/json.h"
 #include "support/watching.h"
+#include "toolchain/project/outline.h"
 #include "toolchain/system/files.h"
 #include "toolchain/system/installation.h"
 #include "toolchain/system/json_file.h"
+#include "toolchain/system/words.h"
 
 #include <string.h>
 #include <sys/resource.h>
@@ -17,10 +19,7 @@ const char *build_watched(Arena *arena, const Call *call, const char *events, co
     add_words(arena, &flags, "-O1", "-fheddle-target=threads", arena_format(arena, "-fheddle-watch=%s", events),
               "-Xlinker", installed_path(arena, arena_format(arena, "lib/heddle-%s.so", tool)), NULL);
     const Call watched = with_flags(arena, call, flags);
-    const char *program = scratch_path(arena, tool);
-    if (!build_parallel(arena, &watched, program).count)
-        fail(STATUS_FAULT, "the program cannot be built");
-    return program;
+    return build_parallel(arena, &watched, tool, "the program");
 }
 
 /* Distributed arrays that `heddle-cc` would move to the heap stay on the stack here. */
@@ -67,10 +66,9 @@ WatchedRun run_watched(Arena *arena, Command command)
 
 Strings copied_names(Arena *arena, json_object *loop)
 {
-    static const char *const keys[] = {"private", "firstprivate", "lastprivate", "induction", "reduction"};
     Strings names = {0};
-    for (int i = 0; i < COUNT(keys); i++) {
-        JsonList items = list_at(arena, loop, keys[i]);
+    for (int i = 0; i < COPYING_TRAITS; i++) {
+        JsonList items = list_at(arena, loop, trait_names[i]);
         EACH (item, items)
             PUSH(arena, names,
                  json_object_is_type(item, json_type_string) ? json_object_get_string(item) : text_at(item, "name"));

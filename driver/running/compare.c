@@ -1,4 +1,4 @@
-#include "driver/trying/compare.h"
+#include "driver/running/compare.h"
 
 #include <ctype.h>
 #include <math.h>
@@ -43,8 +43,11 @@ static const char *quote_line(Arena *arena, Contents contents, const char *at)
 
 Comparison compare_contents(Arena *arena, Contents first, Contents second, bool allows_rounding)
 {
-    if (first.size == second.size && memcmp(first.bytes, second.bytes, first.size) == 0)
+    if ((!first.bytes && !second.bytes) || is_same_contents(first, second))
         return (Comparison){MATCH_EXACT};
+    if (!first.bytes || !second.bytes)
+        return (Comparison){MATCH_NONE, 1, first.bytes ? "(written)" : "(not written)",
+                            second.bytes ? "(written)" : "(not written)"};
     allows_rounding &= !memchr(first.bytes, 0, first.size);
     const char *a = first.bytes, *b = second.bytes;
     int line = 1;

@@ -1,6 +1,6 @@
 /* A stand-in for the current folder, so that two runs start alike and the user's files stay as they are. */
-#ifndef HEDDLE_DRIVER_TRYING_SANDBOX_H
-#define HEDDLE_DRIVER_TRYING_SANDBOX_H
+#ifndef HEDDLE_DRIVER_RUNNING_SANDBOX_H
+#define HEDDLE_DRIVER_RUNNING_SANDBOX_H
 
 #include "toolchain/system/files.h"
 

@@ -1,8 +1,8 @@
 /* The programs that subcommands build in order to run them. */
-#ifndef HEDDLE_DRIVER_TRYING_BUILDS_H
-#define HEDDLE_DRIVER_TRYING_BUILDS_H
+#ifndef HEDDLE_DRIVER_RUNNING_BUILDS_H
+#define HEDDLE_DRIVER_RUNNING_BUILDS_H
 
-#include "driver/commands.h"
+#include "driver/call.h"
 
 typedef struct {
     const char *sequential, *parallel; /* NULL if one of them cannot be built, for a reason that has been printed */
@@ -12,10 +12,8 @@ typedef struct {
 
 Builds build_both(Arena *arena, const Call *call);
 
-/* The same call with more flags for the compiler, which come last. */
-Call with_flags(Arena *arena, const Call *call, Strings flags);
-
-/* Builds the call's program with Heddle alone. Returns its sources, or none for a reason that has been printed. */
-Sources build_parallel(Arena *arena, const Call *call, const char *output);
+/* Builds the call's program with Heddle alone, as the scratch file `name`, and returns its path. Ends the process if it
+ * cannot, and then calls the program `role`. */
+const char *build_parallel(Arena *arena, const Call *call, const char *name, const char *role);
 
 #endif

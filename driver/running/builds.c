@@ -1,4 +1,4 @@
-#include "driver/trying/builds.h"
+#include "driver/running/builds.h"
 
 #include "toolchain/compiler/compile.h"
 #include "toolchain/project/fortran_sources.h"
@@ -42,14 +42,12 @@ static bool link_program(Arena *arena, const Call *call, Sources sources, String
 /* The objects, and the flags of theirs that a link must repeat. */
 static Strings link_inputs(Arena *arena, Sources sources)
 {
-    static const char *const repeated[] = {"-fopenmp", "-fsanitize=", "-pthread", "-stdlib="};
     Strings words = {0};
     EACH (source, sources) {
         PUSH(arena, words, source->compiled);
         EACH (flag, source->flags)
-            for (int i = 0; i < COUNT(repeated); i++)
-                if (starts_with(flag, repeated[i]))
-                    strings_add_once(arena, &words, flag);
+            if (matches_any(flag, "-fopenmp* -fsanitize=* -pthread* -stdlib=*"))
+                strings_add_once(arena, &words, flag);
     }
     return words;
 }
@@ -87,7 +85,7 @@ static bool mixes_c_and_cpp(Sources sources)
     bool has_c = false, has_cpp = false;
     EACH (source, sources) {
         has_cpp |= source->is_cpp;
-        has_c |= strrchr(source->file, '.') && strcmp(strrchr(source->file, '.'), ".c") == 0;
+        has_c |= has_ending(source->file, ".c");
     }
     return has_c && has_cpp;
 }
@@ -131,23 +129,17 @@ Builds build_both(Arena *arena, const Call *call)
     Builds builds = {scratch_path(arena, "sequential"), scratch_path(arena, "parallel"), true, parts.lacks_files};
     EACH (source, parts.sources) {
         Strings settings = settings_of(arena, source);
-        builds.is_strict &= find_word(&settings, "fp=") && strcmp(find_word(&settings, "fp="), "fp=strict") == 0;
+        builds.is_strict &= strcmp(value_after(&settings, "fp=", ""), "strict") == 0;
     }
     bool are_built = link_parts(arena, call, parts, builds.sequential, false) &&
                      link_parts(arena, call, parts, builds.parallel, true);
     return are_built ? builds : (Builds){0};
 }
 
-Call with_flags(Arena *arena, const Call *call, Strings flags)
+const char *build_parallel(Arena *arena, const Call *call, const char *name, const char *role)
 {
-    Call extended = {call->options, call->files};
-    add_all(arena, &extended.flags, call->flags);
-    add_all(arena, &extended.flags, flags);
-    return extended;
-}
-
-Sources build_parallel(Arena *arena, const Call *call, const char *output)
-{
-    Parts parts = sequential_parts(arena, call);
-    return link_parts(arena, call, parts, output, true) ? parts.sources : (Sources){0};
+    const char *program = scratch_path(arena, name);
+    if (!link_parts(arena, call, sequential_parts(arena, call), program, true))
+        fail(STATUS_FAULT, "%s cannot be built", role);
+    return program;
 }
