@@ -41,7 +41,7 @@ static void read_mappings(Server *server, char *list)
 static void read_arguments(Server *server, char **words)
 {
     for (; *words; words++) {
-        if (strcmp(*words, "--help") == 0 || strcmp(*words, "-h") == 0)
+        if (matches_any(*words, "--help -h"))
             exit(fputs(usage, stdout) < 0);
         else if (strcmp(*words, "--version") == 0)
             exit(puts("heddle-advisor " HEDDLE_VERSION) < 0);
@@ -50,7 +50,7 @@ static void read_arguments(Server *server, char **words)
         else if (starts_with(*words, "--path-mappings="))
             read_mappings(server, strchr(*words, '=') + 1);
         /* The specification has clients pass these two. */
-        else if (strcmp(*words, "--stdio") != 0 && !starts_with(*words, "--clientProcessId="))
+        else if (!matches_any(*words, "--stdio --clientProcessId=*"))
             fail(STATUS_WRONG_CALL, "there is no option '%s'; see 'heddle-advisor --help'", *words);
     }
 }

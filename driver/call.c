@@ -52,13 +52,21 @@ int count_option(const Call *call, const char *option, int most)
     return (int)count;
 }
 
+Strings words_option(Arena *arena, const Call *call, const char *option)
+{
+    const char *text = option_value(call, option);
+    if (!text || !text[strspn(text, " \t\r\n\v\f")])
+        return (Strings){0};
+    Strings words = split_shell_words(arena, text);
+    if (!words.count)
+        fail(STATUS_WRONG_CALL, "%s is split as a shell would, and leaves a quote open: %s", option, text);
+    return words;
+}
+
 bool is_named_like_source(const char *path)
 {
-    static const char *const endings[] = {".c", ".h", ".hh", ".hpp", ".hxx", ".inc", ".i"};
-    for (int i = 0; strrchr(path, '.') && i < COUNT(endings); i++)
-        if (strcmp(strrchr(path, '.'), endings[i]) == 0)
-            return true;
-    return is_cpp_file(path) || is_fortran_file(path);
+    return has_ending(path, ".c .cdv .i .ii .ll .bc .h .H .hh .hpp .hxx .inc .fh") || is_cpp_file(path) ||
+           is_fortran_file(path);
 }
 
 const char *output_path(const Call *call, const char *option, Sources sources)
@@ -102,7 +110,7 @@ void check_outputs(Arena *arena, const char *const *outputs, int output_count, c
             fail(STATUS_WRONG_CALL, "the standard output has the table; name a file in place of '-'");
         for (int k = -i; k < input_count; k++) {
             const char *other = k < 0 ? outputs[i + k] : inputs[k];
-            if (other && is_same_file(path, other))
+            if (other && is_same_file(absolute_path(arena, ".", path), absolute_path(arena, ".", other)))
                 fail(STATUS_WRONG_CALL, "'%s' is named twice, and would be overwritten", path);
         }
         if (!can_write(arena, path))

@@ -26,6 +26,9 @@ const char *command_on_program(Arena *arena, Strings words, const Call *call);
 /* A number from 1 to `most`, or 0 if the option is not given. */
 int count_option(const Call *call, const char *option, int most);
 
+/* The value split as by a shell; none if the option is not given. */
+Strings words_option(Arena *arena, const Call *call, const char *option);
+
 bool is_named_like_source(const char *path);
 
 /* The file that an option names for writing, or NULL. In `--html a.c b.c` the name is missing, and a.c must not be

@@ -1,4 +1,4 @@
-# Bash completion for heddle, heddle-cc and heddle-c++. Where nothing is offered, Bash completes file names.
+# Bash completion for heddle and its compilers. Where nothing is offered, Bash completes file names.
 
 # Offers those of the words that begin with what has been typed, which Bash has cut at its last `=`.
 _heddle_offer() {
@@ -55,4 +55,4 @@ _heddle() {
     fi
 }
 
-complete -o default -F _heddle heddle heddle-cc heddle-c++
+complete -o default -F _heddle heddle heddle-cc heddle-c++ heddle-fc

@@ -5,6 +5,7 @@
 #include <errno.h>
 #include <locale.h>
 #include <stdio.h>
+#include <stdlib.h>
 #include <string.h>
 #include <sys/stat.h>
 #include <unistd.h>
@@ -13,21 +14,19 @@ static const Subcommand *const subcommands[] = {&analyze_command, &try_command, 
                                                 &rewrite_command, &check_command,   &debug_command,
                                                 &profile_command, &predict_command, &config_command};
 
-static bool print_usage(FILE *stream)
+/* Of one subcommand, or for NULL of all. */
+static bool print_usage(FILE *stream, const Subcommand *only)
 {
     for (size_t i = 0; i < COUNT(subcommands); i++)
-        fprintf(stream, "%s heddle %s %s\n           %s\n", i ? "      " : "usage:", subcommands[i]->name,
-                subcommands[i]->arguments, subcommands[i]->summary);
-    return fputs("       heddle --version\n\n"
-                 "PROGRAM is FILE... [-- COMPILER-FLAGS], or -p DIR [FILE...] [-- COMPILER-FLAGS] for the "
+        if (!only || only == subcommands[i])
+            fprintf(stream, "%s heddle %s %s\n           %s\n", i && !only ? "      " : "usage:", subcommands[i]->name,
+                    subcommands[i]->arguments, subcommands[i]->summary);
+    if (!only)
+        fputs("       heddle --version\n", stream);
+    return fputs("\nPROGRAM is FILE... [-- COMPILER-FLAGS], or -p DIR [FILE...] [-- COMPILER-FLAGS] for the "
                  "compile_commands.json in DIR.\n"
-                 "To build a program, use heddle-cc or heddle-c++ in place of your compiler.\n",
+                 "To build a program, use heddle-cc, heddle-c++ or heddle-fc in place of your compiler.\n",
                  stream) >= 0;
-}
-
-static bool asks_for_help(const char *word)
-{
-    return strcmp(word, "--help") == 0 || strcmp(word, "-h") == 0;
 }
 
 /* Reads the option at `*words`, and its value if that is the next word. */
@@ -53,6 +52,8 @@ static Call read_call(Arena *arena, const Subcommand *subcommand, char **words)
 {
     Call call = {0};
     for (; *words && strcmp(*words, "--") != 0; words++) {
+        if (matches_any(*words, "--help -h"))
+            exit(!print_usage(stdout, subcommand));
         if ((*words)[0] == '-')
             PUSH(arena, call.options, read_option(arena, subcommand, &words));
         else
@@ -73,11 +74,11 @@ static Call read_call(Arena *arena, const Subcommand *subcommand, char **words)
 int main(int argc, char **argv)
 {
     if (argc < 2) {
-        print_usage(stderr);
+        print_usage(stderr, NULL);
         return STATUS_WRONG_CALL;
     }
-    if (asks_for_help(argv[1]) || strcmp(argv[1], "help") == 0 || (argc > 2 && asks_for_help(argv[2])))
-        return !print_usage(stdout);
+    if (matches_any(argv[1], "--help -h help"))
+        return !print_usage(stdout, NULL);
     if (strcmp(argv[1], "--version") == 0)
         return puts("heddle " HEDDLE_VERSION) < 0;
     setlocale(LC_CTYPE, "C.UTF-8");

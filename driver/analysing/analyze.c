@@ -29,9 +29,10 @@ static int analyze(Arena *arena, const Call *call)
     int printed = is_standard_output(html) + is_standard_output(sarif) + (option_value(call, "--json") != NULL);
     if (printed > 1 || (html && sarif && is_same_file(html, sarif)))
         fail(STATUS_WRONG_CALL, "two reports would go to one place; give each a file of its own");
-    const char *baseline_path = option_value(call, "--baseline");
+    const char *baseline_path = option_value(call, "--baseline"), *profile_path = option_value(call, "--profile");
+    const char *files[] = {is_standard_output(html) ? NULL : html, is_standard_output(sarif) ? NULL : sarif};
+    check_outputs(arena, files, 2, (const char *[]){baseline_path, profile_path}, 2);
     json_object *baseline = baseline_path ? read_baseline(arena, baseline_path) : NULL;
-    const char *profile_path = option_value(call, "--profile");
     json_object *profile = profile_path ? read_profile(arena, profile_path) : NULL;
     json_object *findings = findings_of(arena, sources, option_value(call, "-p"));
     if (!findings)

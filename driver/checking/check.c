@@ -93,8 +93,8 @@ static int print_faults(Judge *judge, JsonList records)
 
 static int check_program(Arena *arena, const Call *call)
 {
-    const char *arguments = option_value(call, "--args"), *input = option_value(call, "--input");
-    Strings words = split_words(arena, arguments ? arguments : "");
+    const char *input = option_value(call, "--input");
+    Strings words = words_option(arena, call, "--args");
     Command command = {.input = input ? saved_input(arena, input) : NULL};
     const Call marked = with_directives(arena, call);
     PUSH(arena, command.words, build_watched(arena, &marked, "marked,reads,writes,variables", "check"));

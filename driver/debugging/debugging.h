@@ -27,7 +27,8 @@ typedef struct {
     Channel *channel;
     const char *channel_path;
     Level level; /* the highest of any loop */
-    const char *arguments, *input;
+    Strings arguments;
+    const char *input;
     const char *block_list; /* a file */
     Side reference, tested;
 } Debugging;

@@ -62,7 +62,7 @@ void build_side(const Debugging *debugging, Side *side, bool chooses_blocks)
 }
 
 /* Only the rank that runs the program joins the channel. */
-static Strings command_line(const Debugging *debugging, const Side *side, Strings arguments)
+static Strings command_line(const Debugging *debugging, const Side *side)
 {
     Arena *arena = debugging->arena;
     Strings words = {0};
@@ -77,13 +77,14 @@ static Strings command_line(const Debugging *debugging, const Side *side, String
               arena_format(arena, "%s=%s", side == &debugging->reference ? SENDER_VARIABLE : RECEIVER_VARIABLE,
                            debugging->channel_path),
               side->program, NULL);
-    add_all(arena, &words, arguments);
+    add_all(arena, &words, debugging->arguments);
     if (side->ranks > 1)
         add_words(arena, &words, ":", "-n", arena_format(arena, "%d", side->ranks - 1), side->program, NULL);
     return words;
 }
 
 static volatile sig_atomic_t tested_process;
+static struct sigaction usual_interrupt;
 
 /* Ends a tested program that hangs, and lives on to say how far it has come. */
 static void pass_on_interrupt(int number)
@@ -94,18 +95,18 @@ static void pass_on_interrupt(int number)
 void start_side(const Debugging *debugging, Side *side)
 {
     Arena *arena = debugging->arena;
-    Strings arguments = split_words(arena, debugging->arguments ? debugging->arguments : "");
     side->output = own_path(arena, side, "output");
     side->errors = own_path(arena, side, "errors");
     side->stats = own_path(arena, side, "stats");
-    side->sandbox = make_sandbox(arena, own_path(arena, side, "folder"), arguments);
-    side->process = start_command(arena, (Command){command_line(debugging, side, arguments), side->sandbox.path,
-                                                   debugging->input, side->output, side->errors});
+    side->sandbox = make_sandbox(arena, own_path(arena, side, "folder"), debugging->arguments);
+    side->process = start_command(arena, (Command){command_line(debugging, side), side->sandbox.path, debugging->input,
+                                                   side->output, side->errors});
     if (side != &debugging->tested)
         return;
     tested_process = side->process;
     sigaction(SIGINT,
-              &(struct sigaction){.sa_handler = pass_on_interrupt, .sa_flags = (int)(SA_RESTART | SA_RESETHAND)}, NULL);
+              &(struct sigaction){.sa_handler = pass_on_interrupt, .sa_flags = (int)(SA_RESTART | SA_RESETHAND)},
+              &usual_interrupt);
 }
 
 void finish_side(const Debugging *debugging, Side *side)
@@ -115,7 +116,7 @@ void finish_side(const Debugging *debugging, Side *side)
     side->status = wait_for(side->process);
     side->process = 0;
     if (side != &debugging->reference) {
-        signal(SIGINT, SIG_DFL);
+        sigaction(SIGINT, &usual_interrupt, NULL);
         return;
     }
     Channel *channel = debugging->channel;

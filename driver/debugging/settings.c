@@ -81,18 +81,12 @@ static Detail read_detail(const Call *call)
     return detail;
 }
 
-static const char *side_option(Arena *arena, const Call *call, const char *name, const char *what)
-{
-    const char *value = option_value(call, arena_format(arena, "--%s-%s", name, what));
-    return value ? value : "";
-}
-
 /* The reference is sequential unless it is given a target or ranks of its own. */
 static Side read_side(Arena *arena, const Call *call, bool is_reference)
 {
     const char *name = is_reference ? "reference" : "tested";
-    Strings flags = split_words(arena, side_option(arena, call, name, "flags"));
-    Strings files = split_words(arena, side_option(arena, call, name, "files"));
+    Strings flags = words_option(arena, call, is_reference ? "--reference-flags" : "--tested-flags");
+    Strings files = is_reference ? words_option(arena, call, "--reference-files") : (Strings){0};
     Side side = {name, with_flags(arena, call, flags),
                  count_option(call, is_reference ? "--reference-ranks" : "--ranks", MOST_RANKS)};
     if (files.count)
@@ -114,7 +108,7 @@ static bool has_directives(Arena *arena, const Call *call)
 
 Debugging begin_debugging(Arena *arena, const Call *call)
 {
-    Debugging debugging = {arena, call, .arguments = option_value(call, "--args"),
+    Debugging debugging = {arena, call, .arguments = words_option(arena, call, "--args"),
                            .block_list = scratch_path(arena, "blocks")};
     open_channel(&debugging);
     Channel *channel = debugging.channel;

@@ -45,7 +45,7 @@ static const char *heading_of(const Debugging *debugging)
 {
     json_object *heading = json_map(debugging->arena);
     add_text(heading, "sources", source_names(debugging));
-    add_text(heading, "arguments", debugging->arguments);
+    add_text(heading, "arguments", shell_text(debugging->arena, debugging->arguments));
     add_text(heading, "input", input_digest(debugging));
     add_text(heading, "level", level_name(debugging->level));
     add_truth(heading, "declares_arrays", debugging->channel->declares_arrays);
@@ -186,9 +186,8 @@ static void check_origin(const Debugging *debugging, const char *path, json_obje
              "the trace '%s' is of another program: it was recorded from %s, and not from %s. If those are versions of "
              "one program, give --reference-files '%s'",
              path, sources, source_names(debugging), sources);
-    Strings own = split_words(arena, debugging->arguments ? debugging->arguments : arguments);
-    Strings theirs = split_words(arena, arguments);
-    if (strcmp(strings_join(arena, &own, "\n"), strings_join(arena, &theirs, "\n")) != 0)
+    if (option_value(debugging->call, "--args") &&
+        strcmp(shell_text(arena, debugging->arguments), shell_text(arena, split_shell_words(arena, arguments))) != 0)
         fail(STATUS_FAULT, "the trace '%s' is of another run: it was recorded with --args '%s'", path, arguments);
     if (!text_is(heading, "input", input_digest(debugging)))
         fail(STATUS_FAULT, "the trace '%s' is of another run: it was recorded with another standard input", path);
@@ -208,7 +207,7 @@ void adopt_trace(Debugging *debugging, const char *path)
     if (!json_object_is_type(heading, json_type_object) || !find_level(text_at(heading, "level"), &debugging->level))
         fail(STATUS_FAULT, "the trace '%s' is damaged (it has no heading); record it again", path);
     check_origin(debugging, path, heading);
-    debugging->arguments = arena_format(debugging->arena, "%s", text_at(heading, "arguments"));
+    debugging->arguments = split_shell_words(debugging->arena, text_at(heading, "arguments"));
     debugging->channel->declares_arrays = is_true_at(heading, "declares_arrays");
     const char *blocks = text_at(heading, "blocks");
     save_file(debugging->block_list, contents_of(blocks));

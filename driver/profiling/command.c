@@ -33,13 +33,13 @@ static Session begin_session(Arena *arena, const Call *call)
 {
     Session session = {arena, call, .ranks = count_option(call, "--ranks", MOST_PROCESSORS),
                        .threads = count_option(call, "--threads", MOST_PROCESSORS)};
-    const char *arguments = option_value(call, "--args"), *input = option_value(call, "--input");
+    const char *input = option_value(call, "--input");
     session.target = target_for(arena, sources_of(arena, call), session.ranks);
     session.surveys = option_value(call, "--scaling") || session.ranks == 1;
     if (session.surveys && !has_cluster_target(arena))
         fail(STATUS_WRONG_CALL, "'--scaling' and '--ranks' need Open MPI; install it (Debian: libopenmpi-dev), and "
                                 "build Heddle again");
-    session.arguments = split_words(arena, arguments ? arguments : "");
+    session.arguments = words_option(arena, call, "--args");
     bool runs_again = session.surveys || option_value(call, "--dependences");
     session.input = input || runs_again ? saved_input(arena, input) : NULL;
     return session;
@@ -147,7 +147,8 @@ static int make_profile(Arena *arena, const Call *call)
     const char *output = output_path(call, "-o", sources), *trace = output_path(call, "--trace", sources),
                *recorded = option_value(call, "--recording"), *program = option_value(call, "--executable");
     output = output ? output : DEFAULT_PROFILE;
-    check_outputs(arena, (const char *[]){output, trace}, 2, (const char *[]){recorded, program}, 2);
+    check_outputs(arena, (const char *[]){output, trace}, 2,
+                  (const char *[]){recorded, program, option_value(call, "--input")}, 3);
     const Session session = begin_session(arena, call);
     json_object *findings = analyse(&session), *profile = begin_profile(&session);
     LoopIndex index = index_loops(arena, findings);

@@ -55,23 +55,45 @@ static FileStates file_states(Arena *arena, const Sandbox *sandbox)
     return states;
 }
 
-/* The copy keeps the original's time, so that any write shows, however coarse the clock. */
-static bool copy_file(const char *from, const char *to, const struct stat *status)
+/* Copies a plain file if there is room. The copy keeps the original's time, so that any write shows, however coarse the
+ * clock. */
+static bool copy_file(const char *from, const char *to, off_t *room)
 {
     SCOPED_ARENA *arena = arena_new();
+    struct stat status;
+    if (lstat(from, &status) != 0 || !S_ISREG(status.st_mode) || status.st_size > *room)
+        return false;
     Contents contents = read_file(arena, from);
-    struct timespec times[] = {status->st_atim, {status->st_mtim.tv_sec - 1, 0}};
-    return contents.bytes && write_file(to, contents) && chmod(to, status->st_mode) == 0 &&
+    struct timespec times[] = {status.st_atim, {status.st_mtim.tv_sec - 1, 0}};
+    *room -= (off_t)contents.size;
+    return contents.bytes && write_file(to, contents) && chmod(to, status.st_mode) == 0 &&
            utimensat(AT_FDCWD, to, times, 0) == 0;
 }
 
-Sandbox make_sandbox(Arena *arena, const char *path, Strings arguments)
+/* Has `..` lead from the mirror of `here` below `root` to what it leads to from `here`. The parent's own files are
+ * copied. The folders on the way down exist already, and so get no link. */
+static void mirror_surroundings(Arena *arena, const char *root, const char *here, off_t room)
+{
+    for (const char *slash = here; slash && slash[1]; slash = strchr(slash + 1, '/')) {
+        const char *folder = arena_format(arena, "%.*s", (int)(slash - here), here);
+        Strings names = entries_of(arena, folder, "");
+        for (int i = 0; i < names.count && i < MOST_ENTRIES; i++) {
+            const char *from = full_path(arena, folder, names.items[i]), *to = arena_format(arena, "%s%s", root, from);
+            bool is_copied = slash == strrchr(here, '/') && copy_file(from, to, &room);
+            if (!is_copied && symlink(from, to) != 0 && errno != EEXIST)
+                fail(STATUS_FAULT, "cannot mirror '%s': %s", from, strerror(errno));
+        }
+    }
+}
+
+Sandbox make_sandbox(Arena *arena, const char *root, Strings arguments)
 {
     char *here = getcwd(NULL, 0);
     arena_defer(arena, free, here);
-    remove_tree(path);
-    if (!here || mkdir(path, S_IRWXU) != 0)
-        fail(STATUS_FAULT, "cannot mirror the current folder in '%s': %s", path, strerror(errno));
+    remove_tree(root);
+    if (!here || make_folders_above(arena, arena_format(arena, "%s%s/", root, here), S_IRWXU))
+        fail(STATUS_FAULT, "cannot mirror the current folder in '%s': %s", root, strerror(errno));
+    const char *path = arena_format(arena, "%s%s", root, here);
     Strings names = entries_of(arena, here, "");
     off_t room = MOST_BYTES;
     for (int i = 0; i < names.count; i++) {
@@ -81,15 +103,14 @@ Sandbox make_sandbox(Arena *arena, const char *path, Strings arguments)
         bool is_scratch = strncmp(path, from, strlen(from)) == 0 && path[strlen(from)] == '/';
         if (has_room && S_ISDIR(status.st_mode) && strcmp(name, ".git") != 0 && !is_scratch && mkdir(to, S_IRWXU) == 0)
             add_all(arena, &names, entries_of(arena, here, name));
-        else if (has_room && S_ISREG(status.st_mode) && status.st_size <= room && copy_file(from, to, &status))
-            room -= status.st_size;
-        else if (symlink(from, to) != 0)
+        else if (!(has_room && copy_file(from, to, &room)) && symlink(from, to) != 0)
             fail(STATUS_FAULT, "cannot mirror '%s': %s", name, strerror(errno));
     }
+    mirror_surroundings(arena, root, here, room);
     Sandbox sandbox = {.path = path};
     EACH (argument, arguments) {
         const char *value = argument[0] != '/' && strchr(argument, '=') ? strchr(argument, '=') + 1 : argument;
-        if (value[0] == '/')
+        if (matches_any(value, "/* ../*"))
             strings_add_once(arena, &sandbox.outside, value);
     }
     FileStates states = file_states(arena, &sandbox);

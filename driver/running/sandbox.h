@@ -24,9 +24,10 @@ typedef struct {
 
 typedef LIST(WrittenFile) WrittenFiles;
 
-/* Mirrors the current folder at `path`, nearest files first. Up to 256 MiB and 5,000 entries are copied, and the rest
- * is linked. Absolute paths among `arguments` are watched as well. */
-Sandbox make_sandbox(Arena *arena, const char *path, Strings arguments);
+/* Mirrors the current folder below `root`, nearest files first. Up to 256 MiB and 5,000 entries are copied, and the
+ * rest is linked, as is what lies above, but for the parent's own files. Paths among `arguments` that lead outside are
+ * watched as well. */
+Sandbox make_sandbox(Arena *arena, const char *root, Strings arguments);
 
 /* The files that were made, changed or removed since, sorted by name. */
 WrittenFiles written_files(Arena *arena, const Sandbox *sandbox);

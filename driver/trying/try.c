@@ -116,13 +116,14 @@ static void offer_debugging(Arena *arena, const Call *call)
 static int try_program(Arena *arena, const Call *call)
 {
     int runs = option_value(call, "--runs") ? count_option(call, "--runs", MOST_RUNS) : 1;
-    const char *stats = scratch_path(arena, "stats.json");
-    Trial trial = {arena, split_words(arena, option_value(call, "--args") ? option_value(call, "--args") : ""),
-                   saved_input(arena, option_value(call, "--input"))};
+    /* The program runs in another folder. */
+    const char *asked = getenv("HEDDLE_STATS");
+    const char *stats = asked && *asked ? absolute_path(arena, ".", asked) : scratch_path(arena, "stats.json");
+    Trial trial = {arena, words_option(arena, call, "--args"), saved_input(arena, option_value(call, "--input"))};
     trial.builds = build_both(arena, call);
     if (!trial.builds.parallel)
         return STATUS_FAULT;
-    setenv("HEDDLE_STATS", stats, false);
+    setenv("HEDDLE_STATS", stats, true);
     double best[] = {INFINITY, INFINITY};
     Outcome outcomes[2] = {0};
     for (int run = 0; run < runs && trial.match != MATCH_NONE; run++) {
@@ -139,7 +140,7 @@ static int try_program(Arena *arena, const Call *call)
         return STATUS_FAULT;
     }
     printf("sequential  %.3f s\nparallel    %.3f s", best[SEQUENTIAL], best[PARALLEL]);
-    print_launches(arena, getenv("HEDDLE_STATS"));
+    print_launches(arena, stats);
     printf("\nspeed-up    %.2fx\nThe output, the exit status and the written files (%d) are the same%s.\n",
            best[SEQUENTIAL] / best[PARALLEL], outcomes[PARALLEL].files.count,
            trial.match == MATCH_ROUNDED ? ", up to the rounding of sums" : "");
