@@ -61,26 +61,27 @@ void build_side(const Debugging *debugging, Side *side, bool chooses_blocks)
                                    arena_format(arena, "the %s program", side->name));
 }
 
-/* Only the rank that runs the program joins the channel. */
-static Strings command_line(const Debugging *debugging, const Side *side)
+static Command command_of(const Debugging *debugging, const Side *side)
 {
     Arena *arena = debugging->arena;
-    Strings words = {0};
-    add_words(arena, &words, "env", arena_format(arena, "HEDDLE_STATS=%s", side->stats),
+    Command command = {{0}, side->sandbox.path, debugging->input, side->output, side->errors};
+    add_words(arena, &command.variables, arena_format(arena, "HEDDLE_STATS=%s", side->stats),
               getenv("HEDDLE_FORCE") ? NULL : "HEDDLE_FORCE=1", NULL);
     /* Threads that spin would take the processors from the other program. */
     if (!getenv("OMP_WAIT_POLICY"))
-        PUSH(arena, words, "OMP_WAIT_POLICY=passive");
+        PUSH(arena, command.variables, "OMP_WAIT_POLICY=passive");
+    const char *channel = arena_format(
+        arena, "%s=%s", side == &debugging->reference ? SENDER_VARIABLE : RECEIVER_VARIABLE, debugging->channel_path);
+    /* Only the rank that runs the program joins the channel. */
     if (side->ranks > 1)
-        add_words(arena, &words, "mpirun", "-n", "1", "env", NULL);
-    add_words(arena, &words,
-              arena_format(arena, "%s=%s", side == &debugging->reference ? SENDER_VARIABLE : RECEIVER_VARIABLE,
-                           debugging->channel_path),
-              side->program, NULL);
-    add_all(arena, &words, debugging->arguments);
+        add_words(arena, &command.words, "mpirun", "-n", "1", "env", channel, NULL);
+    else
+        PUSH(arena, command.variables, channel);
+    PUSH(arena, command.words, side->program);
+    add_all(arena, &command.words, debugging->arguments);
     if (side->ranks > 1)
-        add_words(arena, &words, ":", "-n", arena_format(arena, "%d", side->ranks - 1), side->program, NULL);
-    return words;
+        add_words(arena, &command.words, ":", "-n", arena_format(arena, "%d", side->ranks - 1), side->program, NULL);
+    return command;
 }
 
 static volatile sig_atomic_t tested_process;
@@ -99,8 +100,7 @@ void start_side(const Debugging *debugging, Side *side)
     side->errors = own_path(arena, side, "errors");
     side->stats = own_path(arena, side, "stats");
     side->sandbox = make_sandbox(arena, own_path(arena, side, "folder"), debugging->arguments);
-    side->process = start_command(arena, (Command){command_line(debugging, side), side->sandbox.path, debugging->input,
-                                                   side->output, side->errors});
+    side->process = start_command(arena, command_of(debugging, side));
     if (side != &debugging->tested)
         return;
     tested_process = side->process;

@@ -111,6 +111,7 @@ static bool probe(Arena *arena, json_object *description, const char *section, S
 {
     Command command = {launcher, NULL, "/dev/null", scratch_path(arena, section)};
     PUSH(arena, command.words, installed_path(arena, program));
+    PUSH(arena, command.variables, arena_format(arena, "OMP_NUM_THREADS=%d", processor_count()));
     show_progress("measuring", section, json_object_object_length(description) > 2, 2);
     int status = run_command(arena, command);
     end_progress();
@@ -123,12 +124,11 @@ static bool probe(Arena *arena, json_object *description, const char *section, S
 json_object *measure_machine(Arena *arena)
 {
     json_object *description = json_map(arena);
-    Strings threads = {0}, ranks = {0};
+    Strings ranks = {0};
     add_text(description, "format", MACHINE_FORMAT);
     add_number(description, "schema", MACHINE_SCHEMA);
-    add_words(arena, &threads, "env", arena_format(arena, "OMP_NUM_THREADS=%d", processor_count()), NULL);
     add_words(arena, &ranks, "env", "mpirun", "-n", "2", NULL);
-    if (!probe(arena, description, "node", threads, "lib/heddle-probe-node"))
+    if (!probe(arena, description, "node", (Strings){0}, "lib/heddle-probe-node"))
         fail(STATUS_FAULT, "this machine cannot be measured");
     if (has_cluster_target(arena) && processor_count() > 1 &&
         !probe(arena, description, "shared_memory", ranks, "lib/heddle-probe-link"))

@@ -62,12 +62,9 @@ static const char *build(const Session *session, const char *target, const char 
 static int run_recorded(const Session *session, Command command, const char *program, const char *recording)
 {
     Arena *arena = session->arena;
-    Strings words = {0};
-    add_words(arena, &words, "env", arena_format(arena, "HEDDLE_PROFILE=%s", recording), NULL);
-    add_all(arena, &words, command.words);
-    PUSH(arena, words, program);
-    add_all(arena, &words, session->arguments);
-    command.words = words;
+    PUSH(arena, command.variables, arena_format(arena, "HEDDLE_PROFILE=%s", recording));
+    PUSH(arena, command.words, program);
+    add_all(arena, &command.words, session->arguments);
     command.input = session->input;
     int status = run_command(arena, command);
     if (access(recording, R_OK) != 0)
@@ -80,7 +77,7 @@ static int run_timed(const Session *session, const char *program, const char *re
 {
     Command command = {0};
     if (session->threads)
-        PUSH(session->arena, command.words, arena_format(session->arena, "OMP_NUM_THREADS=%d", session->threads));
+        PUSH(session->arena, command.variables, arena_format(session->arena, "OMP_NUM_THREADS=%d", session->threads));
     if (session->ranks > 1)
         add_words(session->arena, &command.words, "mpirun", "-n", arena_format(session->arena, "%d", session->ranks),
                   NULL);
@@ -97,7 +94,7 @@ static void survey(const Session *session, const char *program, LoopIndex *index
                        NULL,
                        "/dev/null",
                        "/dev/null"};
-    add_words(arena, &command.words, "HEDDLE_SURVEY=1", "OMP_NUM_THREADS=1", NULL);
+    add_words(arena, &command.variables, "HEDDLE_SURVEY=1", "OMP_NUM_THREADS=1", NULL);
     program = strcmp(session->target, "mpi") == 0 ? program : build(session, "mpi", "surveyed");
     show_progress("running", "as ranks would", 0, 1);
     run_recorded(session, command, program, path);

@@ -75,8 +75,8 @@ void observe_dependences(const Call *call, Strings arguments, const char *input,
         return;
     const char *folder = make_sandbox(arena, scratch_path(arena, "observed"), arguments).path;
     Command command = {{0}, folder, input, "/dev/null", "/dev/null"};
-    add_words(arena, &command.words, arena_format(arena, OBSERVED_VARIABLE "=%s", write_requests(arena, loops)),
-              build_watched(arena, call, "loops,reads,writes,variables", "observe"), NULL);
+    PUSH(arena, command.variables, arena_format(arena, OBSERVED_VARIABLE "=%s", write_requests(arena, loops)));
+    PUSH(arena, command.words, build_watched(arena, call, "loops,reads,writes,variables", "observe"));
     add_all(arena, &command.words, arguments);
     show_progress("running", "to see dependences", 0, 1);
     WatchedRun run = run_watched(arena, command);

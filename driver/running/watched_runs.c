@@ -46,11 +46,8 @@ WatchedRun run_watched(Arena *arena, Command command)
 {
     widen_stack();
     const char *path = scratch_path(arena, "records");
-    Strings words = {0};
-    add_words(arena, &words, "env", "OMP_NUM_THREADS=1", "OMP_THREAD_LIMIT=1", "KMP_WARNINGS=0",
+    add_words(arena, &command.variables, "OMP_NUM_THREADS=1", "OMP_THREAD_LIMIT=1", "KMP_WARNINGS=0",
               arena_format(arena, RECORDS_VARIABLE "=%s", path), NULL);
-    add_all(arena, &words, command.words);
-    command.words = words;
     WatchedRun run = {run_command(arena, command)};
     json_object *owner = json_map(arena);
     char *text = (char *)read_file(arena, path).bytes;

@@ -14,7 +14,7 @@ typedef struct {
 /* Returns the program, or ends the process. `events` are those of -fheddle-watch=, and `tool` names the library. */
 const char *build_watched(Arena *arena, const Call *call, const char *events, const char *tool);
 
-/* Runs the command on one thread. Its words may begin with settings of variables. */
+/* Runs the command on one thread. */
 WatchedRun run_watched(Arena *arena, Command command);
 
 /* Makes the `file` of a place in a record count from the current folder. */

@@ -131,10 +131,10 @@ static void add_linker(Compilation *compilation, Strings own_settings)
 static int run_clang(Compilation *compilation)
 {
     Arena *arena = compilation->arena;
-    Command command = {0};
-    add_words(arena, &command.words, "env", arena_format(arena, "TMPDIR=%s", scratch_path(arena, "")), NULL);
-    add_all(arena, &command.words, compilation->words);
-    return run_command(arena, compilation->jobs.link.count ? command : (Command){compilation->words});
+    Command command = {compilation->words};
+    if (compilation->jobs.link.count)
+        PUSH(arena, command.variables, arena_format(arena, "TMPDIR=%s", scratch_path(arena, "")));
+    return run_command(arena, command);
 }
 
 int compile(Arena *arena, const char *compiler, Strings words)

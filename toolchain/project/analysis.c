@@ -135,7 +135,7 @@ static JsonList analyze_programs(Arena *arena, LinkedPrograms programs, bool is_
 {
     Strings joined = join_programs(arena, programs);
     Steps passes = {0};
-    for (int i = 0; i < joined.count; i++) {
+    for (int i = 0; i < programs.count && i < joined.count; i++) {
         add_pass(arena, &passes, programs.items[i], joined.items[i], is_complete);
         add_all(arena, &LAST(passes).command.words, more_options);
     }

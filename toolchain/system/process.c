@@ -36,6 +36,17 @@ void fail(int status, const char *format, ...)
     exit(status);
 }
 
+static char *const *environment_with(Arena *arena, Strings variables)
+{
+    Strings all = {0};
+    for (char **own = environ; *own; own++)
+        if (!find_word(&variables, arena_format(arena, "%.*s=", (int)strcspn(*own, "="), *own)))
+            PUSH(arena, all, *own);
+    add_all(arena, &all, variables);
+    PUSH(arena, all, NULL);
+    return (char *const *)all.items;
+}
+
 pid_t start_command(Arena *arena, Command command)
 {
     posix_spawn_file_actions_t actions;
@@ -53,7 +64,8 @@ pid_t start_command(Arena *arena, Command command)
     PUSH(arena, words, NULL);
     fflush(stdout);
     pid_t child;
-    int error = posix_spawnp(&child, words.items[0], &actions, NULL, (char *const *)words.items, environ);
+    int error = posix_spawnp(&child, words.items[0], &actions, NULL, (char *const *)words.items,
+                             command.variables.count ? environment_with(arena, command.variables) : environ);
     posix_spawn_file_actions_destroy(&actions);
     if (error)
         fail(STATUS_FAULT, "cannot run '%s': %s", words.items[0], strerror(error));

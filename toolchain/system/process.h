@@ -12,6 +12,7 @@ enum { STATUS_DONE = 0, STATUS_FAULT = 1, STATUS_WRONG_CALL = 2 };
 typedef struct {
     Strings words;
     const char *directory, *input, *output, *errors;
+    Strings variables; /* each `NAME=VALUE`, in addition to the inherited ones or in their place */
 } Command;
 
 /* Returns the command's exit status, or 128 plus the signal that ended it. */

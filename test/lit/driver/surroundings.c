@@ -1,9 +1,13 @@
 // A run finds the files above the current folder, and its arguments are split as by a shell.
-// RUN: %scratch && mkdir build data tmp && echo 42 > data/in && echo old > out && cd build && export TMPDIR=%t/tmp
+// RUN: %scratch && mkdir build data t=mp && echo 42 > data/in && echo old > out && cd build && export TMPDIR=%t/t=mp
 // RUN: HEDDLE_STATS=stats.json heddle try --args "../data/in ../out 'a\b'" --input /dev/null %s | FileCheck %s
 // RUN: test -s stats.json && grep old ../out
 // CHECK: the written files (1) are the same
 // CHECK-NOT: status
+
+// A program's path is never taken for the setting of a variable.
+// RUN: %exits 1 heddle check --args 'nowhere out x' %s | grep 'ended with status 1'
+// RUN: heddle debug --args "../data/in out 'a\b'" --input /dev/null %s | grep 'No difference in'
 
 // A signal or a closed pipe leaves no scratch files, and the files that were linked stay.
 // RUN: for signal in HUP PIPE TERM; do ls -A $TMPDIR | not grep . || exit; \
