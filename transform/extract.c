@@ -353,6 +353,7 @@ Extract *extract_loop(Arena *arena, Program *program, const Canonicalizer *canon
     hoist_thread_locals(extract->function);
     canonicalizer->conventions->after_inlining(arena, canonicalizer, extract);
     simplify_extract(canonicalizer, extract->function);
+    unroll_directions(arena, program, canonicalizer, extract);
     if (renew_private_arrays(arena, program, extract))
         simplify_extract(canonicalizer, extract->function);
     if (promote_cells(arena, program, extract->function))

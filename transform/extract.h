@@ -18,6 +18,9 @@ void respell_scalars(Arena *arena, Extract *extract);
 /* Inlines the calls of an extract as far as a budget allows (inlining.c). */
 void inline_calls(Arena *arena, Program *program, const Extract *extract);
 
+/* Unrolls short inner loops that write to neighbours by a table of directions (direction_tables.c). */
+void unroll_directions(Arena *arena, Program *program, const Canonicalizer *canonicalizer, const Extract *extract);
+
 /* Keeps scalars that the loop writes at fixed addresses in variables of the extract's own, which are loaded at its
  * entry and stored with its results. Returns whether there were any (cells.c). */
 bool promote_cells(Arena *arena, Program *program, LLVMValueRef function);
