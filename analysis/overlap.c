@@ -265,7 +265,7 @@ static void separate_from_errno(Nest *nest, Object *object)
             poly_equal(reference->size, poly_constant(nest->arena, sizeof(int))) && !poly_scope(reference->offset);
     Values origins = origins_of(nest, object);
     EACH (origin, origins) {
-        if (callee_of(origin) && strcmp(symbol_name(callee_of(origin)), "__errno_location") == 0)
+        if (calls_function(origin, "__errno_location"))
             add_blocker(nest, errno_blocker(first_access(object, false)));
         is_integer &= origins.count > 1 || !bridge_is_identified_object(origin);
     }

@@ -125,6 +125,10 @@ static Strings guards_in_words(Nest *nest)
         const char *first = object_name(nest, separation.first), *second = object_name(nest, separation.second);
         if (separation.first == separation.second)
             strings_add_once(arena, &words, arena_format(arena, "the rows of `%s` do not overlap", first));
+        else if (strcmp(first, second) == 0)
+            strings_add_once(arena, &words,
+                             arena_format(arena, "the parts of `%s` that it uses %sdo not overlap", first,
+                                          separation.may_coincide ? "are the same or " : ""));
         else
             strings_add_once(arena, &words,
                              arena_format(arena, "`%s` and `%s` %sdo not overlap", first, second,

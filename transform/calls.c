@@ -36,8 +36,7 @@ static void replace(LLVMValueRef call, LLVMValueRef replacement)
 
 static bool is_ordinary_call(LLVMValueRef call)
 {
-    return opcode(call) == LLVMCall && LLVMGetTailCallKind(call) != LLVMTailCallKindMustTail &&
-           !LLVMGetNumOperandBundles(call);
+    return opcode(call) == LLVMCall && !must_be_tail(call) && !LLVMGetNumOperandBundles(call);
 }
 
 static bool fits(LLVMValueRef call, LLVMValueRef function)

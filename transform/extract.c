@@ -5,7 +5,6 @@
 #include "transform/pragmas.h"
 
 #include <llvm-c/DebugInfo.h>
-#include <string.h>
 
 enum { DEEPEST_IMPORT = 8, MOST_FACTS = 8, FARTHEST_FACT = 32 };
 
@@ -86,7 +85,7 @@ static bool is_sized_allocation(LLVMValueRef value)
 {
     LLVMValueRef callee = callee_of(value);
     return callee && LLVMIsDeclaration(callee) && is_pointer(value) &&
-           (strcmp(symbol_name(callee), "malloc") == 0 || strcmp(symbol_name(callee), "calloc") == 0);
+           (calls_function(value, "malloc") || calls_function(value, "calloc"));
 }
 
 static void import_sizes(Extraction *extraction)

@@ -29,9 +29,7 @@ LLVMValueRef load_work_floor(Builder *builder)
 LLVMValueRef quoted_file(Builder *builder, Position position)
 {
     json_object *file = json_object_new_string(position.file);
-    const char *quoted = json_object_to_json_string_ext(file, JSON_C_TO_STRING_NOSLASHESCAPE);
-    LLVMValueRef text =
-        constant_global(builder, LLVMConstStringInContext2(builder->context, quoted, strlen(quoted), false));
+    LLVMValueRef text = constant_string(builder, json_object_to_json_string_ext(file, JSON_C_TO_STRING_NOSLASHESCAPE));
     json_object_put(file);
     return text;
 }

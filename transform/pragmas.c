@@ -105,8 +105,7 @@ void anchor_assertion(Program *program, LLVMBasicBlockRef header, LLVMValueRef v
     Builder *builder = builder_for(arena, LLVMGetBasicBlockParent(header));
     /* The header may assign the variable, so the anchor goes before all its own work. */
     LLVMValueRef first = LLVMGetFirstInstruction(header);
-    while (LLVMIsAPHINode(first) || (callee_of(first) && strcmp(symbol_name(callee_of(first)), anchor_name) == 0) ||
-           is_own_load(first))
+    while (LLVMIsAPHINode(first) || calls_function(first, anchor_name) || is_own_load(first))
         first = LLVMGetNextInstruction(first);
     build_before(builder, first);
     LLVMValueRef arguments[] = {variable ? build_hold(builder, variable, &assertion) : LLVMConstNull(builder->pointer),

@@ -108,8 +108,9 @@ bool unroll_period(Arena *arena, LLVMValueRef function)
 int64_t plain_trips(Arena *arena, BridgeFlow *flow, BridgeLoop *loop)
 {
     int64_t step, first, bound;
-    LLVMValueRef test =
-        bridge_loop_is_simplified(loop) && !has_other_exits(arena, flow, loop) ? plain_exit_test(flow, loop, &step) : NULL;
+    LLVMValueRef test = bridge_loop_is_simplified(loop) && !has_other_exits(arena, flow, loop)
+                            ? plain_exit_test(flow, loop, &step)
+                            : NULL;
     if (!test || step != 1 || !is_integer_constant(value_after(loop, NULL, operand(test, 0)), &first) ||
         !is_integer_constant(operand(test, 1), &bound) || first < INT32_MIN || bound > INT32_MAX || bound < first)
         return 0;

@@ -7,17 +7,13 @@
 #include "toolchain/system/json_file.h"
 #include "toolchain/system/process.h"
 
-#include <errno.h>
 #include <stdlib.h>
 #include <string.h>
 #include <unistd.h>
 
 static const char *saved(Arena *arena, const void *owner, const char *ending, Contents contents)
 {
-    const char *path = scratch_path(arena, arena_format(arena, "draft-%p.%s", owner, ending));
-    if (!write_file(path, contents))
-        fail(STATUS_FAULT, "cannot write '%s': %s", path, strerror(errno));
-    return path;
+    return save_file(scratch_path(arena, arena_format(arena, "draft-%p.%s", owner, ending)), contents);
 }
 
 static void redirect(json_object *overlay, const char *path, const char *text_file)

@@ -1,6 +1,7 @@
 """Runs the commands of the tutorial in a copy of examples/, and compares what they print with what it shows.
 
-A line `...` stands for any lines, and times and speed-ups are not compared.
+A line `...` stands for any lines, and times and speed-ups are not compared. Launches are forced, since the cost model
+follows the machine's load.
 """
 import os
 import re
@@ -29,7 +30,7 @@ def check(scratch):
     assert len(steps(page)) == page.count("\n$ ") > 0
     for command, shown in steps(page):
         printed = run("bash", "-c", command.replace("clang-22", CLANG), cwd=scratch, PATH=f"{BIN}:{os.environ['PATH']}",
-                      OMP_NUM_THREADS="2", OMP_WAIT_POLICY="passive", **LOCAL_MPI)
+                      HEDDLE_FORCE="1", OMP_NUM_THREADS="2", OMP_WAIT_POLICY="passive", **LOCAL_MPI)
         pattern = r"(?:.*\n)*".join(map(re.escape, re.split(r"^\.\.\.\n", without_times(shown), flags=re.M)))
         assert re.fullmatch(pattern, without_times(printed)), f"{command}\nshown:\n{shown}printed:\n{printed}"
 

@@ -1,6 +1,7 @@
 /* Private arrays and reduction arrays on a device. */
 #include "analysis/copies.h"
 #include "analysis/footprint.h"
+#include "analysis/guards.h"
 #include "analysis/names.h"
 #include "transform/atomic_updates.h"
 #include "transform/device/device.h"
@@ -33,7 +34,8 @@ bool can_have_thread_copies(Nest *nest, const Loop *loop)
             can && (copy->reduction.op ||
                     ((copy->copies_in ? assume_scratch_of : is_scratch_of)(nest, copy->object, loop) &&
                      (!copy->is_live_after || (is_rectangular(loop) && last_iteration_writes_all(nest, copy, loop)))));
-    nest->guards.count = can ? nest->guards.count : guard_count;
+    if (!can)
+        withdraw_guards(nest, guard_count);
     return can;
 }
 
