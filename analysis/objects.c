@@ -260,7 +260,7 @@ Interval bytes_at(Nest *nest, const Reference *reference, const Poly *offset)
 Interval hull_of_offsets(Nest *nest, const References *references)
 {
     Interval hull = {0};
-    for (int i = 0; i < references->count && (!i || interval_is_bounded(hull)); i++) {
+    for (int i = 0; i < references->count && (!i || hull.high); i++) {
         Interval own = bytes_at(nest, references->items[i], references->items[i]->offset);
         hull = i ? interval_hull(nest->arena, hull, own) : own;
     }
@@ -279,8 +279,12 @@ Interval bytes_touched(Nest *nest, const Object *object, const References *refer
     const Poly *extent = object_extent(nest, object);
     if (extent)
         return (Interval){formula_constant(arena, 0), formula_poly(arena, poly_offset(arena, extent, -1))};
-    hull = rehearsed_bytes(nest, object);
-    return interval_is_bounded(hull) ? hull : reach_of_sources(nest, object);
+    Interval reach = rehearsed_bytes(nest, object);
+    if (!interval_is_bounded(reach))
+        reach = reach_of_sources(nest, object);
+    bool has_floor = !interval_is_bounded(reach) && hull.high && !object->table && !object->is_unknown &&
+                     points_to_start(arena, host_value(nest, object->pointer));
+    return has_floor ? (Interval){formula_constant(arena, 0), hull.high} : reach;
 }
 
 Interval table_entries(Nest *nest, const Object *object, int levels, const Formula **exist)

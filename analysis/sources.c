@@ -8,6 +8,7 @@ typedef struct {
     Values found;
     Map seen;
     int steps;
+    bool wants_start; /* the trace fails at any arithmetic */
 } Trace;
 
 static bool trace_pointer(Trace *trace, LLVMValueRef pointer);
@@ -179,11 +180,36 @@ static bool trace_object(Trace *trace, LLVMValueRef object)
     if (opcode(object) == LLVMLoad)
         return trace_load(trace, object);
     PUSH(trace->arena, trace->found, object);
-    return (bridge_is_identified_object(object) || is_allocation(object)) && !is_in_generated_code(object);
+    /* A call that is only declared to return fresh memory may return any part of it. */
+    bool is_identified = bridge_is_identified_object(object) && !(trace->wants_start && is_call(object));
+    return (is_identified || is_allocation(object)) && !is_in_generated_code(object);
+}
+
+/* A wrapper of `malloc` may hand on a pointer behind a header of its own, so it is followed too. */
+static bool trace_start(Trace *trace, LLVMValueRef pointer)
+{
+    LLVMValueRef object, callee = callee_of(pointer);
+    if (!is_pointer(pointer) || ++trace->steps >= MOST_STEPS)
+        return false;
+    if (!LLVMIsAPHINode(pointer) && !has_known_body(callee))
+        return bridge_underlying_objects(pointer, &object, 1) == 1 && object == pointer && trace_object(trace, pointer);
+    if (!map_mark(trace->arena, &trace->seen, pointer))
+        return true;
+    bool is_start = true;
+    for (int i = 0; !callee && i < LLVMGetNumOperands(pointer); i++)
+        is_start = is_start && trace_start(trace, operand(pointer, i));
+    if (callee)
+        EACH_BLOCK (block, callee) {
+            LLVMValueRef end = LLVMGetBasicBlockTerminator(block);
+            is_start = is_start && (opcode(end) != LLVMRet || trace_start(trace, operand(end, 0)));
+        }
+    return is_start;
 }
 
 static bool trace_pointer(Trace *trace, LLVMValueRef pointer)
 {
+    if (trace->wants_start)
+        return trace_start(trace, pointer);
     LLVMValueRef objects[MOST_UNDERLYING];
     int count = is_pointer(pointer) ? bridge_underlying_objects(pointer, objects, MOST_UNDERLYING) : -1;
     bool is_known = count > 0 && (trace->steps += count) < MOST_STEPS;
@@ -196,6 +222,11 @@ Values sources_of(Arena *arena, LLVMValueRef pointer)
 {
     Trace trace = {.arena = arena};
     return trace_pointer(&trace, pointer) ? trace.found : (Values){0};
+}
+
+bool points_to_start(Arena *arena, LLVMValueRef pointer)
+{
+    return trace_pointer(&(Trace){.arena = arena, .wants_start = true}, pointer);
 }
 
 Values targets_of(Arena *arena, LLVMValueRef call, LLVMValueRef pointer)

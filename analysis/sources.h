@@ -25,6 +25,9 @@ bool find_readers(Arena *arena, LLVMValueRef store, Values *loads);
 /* The variables, allocations and functions that `pointer` may point into; none unless they are all known. */
 Values sources_of(Arena *arena, LLVMValueRef pointer);
 
+/* Whether nothing of the variable or allocation lies before `pointer`, wherever that comes from. */
+bool points_to_start(Arena *arena, LLVMValueRef pointer);
+
 /* The functions that `call` may reach through `pointer`; none unless they are all known and have the call's type. */
 Values targets_of(Arena *arena, LLVMValueRef call, LLVMValueRef pointer);
 
