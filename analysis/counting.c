@@ -206,11 +206,11 @@ static const Poly *choose_first(Nest *nest, Loop *loop, LLVMValueRef tested, LLV
     if ((opcode(next) != LLVMAdd && opcode(next) != LLVMSub) || operand(next, 0) != tested ||
         !is_integer_constant(operand(next, 1), &step) || (step != 1 && step != -1))
         return NULL;
-    loop->direction = (step == 1) == (opcode(next) == LLVMAdd) ? 1 : -1;
+    int direction = (step == 1) == (opcode(next) == LLVMAdd) ? 1 : -1;
     LLVMValueRef start = initial_value(loop, tested);
     Reading reading = LLVMGetNSW(next) ? READ_SIGNED : scope_of(nest, start) ? READ_UNSIGNED : READ_MODULAR;
     const Poly *first = read_value(nest, start, reading, (Use){loop->preheader, true});
-    return starts_row(nest, loop, first, bound) ? NULL : poly_scale(nest->arena, first, loop->direction);
+    return starts_row(nest, loop, first, bound) ? NULL : poly_scale(nest->arena, first, direction);
 }
 
 /* The end of a loop that runs while `a != b`: the first counter value at which they meet, wrap-around included. */

@@ -71,7 +71,6 @@ struct Loop {
     Symbol *counter;
     const Poly *first, *end; /* `end` is NULL if the iterations cannot be counted beforehand */
     Block *exiting;
-    int direction; /* -1 where the source counts down */
     LIST(struct Promise) promises;
 };
 

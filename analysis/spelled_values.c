@@ -309,8 +309,9 @@ static const char *spell_operation(Speller *speller, LLVMValueRef value, bool is
            : is_signed ? left
                        : as_unsigned_long(speller, left);
     const char *right = spell_integer(speller, operand(value, 1), !is_signed);
-    return as_type(speller, arena_format(speller->arena, "(%s %s %s)", left, sign_of(value), right), width,
-                   is_unsigned);
+    const char *text = arena_format(speller->arena, "(%s %s %s)", left, sign_of(value), right);
+    /* Where the loop would skip it, it may exceed its type, and the analysis takes it for exact. */
+    return cannot_wrap && !is_unsigned ? text : as_type(speller, text, width, is_unsigned);
 }
 
 static const char *spell_conversion(Speller *speller, LLVMValueRef value, bool is_unsigned)

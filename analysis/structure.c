@@ -9,7 +9,6 @@ static Loop *loop_for(Nest *nest, Map *loops, BridgeLoop *natural)
     loop->natural = natural;
     loop->parent = loop_for(nest, loops, bridge_loop_parent(natural));
     loop->depth = depth_of(loop->parent) + 1;
-    loop->direction = 1;
     map_put(nest->arena, loops, natural, loop);
     return loop;
 }

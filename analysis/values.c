@@ -92,6 +92,14 @@ static bool is_plain_sum(const Poly *poly)
     return poly_scope(poly) && !poly_has_symbol(poly, is_opaque, NULL);
 }
 
+/* A launcher computes a fixed value whether or not its block runs, and guards take the facts of its symbol for granted.
+ * So these are read in the entry block, where `t % 2` is not yet known to stand behind `t >= 0`. */
+static Block *block_for_facts(Nest *nest, LLVMValueRef value)
+{
+    Block *own = block_around(nest, value);
+    return own->loop && !scope_of(nest, value) ? nest->entry : own;
+}
+
 /* A signed division of a dividend that may be negative rounds towards zero, which no quotient symbol does. */
 static const Poly *read_truncation(Nest *nest, LLVMValueRef value, const Poly *dividend, int64_t divisor)
 {
@@ -198,20 +206,27 @@ static const Poly *read_division(Nest *nest, LLVMValueRef value, Block *block)
                                        : (int64_t)((UINT64_MAX >> (64 - width)) / (uint64_t)divisor);
         return poly_symbol(arena, symbol);
     }
-    if (is_signed && code != LLVMAShr && !(divisor == 2 && poly_is_even(arena, dividend)) &&
-        !establish(nest, (Claim){dividend, 0, INT64_MAX, GUARD_BOUNDS, wants_rest && is_plain_sum(dividend)}, block))
-        return read_truncation(nest, value, dividend, divisor);
+    Block *anywhere = block_for_facts(nest, value);
+    bool truncates = is_signed && code != LLVMAShr && !(divisor == 2 && poly_is_even(arena, dividend));
+    Claim not_negative = {dividend, 0, INT64_MAX, GUARD_BOUNDS, wants_rest && is_plain_sum(dividend)};
+    if (truncates && !establish(nest, not_negative, block))
+        return block == anywhere ? read_truncation(nest, value, dividend, divisor)
+                                 : read_division(nest, value, anywhere);
     const Poly *quotient = quotient_of(nest, dividend, poly_constant(arena, divisor));
     if (!wants_rest)
         return quotient;
     const Poly *rest = poly_subtract(arena, dividend, poly_scale(arena, quotient, divisor));
-    return rest && rest->count > 1 && !scope_of(nest, value) ? read_fixed_rest(nest, value, rest, divisor) : rest;
+    bool is_one_piece = rest && rest->count > 1 && anywhere == nest->entry &&
+                        poly_equal(dividend, read_value(nest, operand(value, 0), reading, (Use){anywhere, false})) &&
+                        (!truncates || establish(nest, not_negative, anywhere));
+    return is_one_piece ? read_fixed_rest(nest, value, rest, divisor) : rest;
 }
 
 /* A symbol whose facts say which of two values it is, as for a minimum or a clamped index. */
-static const Poly *read_choice(Nest *nest, LLVMValueRef value, Block *block)
+static const Poly *read_choice(Nest *nest, LLVMValueRef value)
 {
     Arena *arena = nest->arena;
+    Block *block = block_for_facts(nest, value);
     Symbol *symbol = symbol_for(nest, value, false);
     const Poly *result = poly_symbol(arena, symbol), *arms[2];
     const Condition *condition;
@@ -266,7 +281,9 @@ static const Poly *read_definition(Nest *nest, LLVMValueRef value, Reading readi
 {
     int width = integer_width(value);
     const Poly *as_signed = NULL;
-    Use here = {LLVMIsAInstruction(value) ? block_around(nest, value) : use.block, use.may_assume};
+    Block *here = !LLVMIsAInstruction(value) ? use.block
+                  : use.block == nest->entry ? block_for_facts(nest, value)
+                                             : block_around(nest, value);
     switch (opcode(value)) {
     case LLVMOr:
         return LLVMGetIsDisjoint(value) ? read_arithmetic(nest, value, reading, use) : NULL;
@@ -296,17 +313,18 @@ static const Poly *read_definition(Nest *nest, LLVMValueRef value, Reading readi
     case LLVMAShr:
     case LLVMLShr:
     case LLVMAnd:
-        as_signed = read_division(nest, value, here.block);
+        as_signed = read_division(nest, value, here);
         break;
     case LLVMPHI:
         if (loop_carrying(nest, value))
             return read_induction(nest, value, reading, use);
         if (LLVMCountIncoming(value) == 1)
-            return read_exit_value(nest, value, reading, use);
+            return here == nest->entry ? read_value(nest, operand(value, 0), reading, use)
+                                       : read_exit_value(nest, value, reading, use);
         /* fall through */
     case LLVMSelect:
     case LLVMCall:
-        as_signed = width > 1 ? read_choice(nest, value, here.block) : NULL;
+        as_signed = width > 1 ? read_choice(nest, value) : NULL;
         break;
     default:
         return LLVMIsAConstant(value) ? read_constant(nest, value, reading, use) : NULL;

@@ -83,6 +83,7 @@ ELEMENTS = {
     "real": "typedef double T;\n#define VALUE(x) ((x) / 4096.0 - 0.4)\n#define SCALE 0.3\n"
             "#define ROOT(x) sqrt(fabs(x))\n",
 }
+PERIODS = ["n", "m", "view->n"]
 SCALARS = ["sum", "low", "high", "last", "carry", "where", "mask", "step"]
 
 
@@ -91,6 +92,7 @@ class Counter:
     name: str
     is_unsigned: bool
     may_be_negative: bool
+    end: str
 
     def signed(self):
         return f"(int){self.name}" if self.is_unsigned else self.name
@@ -105,6 +107,8 @@ class Nest:
         self.depth = self.pick([1, 2, 2, 2, 3, 3])
         # Regular nests reach the affine scheduler; the others try the guards.
         self.is_regular = self.chance(0.45)
+        # These have remainders in subscripts and bounds, and loops over the rows of a flat array.
+        self.is_periodic = seed % 4 == 3
         self.arrays = self.random.sample(["a", "b", "c", "grid", "other", "rows", "view"], self.pick([3, 4]))
         self.written = self.arrays[:self.pick([1, 1, 2])]
 
@@ -118,8 +122,24 @@ class Nest:
         self.names += 1
         return f"{stem}{self.names}"
 
+    def fixed_rest(self):
+        """Between -2 and 2."""
+        return self.pick(["(m % 2)", "((m + 1) % 2)", "(m & 1)", "(~m & 1)", "((n - m) % 2)", "((n - m) & 1)",
+                          "((n - m) % 3)", "(int)((unsigned)(n - m) % 3)", "((view->n + 1) % 3)"])
+
+    def wrapped(self, counter):
+        """A remainder by a variable, of an index that may go around it once or more often."""
+        i, j = counter.name, self.pick(self.counters).signed()
+        is_own = counter.end in PERIODS and self.chance(0.8)
+        period = counter.end if is_own else self.pick(PERIODS)
+        indices = [i, f"({i} + 1)", f"({i} - 1)", f"({i} + {period})", f"({i} + {period} - 1)", f"({i} + {period} + 1)",
+                   f"({i} + {period} / 2)", f"({i} + {j})", f"(2 * {i})"] + [f"({period} - {i})"] * is_own
+        return f"({self.pick(indices)} % {period})"
+
     def index(self, counter, spread):
         """An expression that stays within two of the counter's range."""
+        if self.is_periodic and self.chance(0.3):
+            return self.wrapped(counter) if self.chance(0.75) else f"({counter.signed()} + {self.fixed_rest()})"
         offset = self.pick([-2, -1, -1, 1, 1, 2]) if self.chance(spread) else 0
         if not self.is_regular and self.chance(0.12):
             i = counter.signed()
@@ -139,6 +159,9 @@ class Nest:
         while len(counters) > 2:
             counters.pop(self.pick([0, 1, 2, 2]))
         subscripts = [self.index(counter, spread) for counter in counters]
+        if self.is_periodic and array in "abc" and self.chance(0.2):
+            row = f"{self.fixed_rest()} * {self.pick(['ld', '80'])} + (int){subscripts[0]}"
+            return f"{array}[{row}]" if len(subscripts) == 1 else f"{array}[({row}) * ld + (int){subscripts[1]}]"
         if array not in "abc":
             i, j = subscripts if len(subscripts) == 2 else (subscripts[0], self.pick(["0", "1", "m", subscripts[0]]))
             if array == "view":
@@ -165,6 +188,8 @@ class Nest:
     def condition(self):
         i, j = self.pick(self.counters).signed(), self.pick(self.counters).signed()
         affine = [f"{i} > 2", f"{i} + {j} < n", f"{i} != {j} - 1", f"{i} % 2 == 0", "m > 30", f"{i} == n / 2"]
+        if self.is_periodic:
+            affine += ["n >= m", f"{self.fixed_rest()} == 1", f"{self.wrapped(self.pick(self.counters))} > 0"]
         return self.pick(affine + [f"{self.value(0)} > {self.value(0)}"] * (1 if self.is_regular else 4))
 
     def assignment(self):
@@ -228,6 +253,8 @@ class Nest:
             options = [(i, high), (f"{i} + 1", high), (low, i), (low, f"{i} + 1")]
             if not self.is_regular:
                 options += [(f"start[{i}]", f"start[{i} + 1]"), (low, f"MIN({i} + 2, m)"), (low, f"ix[{i}] / 3")]
+            if self.is_periodic and not outer.may_be_negative:
+                options += [(low, f"({i} + 1) % n"), (f"{i} % m", high), (f"({i} + n - 1) % n", high)]
             low, high = self.pick(options)
             return low, high, outer.may_be_negative or "-" in high
         if self.chance(0.05):
@@ -240,9 +267,13 @@ class Nest:
                          ([] if may_be_negative else ["unsigned", "size_t"]))
         i, stride = self.fresh("i"), self.pick([1] * 8 + [2, 3])
         is_unsigned = kind in ("unsigned", "size_t")
-        self.counters.append(Counter(i, is_unsigned, may_be_negative))
+        self.counters.append(Counter(i, is_unsigned, may_be_negative, high))
         body = make_body()
         self.counters.pop()
+        outer = self.pick(self.counters) if self.is_periodic and self.counters and self.chance(0.4) else None
+        if outer and not (is_unsigned and outer.may_be_negative):
+            row, k = f"{outer.signed()} * {self.pick(['ld', 'ld', 'm'])}", self.fresh("k")
+            i, low, high, body = k, f"{row} + {low}", f"{row} + {high}", f"{kind} {i} = {k} - {row}; {body}"
         upward = f"for ({kind} {i} = {low}; {i} < {high}; {i} += {stride}) {{ {body} }}"
         downward = (f"for ({kind} {i} = {high}; {i}-- > {low};) {{ {body} }}" if is_unsigned else
                     f"for ({kind} {i} = {high} - 1; {i} >= {low}; {i} -= {stride}) {{ {body} }}")
@@ -263,6 +294,8 @@ class Nest:
     def function(self):
         """The nest's function, on one line."""
         nest = self.time_loop() if self.depth < 3 and self.chance(0.25) else self.loop(self.body)
+        if self.is_periodic:
+            nest = f"if (n && m) {{ {nest} }}"
         results = " ".join(f"memory.results[{k}] = (T){name};" for k, name in enumerate(SCALARS))
         return (f"__attribute__((noinline)) void nest{self.seed}(PARAMETERS) {{ "
                 "T sum = 1, low = 900, high = 0, last = 2, carry = 3, local[SIDE] = {0}; "

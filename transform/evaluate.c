@@ -100,6 +100,21 @@ LLVMValueRef harmless_divisor(Builder *builder, LLVMValueRef division, LLVMValue
     return LLVMBuildSelect(builder->ir, traps, LLVMBuildNeg(builder->ir, LLVMConstAllOnes(type), ""), divisor, "");
 }
 
+/* The analysis believes an instruction that says it does not wrap around, which it may where the nest would skip it. */
+static void note_wrapping(Arithmetic *arithmetic, LLVMValueRef value, LLVMValueRef *operands, LLVMValueRef result)
+{
+    LLVMBuilderRef ir = arithmetic->builder->ir;
+    LLVMOpcode code = opcode(value);
+    if (!arithmetic->overflow || !integer_width(value) || (code != LLVMAdd && code != LLVMSub && code != LLVMMul) ||
+        !LLVMGetNSW(value))
+        return;
+    LLVMTypeRef wide = LLVMIntTypeInContext(arithmetic->builder->context, 2 * (unsigned)integer_width(value));
+    LLVMValueRef left = LLVMBuildSExt(ir, operands[0], wide, ""), right = LLVMBuildSExt(ir, operands[1], wide, "");
+    LLVMValueRef exact = LLVMBuildBinOp(ir, code, left, right, "");
+    LLVMValueRef wraps = LLVMBuildICmp(ir, LLVMIntNE, exact, LLVMBuildSExt(ir, result, wide, ""), "");
+    arithmetic->overflow = LLVMBuildOr(ir, arithmetic->overflow, wraps, "");
+}
+
 static LLVMValueRef evaluate_instruction(Evaluator *evaluator, LLVMValueRef value)
 {
     Nest *nest = evaluator->arithmetic.nest;
@@ -125,6 +140,7 @@ static LLVMValueRef evaluate_instruction(Evaluator *evaluator, LLVMValueRef valu
     for (int i = 0; i < LLVMGetNumOperands(value); i++)
         LLVMSetOperand(copy, (unsigned)i, operands[i]);
     bridge_drop_poison_flags(copy);
+    note_wrapping(&evaluator->arithmetic, value, operands, copy);
     return LLVMBuildFreeze(builder->ir, copy, "");
 }
 
