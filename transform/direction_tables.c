@@ -27,14 +27,16 @@ static bool is_only_read(LLVMValueRef pointer, LLVMValueRef filling)
     return true;
 }
 
-/* The constant from which a local array has all its contents, or NULL. */
-static LLVMValueRef source_of(LLVMModuleRef module, LLVMValueRef variable)
+/* The constant from which a local array has all its contents before the nest starts, or NULL. */
+static LLVMValueRef source_of(const Extract *extract, LLVMValueRef variable)
 {
+    LLVMModuleRef module = LLVMGetGlobalParent(extract->function);
     int64_t size;
     EACH_USER (copy, variable)
         if (LLVMIsAMemCpyInst(copy) && operand(copy, 0) == variable && LLVMIsAGlobalVariable(operand(copy, 1)) &&
             LLVMIsGlobalConstant(operand(copy, 1)) && is_integer_constant(operand(copy, 2), &size) &&
-            (uint64_t)size == bridge_object_size(module, variable) && is_only_read(variable, copy))
+            (uint64_t)size == bridge_object_size(module, variable) && is_only_read(variable, copy) &&
+            function_of(copy) == extract->host && !is_in_host_loop(extract, block_of(copy)))
             return operand(copy, 1);
     return NULL;
 }
@@ -45,7 +47,7 @@ static LLVMValueRef table_of(const Extract *extract, LLVMValueRef load)
     LLVMModuleRef module = LLVMGetGlobalParent(extract->function);
     LLVMValueRef base = opcode(load) == LLVMLoad && integer_width(load) ? base_of(accessed_pointer(load)) : NULL;
     LLVMValueRef variable = base ? LLVMIsAAllocaInst(input_for(extract, base)) : NULL;
-    LLVMValueRef table = variable ? source_of(module, variable) : LLVMIsAGlobalVariable(base);
+    LLVMValueRef table = variable ? source_of(extract, variable) : LLVMIsAGlobalVariable(base);
     if (!table || !LLVMGetInitializer(table) || bridge_object_size(module, table) > LARGEST_TABLE)
         return NULL;
     return LLVMIsGlobalConstant(table) || (is_internal(table) && is_only_read(table, NULL)) ? table : NULL;

@@ -60,6 +60,23 @@ __attribute__((noinline)) void by_changing_tables(int n, const double *f, double
             g[2 * (i + local[k]) + k] += f[i];
 }
 
+typedef struct {
+    int steps[2];
+} Steps;
+
+__attribute__((noinline)) int by_table_filled_within(int n, const double *f, double *g)
+{
+    static const Steps first = {{-1, 3}};
+    Steps own;
+    for (int i = 1; i < n; i++) { // expect: sequential
+        if (i == 1)
+            own = first;
+        for (int k = 0; k < 2; k++)
+            g[2 * (i + own.steps[k]) + k] = f[i];
+    }
+    return own.steps[n % 2];
+}
+
 int main(int argc, char **argv)
 {
     int nx = NX + argc - 1, size = nx * NY * Q;
@@ -72,6 +89,7 @@ int main(int argc, char **argv)
     colliding(nx, NY, f, g);
     changing[0] = 2 * argc;
     by_changing_tables(size / 4, g, f);
+    printf("%d\n", by_table_filled_within(size / 4, f, g));
     for (int i = 0; i < size; i++)
         sum += i % 13 * (f[i] + g[i] + planes[i % Q][i / Q / NX][i / Q % NX]);
     printf("%.12g\n", sum);
