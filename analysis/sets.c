@@ -178,9 +178,11 @@ static isl_set *add_facts(Nest *nest, isl_set *set, int64_t widest_limit)
         if (!symbol || !map_mark(nest->arena, &seen, symbol))
             continue;
         isl_ctx *isl = nest->program->isl;
-        if (symbol->least >= -widest_limit)
+        /* The facts may lead beyond the type in iterations that skip the value, and those must stay in the set. */
+        bool has_limits = !symbol->facts || !symbol->scope;
+        if (has_limits && symbol->least >= -widest_limit)
             set = isl_set_lower_bound_val(set, isl_dim_param, (unsigned)i, isl_val_int_from_si(isl, symbol->least));
-        if (symbol->greatest <= widest_limit)
+        if (has_limits && symbol->greatest <= widest_limit)
             set = isl_set_upper_bound_val(set, isl_dim_param, (unsigned)i, isl_val_int_from_si(isl, symbol->greatest));
         if (symbol->facts) {
             isl_set *facts = condition_set(nest, symbol->facts, isl_set_dim(set, isl_dim_set), AT_LEAST);

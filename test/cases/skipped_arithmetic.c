@@ -1,9 +1,9 @@
-/* Fixed values that a condition skips. Guards compute them all the same, and must not count on that condition. */
+/* Values that a condition skips. What is known of them under that condition must not count where it fails. */
 #include <limits.h>
 #include <stdio.h>
 
 enum { LENGTH = 400 };
-static unsigned a[2 * LENGTH];
+static unsigned a[2 * LENGTH], b[LENGTH];
 
 __attribute__((noinline)) void behind_sign(int t, int n, int shift)
 {
@@ -39,6 +39,38 @@ __attribute__((noinline)) void beyond_limit(int limit, int n, int shift)
             a[i + shift] += 3 * a[i] + 1;
 }
 
+__attribute__((noinline)) void beyond_narrow_type(int t, int n)
+{
+    for (int i = 0; i < n; i++) { // expect: unproven
+        signed char k = 0;
+        if (i < 100) {
+            if (t > 0)
+                k = i;
+            else
+                k = i + 1;
+            b[i] = a[k];
+        }
+        if (i > 200)
+            a[i + k] += 3 * a[i + k - 1];
+    }
+}
+
+__attribute__((noinline)) void past_narrow_type(int t, int n, unsigned *to)
+{
+    for (int i = 0; i < n; i++) { // hot
+        if (i < 100) {
+            signed char k;
+            if (t > 0)
+                k = i;
+            else
+                k = i + 1;
+            if (k < 3 || b[k] == 1)
+                continue;
+        }
+        to[i] += i;
+    }
+}
+
 static void print_hash(void)
 {
     unsigned hash = 0;
@@ -57,6 +89,8 @@ int main(int argc, char **argv)
         half_in_choice(t, n, shift);
         half_in_quotient(t, n, shift);
         beyond_limit(t < 0 ? INT_MAX : -t, n, shift);
+        beyond_narrow_type(t, n);
+        past_narrow_type(t, n, a);
         print_hash();
     }
 }
