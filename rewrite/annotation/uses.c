@@ -110,11 +110,54 @@ Uses outer_uses(Arena *arena, Node *node)
     return uses;
 }
 
+static bool reaches_constant(const Node *node)
+{
+    CXType type = type_of(node);
+    return clang_isConstQualifiedType(type.kind == CXType_Pointer ? clang_getPointeeType(type) : type);
+}
+
+/* The variable or parameter that is given the value, or NULL. */
+static const Entity *receiver_of(const Node *value)
+{
+    const Node *user = value->parent;
+    if (user->kind == CXCursor_VarDecl)
+        return user->entity;
+    if (binary_operator(user) == CXBinaryOperator_Assign)
+        return user->children.items[0]->kind == CXCursor_DeclRefExpr ? user->children.items[0]->entity : NULL;
+    const Node *callee = user->kind == CXCursor_CallExpr && user->entity ? definition_of(user->entity) : NULL;
+    for (int i = 0; callee && parameter_at(callee, i); i++)
+        if (argument_at(user, i) == value)
+            return parameter_at(callee, i)->entity;
+    return NULL;
+}
+
+/* Follows the address of a constant through expressions, variables and calls, since a cast may take `const` away. */
+static bool may_lose_const(Arena *arena, Map *seen, const Node *value)
+{
+    while (clang_isExpression(value->parent->kind) && value->parent->kind != CXCursor_CallExpr &&
+           !is_assignment(value->parent) && is_address(value->parent)) {
+        value = value->parent;
+        if (!reaches_constant(value))
+            return true;
+    }
+    const Entity *receiver = receiver_of(value);
+    if (!is_variable(receiver) || !is_pointer_variable(receiver) || !map_mark(arena, seen, receiver))
+        return false;
+    EACH (name, receiver->uses) {
+        Use use = use_of(arena, name);
+        if (use.kind == USE_ESCAPE ? !reaches_constant(use.whole) || may_lose_const(arena, seen, use.whole)
+                                   : use.kind >= USE_WRITE && use.is_indirect)
+            return true;
+    }
+    return false;
+}
+
 bool may_write(Use use)
 {
-    CXType type = type_of(use.whole);
-    CXType reached = type.kind == CXType_Pointer ? clang_getPointeeType(type) : type;
-    return use.kind == USE_ESCAPE ? !clang_isConstQualifiedType(reached) : use.kind >= USE_WRITE;
+    if (use.kind != USE_ESCAPE)
+        return use.kind >= USE_WRITE;
+    SCOPED_ARENA *arena = arena_new();
+    return !reaches_constant(use.whole) || may_lose_const(arena, &(Map){0}, use.whole);
 }
 
 bool may_change_variable(Use use)

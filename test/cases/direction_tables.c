@@ -77,6 +77,26 @@ __attribute__((noinline)) int by_table_filled_within(int n, const double *f, dou
     return own.steps[n % 2];
 }
 
+/* The copies must hand on what one direction leaves to the next, and to the code after the loop. */
+__attribute__((noinline)) int handing_on(int n, const double *f, double *g)
+{
+    int to = 0;
+    for (int i = 1; i < n; i++) { // hot
+        double first = f[i], second = 1;
+        for (int k = 0; k < 4; k++) {
+            to = i + cx[k];
+            if (f[to] > 20)
+                continue;
+            double old = first;
+            g[5 * to + k] = first;
+            first = second;
+            second = old;
+        }
+        g[5 * i + 4] = first - 2 * second;
+    }
+    return to;
+}
+
 int main(int argc, char **argv)
 {
     int nx = NX + argc - 1, size = nx * NY * Q;
@@ -90,6 +110,7 @@ int main(int argc, char **argv)
     changing[0] = 2 * argc;
     by_changing_tables(size / 4, g, f);
     printf("%d\n", by_table_filled_within(size / 4, f, g));
+    printf("%d\n", handing_on(size / 6, g, f));
     for (int i = 0; i < size; i++)
         sum += i % 13 * (f[i] + g[i] + planes[i % Q][i / Q / NX][i / Q % NX]);
     printf("%.12g\n", sum);
